@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+OUT ?= results/runs
+
+# Linux without an NVIDIA driver gets the CPU build of torch. Elsewhere, and with TORCH=torch
+# (a cluster's login node, say), pip picks the platform's usual build.
+CPU_ONLY := $(and $(filter Linux,$(shell uname -s)),$(if $(shell command -v nvidia-smi),,yes))
+TORCH ?= $(if $(CPU_ONLY),torch==2.13.0+cpu,torch)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+
+.PHONY: help install run tables test test-slurm lint bench
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+
+install: .venv/installed ## Set up .venv
+
+run: install ## Fit DAG-Diffusion to nonlinear data
+	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss out=$(OUT)
+
+tables: install ## Fit what OUT lacks of the 10-node study, then write its tables
+	$(BIN)/dagbench run -m experiment=small out=$(OUT)
+	$(BIN)/dagbench tables $(OUT)
+
+test: install ## Run the tests
+	$(BIN)/pytest -q -n 2
+
+test-slurm: install ## Run sweeps on a throwaway single-node Slurm (needs root)
+	scripts/with_slurm.sh $(BIN)/pytest -q tests/test_slurm.py
+
+lint: install ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy dagbench
+
+bench: install ## Time the methods beside gCastle, and the runner
+	$(BIN)/python scripts/bench_methods.py
+	$(BIN)/python scripts/bench_runner.py
+
+.venv/torch:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q '$(TORCH)' || $(BIN)/pip install -q '$(TORCH)' --index-url $(TORCH_INDEX)
+	touch $@
+
+.venv/installed: .venv/torch pyproject.toml
+	$(BIN)/pip install -q -e '.[peers,dev]'
+	touch $@

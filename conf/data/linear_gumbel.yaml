@@ -1,0 +1,3 @@
+defaults: [linear_gauss, _self_]
+about: Linear mechanisms, Gumbel noise (Table 2)
+noise: {_target_: dagbench.data.parts.Gumbel}

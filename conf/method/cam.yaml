@@ -1,0 +1,7 @@
+about: Causal additive models, with neighbour selection and pruning
+_target_: dagbench.methods.cam.CAM
+revision: 1
+output: dag
+basis_size: 10
+neighbours: 10
+cutoff: 0.001

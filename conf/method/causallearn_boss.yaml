@@ -1,0 +1,8 @@
+about: causal-learn's best order score search
+_target_: dagbench.methods.libraries.CausalLearn
+revision: 1
+requires: causal-learn
+output: pattern
+algorithm: causallearn.search.PermutationBased.BOSS.boss
+score_func: local_score_BIC_from_cov
+verbose: false

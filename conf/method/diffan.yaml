@@ -1,0 +1,18 @@
+about: DiffAN, which orders nodes by the Hessian of a diffusion model, then prunes
+_target_: dagbench.methods.diffan.DiffAN
+revision: 1
+batched: true
+output: dag
+wide_units: 1024
+narrow_units: 128
+# Adam
+learning_rate: 1.0e-3
+batch_size: 1024
+epochs: 3000
+patience: 300
+dtype: float32
+mixed_precision: true
+# Ordering and pruning
+masking: true
+residue_up_to: 20
+cutoff: 0.001

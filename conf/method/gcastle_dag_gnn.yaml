@@ -1,0 +1,10 @@
+about: gCastle's DAG-GNN
+_target_: dagbench.methods.libraries.GCastle
+revision: 1
+requires: gcastle
+output: dag
+algorithm: castle.algorithms.DAG_GNN
+seed_argument: seed
+epochs: 300
+k_max_iter: 100
+graph_threshold: 0.3

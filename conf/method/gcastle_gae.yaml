@@ -1,0 +1,11 @@
+about: gCastle's GAE
+_target_: dagbench.methods.libraries.GCastle
+revision: 1
+requires: gcastle
+output: dag
+prune: null # its own threshold
+algorithm: castle.algorithms.GAE
+seed_argument: seed
+epochs: 10
+update_freq: 3000
+graph_thresh: 0.3

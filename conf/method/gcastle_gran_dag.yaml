@@ -1,0 +1,9 @@
+about: gCastle's GraN-DAG, which stops at 10,000 steps and does not prune
+_target_: dagbench.methods.libraries.GCastle
+revision: 1
+requires: gcastle
+output: dag
+algorithm: castle.algorithms.GraNDAG
+seed_argument: random_seed
+nodes_argument: input_dim
+iterations: 10000

@@ -1,0 +1,11 @@
+about: gCastle's NOTEARS-MLP
+_target_: dagbench.methods.libraries.GCastle
+revision: 1
+requires: gcastle
+output: dag
+prune: null # its own threshold
+algorithm: castle.algorithms.NotearsNonlinear
+lambda1: 0.01
+lambda2: 0.01
+w_threshold: 0.3
+max_iter: 100

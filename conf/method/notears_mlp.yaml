@@ -1,0 +1,9 @@
+defaults: [notears, _self_]
+about: NOTEARS-MLP, a sigmoid network for each node
+_target_: dagbench.methods.notears_mlp.NotearsMLP
+revision: 1
+hidden_units: 10
+l1: 0.01
+l2: 0.01
+tolerance: 1.0e-4
+dtype: float32

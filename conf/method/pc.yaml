@@ -1,0 +1,12 @@
+about: PC (causal-learn), stable, with colliders that do not depend on the order of the columns
+_target_: dagbench.methods.libraries.CausalLearn
+revision: 1
+requires: causal-learn
+output: pattern
+algorithm: causallearn.search.ConstraintBased.PC.pc
+alpha: 0.01
+indep_test: fisherz
+stable: true
+uc_rule: 1
+uc_priority: 4
+show_progress: false

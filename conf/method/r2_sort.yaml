@@ -1,0 +1,7 @@
+about: Control, sort by R^2 and regress
+_target_: dagbench.methods.controls.SortAndRegress
+revision: 1
+requires: scikit-learn
+output: dag
+prune: 0
+by: r2

@@ -1,0 +1,2 @@
+criterion: bic
+trials: 10

@@ -1,0 +1,19 @@
+"""A benchmarking suite for causal discovery."""
+
+from typing import TYPE_CHECKING, Any
+
+from dagbench.errors import UsageError
+
+if TYPE_CHECKING:
+    from dagbench.api import Graph, discover, load_results, score, simulate
+
+__all__ = ["Graph", "UsageError", "discover", "load_results", "score", "simulate"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported on first use, so that the command line and its workers do not pay for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'dagbench' has no attribute '{name}'")
+    from dagbench import api
+
+    return getattr(api, name)

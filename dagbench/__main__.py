@@ -1,0 +1,5 @@
+import sys
+
+from dagbench.cli import main
+
+sys.exit(main())

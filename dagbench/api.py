@@ -1,0 +1,88 @@
+"""The Python API. docs/python.md has examples."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dagbench.data.samples import from_array
+from dagbench.discovery import DEFAULT_METHOD, Discovery, choose_method
+from dagbench.errors import UsageError
+from dagbench.graphs.files import from_matrix, read_graph
+from dagbench.graphs.named import Graph, score_named
+from dagbench.report.listings import fit_rows
+from dagbench.runs.store import Store
+from dagbench.settings import checked
+from dagbench.sweep.configs import Configs
+from dagbench.sweep.planning import plan
+
+
+def simulate(
+    data: str = "nonlinear_gauss", seed: int = 0, scale: str = "raw", config_dir: str | Path | None = None, **settings: Any
+) -> tuple[pd.DataFrame, Graph]:
+    """The samples and the true graph that `dagbench run` uses. `settings` are the data's, as in `nodes=50`."""
+    overrides = [f"data={data}", f"seed={seed}", f"scale={scale}", *as_overrides("data.", settings)]
+    cell = plan(Configs(config_dir), overrides).cells[0]
+    if len(cell.replicates) > 1:
+        raise UsageError("simulate takes one seed and one instance")
+    dataset = cell.source(cell.replicates[0].instance)(cell.replicates[0].seed, scale)
+    return pd.DataFrame(dataset.X, columns=dataset.names), Graph(dataset.names, dataset.truth)
+
+
+def discover(
+    samples: pd.DataFrame | np.ndarray | str | Path,
+    method: str = DEFAULT_METHOD,
+    config_dir: str | Path | None = None,
+    **settings: Any,
+) -> Graph:
+    """The graph of a table, an array or a file. `settings` are those of `dagbench discover`, or the method's."""
+    own = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
+    general = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
+    discovery = checked(Discovery, own)
+    overrides = [f"method={method}", *(f"{key}={value}" for key, value in general.items() if value is not None)]
+    choice = choose_method(overrides + as_overrides("method.", settings), config_dir)
+    if isinstance(samples, str | Path):
+        return discovery.graph(discovery.table(samples), choice)
+    table = samples.rename(columns=str) if isinstance(samples, pd.DataFrame) else from_array(np.asarray(samples))
+    if table.columns.has_duplicates:
+        raise UsageError(f"more than one column is called {table.columns[table.columns.duplicated()][0]}")
+    return discovery.graph(table, choice)
+
+
+def score(truth: Any, estimate: Any) -> dict[str, Any]:
+    """Every metric. Each graph is a Graph, a file, a networkx graph, or a matrix as an array or a frame."""
+    return score_named(as_graph(truth), as_graph(estimate))
+
+
+def load_results(folder: str | Path = "results/runs") -> pd.DataFrame:
+    """A row for each fit, as `dagbench results` prints."""
+    header, *rows = fit_rows(Store(folder).records())
+    return pd.DataFrame(rows, columns=header)
+
+
+def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:
+    def spelt(value: Any) -> str:
+        plain = value.item() if isinstance(value, np.generic) else value
+        return json.dumps(plain, default=str, ensure_ascii=False)
+
+    return [f"{prefix}{key}={spelt(value)}" for key, value in settings.items()]
+
+
+def as_graph(graph: Any) -> Graph:
+    if isinstance(graph, Graph):
+        return graph
+    if isinstance(graph, str | Path):
+        return read_graph(graph)
+    if hasattr(graph, "adj"):
+        import networkx
+
+        graph = networkx.to_pandas_adjacency(graph)
+    if isinstance(graph, pd.DataFrame):
+        if set(graph.index) == set(graph.columns):
+            graph = graph.loc[graph.columns]
+        elif not isinstance(graph.index, pd.RangeIndex):
+            raise UsageError("the matrix's rows and columns have different names")
+        return from_matrix(graph.to_numpy(), [str(name) for name in graph.columns])
+    return from_matrix(np.asarray(graph))

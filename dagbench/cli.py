@@ -1,0 +1,155 @@
+"""The command line. Each command imports what it needs, so that the light ones start at once."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from dagbench.errors import UsageError
+
+DEFAULT_FOLDER = "results/runs"
+HYDRA_FLAGS = {"--cfg", "-c", "--info", "-i", "--hydra-help"}
+RUN_HELP = """overrides, in Hydra's syntax:
+  method=NAME  data=NAME  experiment=NAME     `dagbench list` names them
+  data.nodes=10  data.samples=1000  data.degree=2  data.instance=1..10  method.SETTING=VALUE
+  seed=3|0..9|[1,5]  scale=raw|standardized|iscm  prune=0.3|half_mean|significance  tune=bic
+  out=results/runs  force=true  timeout=SECONDS  memory_gb=N  cores=N  device=auto|cpu|cuda  cluster=slurm
+
+Hydra's --cfg job prints the composed settings, and its --info where they came from."""
+DISCOVER_HELP = """settings:
+  method=NAME  method.SETTING=VALUE  prune=RULE  scale=standardized|raw  seed=0
+  bootstrap=N                 add how often each edge is found in N resamples
+  out=[graph.csv,graph.dot,graph.png]
+  columns=[a,b]  exclude=[id]  missing=drop  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME"""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Fit what is not yet recorded, and print a summary."""
+    from dagbench.report.listings import summary
+    from dagbench.sweep.configs import Configs
+    from dagbench.sweep.planning import plan
+    from dagbench.sweep.run import run
+
+    configs = Configs(arguments.config_dir)
+    records = run(configs, plan(configs, arguments.overrides, arguments.multirun))
+    print(summary(records))
+    return int(any(record["status"] != "ok" for record in records))
+
+
+def results(arguments: argparse.Namespace) -> None:
+    """Print a CSV row for each fit."""
+    from dagbench.report.listings import fit_rows
+    from dagbench.runs.store import Store
+    from dagbench.text import write_csv
+
+    write_csv(sys.stdout, fit_rows(Store(arguments.folder).records()))
+
+
+def status(arguments: argparse.Namespace) -> None:
+    """Count the done, failed and missing fits of each cell."""
+    from dagbench.report.listings import status
+    from dagbench.runs.plans import all_fits
+
+    print(status(all_fits(arguments.folder)))
+
+
+def tables(arguments: argparse.Namespace) -> None:
+    """Write tables as Markdown, LaTeX and CSV, and print them."""
+    from dagbench.report.tables import write_tables
+
+    print(write_tables(arguments.folder))
+
+
+def score(arguments: argparse.Namespace) -> None:
+    """Score one graph file against another, as JSON."""
+    from dagbench.graphs.files import read_graph
+    from dagbench.graphs.named import score_named
+
+    graphs = (read_graph(path, arguments.encoding) for path in (arguments.truth, arguments.estimate))
+    print(json.dumps(score_named(*graphs)))
+
+
+def discover(arguments: argparse.Namespace) -> None:
+    """Find the graph of your own table, and print its edges."""
+    from dagbench.discovery import discover_file
+    from dagbench.text import write_csv
+
+    write_csv(sys.stdout, discover_file(arguments.file, arguments.overrides, arguments.config_dir).rows())
+
+
+def export(arguments: argparse.Namespace) -> None:
+    """Write data sets and their graphs as CSV."""
+    from dagbench.sweep.configs import Configs
+    from dagbench.sweep.export import export
+
+    print(*export(Configs(arguments.config_dir), arguments.overrides), sep="\n")
+
+
+def report(arguments: argparse.Namespace) -> None:
+    """Write figures, and one HTML page with everything."""
+    from dagbench.report.page import write_report
+
+    print(write_report(arguments.folder))
+
+
+def list_configs(arguments: argparse.Namespace) -> None:
+    """List the methods, data sets and experiments."""
+    from dagbench.report.listings import aligned
+    from dagbench.sweep.configs import Configs
+
+    print(aligned(Configs(arguments.config_dir).descriptions()))
+
+
+def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser("dagbench", description="A benchmarking suite for causal discovery.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(function: Callable[..., Any], name: str = "", **options: Any) -> argparse.ArgumentParser:
+        about, layout = function.__doc__, argparse.RawDescriptionHelpFormatter
+        subparser = subparsers.add_parser(name or function.__name__, help=about, description=about, formatter_class=layout, **options)
+        subparser.set_defaults(function=function)
+        return subparser
+
+    running = command(run, epilog=RUN_HELP)
+    running.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
+    for function in (status, results, tables, report):
+        command(function).add_argument("folder", nargs="?", default=DEFAULT_FOLDER, metavar="DIR")
+    scoring = command(score)
+    scoring.add_argument("truth", metavar="TRUTH")
+    scoring.add_argument("estimate", metavar="ESTIMATE")
+    scoring.add_argument("--encoding", default="utf-8", help="of both files")
+    discovering, exporting = command(discover, epilog=DISCOVER_HELP), command(export)
+    discovering.add_argument("file", metavar="FILE")
+    for subparser in (running, discovering, exporting):
+        subparser.add_argument("overrides", nargs="*", default=[], metavar="KEY=VALUE")
+    for subparser in (running, discovering, exporting, command(list_configs, "list")):
+        subparser.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own configs")
+    return parser, subparsers.choices
+
+
+def main() -> int:
+    parser, commands = parsers()
+    name, *rest = sys.argv[1:] or [""]
+    if name == "run" and HYDRA_FLAGS & {argument.partition("=")[0] for argument in rest}:
+        from dagbench.sweep.run import ask_hydra
+
+        ask_hydra(rest)
+        return 0
+    arguments = commands[name].parse_intermixed_args(rest) if name in commands else parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-up runs
+    try:
+        code = arguments.function(arguments) or 0
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"dagbench: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("dagbench: interrupted. Finished fits are kept; repeat the command to go on.", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as in `dagbench results | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return code

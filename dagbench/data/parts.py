@@ -1,0 +1,90 @@
+"""The graphs, mechanisms and noises that a simulator's YAML combines."""
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import PositiveFloat, PositiveInt
+
+from dagbench.settings import Settings
+
+ROWS_AT_ONCE = 4096  # bounds the memory of wide mechanisms
+
+
+class ErdosRenyi(Settings):
+    def __call__(self, rng: Generator, d: int, degree: float) -> np.ndarray:
+        """An upper-triangular graph whose nodes have `degree` edges, in plus out, on average."""
+        return np.triu(rng.random((d, d)) < degree / (d - 1), 1)
+
+
+class Linear(Settings):
+    """A weighted sum of the parents, with magnitudes uniform on [low, high] and random signs."""
+
+    low: PositiveFloat
+    high: PositiveFloat
+
+    def weights(self, rng: Generator, count: int) -> np.ndarray:
+        return rng.uniform(self.low, self.high, count) * rng.choice([-1, 1], count)
+
+    def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
+        """(n, p) parents to their (n,) effect, in a graph of d nodes."""
+        return parents @ self.weights(rng, parents.shape[1])
+
+
+class MLP(Linear):
+    """The paper's equation 23: tanh(net(u) + u) of u = (x + 0.5) . w, with a fresh N(0, 1) network."""
+
+    width: PositiveInt
+    shallow_from: PositiveInt  # graphs of this many nodes get two layers, smaller ones three
+
+    def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
+        w = self.weights(rng, parents.shape[1])
+        w1, b1, b2, w3 = rng.standard_normal((4, self.width))
+        w2 = rng.standard_normal((self.width, self.width)) if d < self.shallow_from else None
+
+        def effect(u: np.ndarray) -> np.ndarray:
+            h = np.sin(u[:, None] * w1 + b1)
+            if w2 is not None:
+                h = h @ w2 + b2
+            return np.tanh(np.maximum(h, 0.3 * h) @ w3 + u)
+
+        return np.concatenate([effect((rows + 0.5) @ w) for rows in in_blocks(parents)])
+
+
+class GaussianProcess(Settings):
+    """A draw from a unit-variance RBF process, by random Fourier features (Rahimi and Recht, 2007)."""
+
+    bandwidth: PositiveFloat
+    features: PositiveInt
+
+    def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
+        frequency = rng.standard_normal((parents.shape[1], self.features)) / self.bandwidth
+        phase = rng.uniform(0, 2 * np.pi, self.features)
+        amplitude = rng.standard_normal(self.features) * np.sqrt(2 / self.features)
+        return np.concatenate([np.cos(rows @ frequency + phase) @ amplitude for rows in in_blocks(parents)])
+
+
+def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
+
+
+class Gaussian(Settings):
+    scale: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.normal(0, self.scale, n)
+
+
+class Gumbel(Settings):
+    scale: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.gumbel(0, self.scale, n)
+
+
+class UnequalGaussian(Settings):
+    """Gaussian noise whose variance each node draws uniformly from [low, high]."""
+
+    low: PositiveFloat
+    high: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.normal(0, np.sqrt(rng.uniform(self.low, self.high)), n)

@@ -1,0 +1,19 @@
+"""Errors that are the user's to fix, and warnings."""
+
+import sys
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UsageError(ValueError):
+    """Bad usage or input. The command line prints its message alone and exits with status 2."""
+
+
+def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:
+    choices = sorted(choices)
+    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, choices, 1, 0.75))
+    return UsageError(f"unknown {kind} '{name}'.{guess} Choices: {', '.join(choices) or 'none'}")
+
+
+def warn(message: str) -> None:
+    print(f"dagbench: {message}", file=sys.stderr)

@@ -1,0 +1,77 @@
+"""Orders, cycles and equivalence classes of (d, d) Boolean adjacency matrices."""
+
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+
+def topological_order(graph: np.ndarray) -> list[int]:
+    """The nodes, each after its parents. Raises CycleError if there is no such order."""
+    parents = {j: np.flatnonzero(column).tolist() for j, column in enumerate(graph.T)}
+    return list(TopologicalSorter(parents).static_order())
+
+
+def is_dag(graph: np.ndarray) -> bool:
+    try:
+        topological_order(graph)
+    except CycleError:
+        return False
+    return True
+
+
+def complete_dag(order: np.ndarray | list[int]) -> np.ndarray:
+    """Every edge that points along `order`."""
+    rank = np.argsort(order)
+    return rank[:, None] < rank[None, :]
+
+
+def add_path(reach: np.ndarray, i: int, j: int) -> None:
+    """Update in place a reflexive reachability matrix for a new edge i -> j."""
+    if not reach[i, j]:
+        reach[reach[:, i].copy()] |= reach[j].copy()
+
+
+def break_cycles(weights: np.ndarray) -> np.ndarray:
+    """The DAG left by removing the weakest edge on a cycle until there is none.
+
+    An edge goes exactly when stronger edges close a cycle with it, so one pass from the strongest will do.
+    """
+    graph = weights != 0
+    reach = np.eye(len(graph), dtype=bool)
+    for i, j in np.argwhere(graph)[np.argsort(-np.abs(weights[graph]), kind="stable")]:
+        graph[i, j] = not reach[j, i]
+        add_path(reach, i, j)
+    return graph
+
+
+def cpdag(dag: np.ndarray) -> np.ndarray:
+    """The DAG's Markov equivalence class, by Chickering's (1995) labelling of compelled edges."""
+    order = topological_order(dag)
+    rank = np.argsort(order)
+    compelled = np.zeros_like(dag)
+    for y in order:
+        parents = dag[:, y]
+        if not parents.any():
+            continue
+        x = np.where(parents, rank, -1).argmax()  # y's last parent
+        collider = np.count_nonzero(parents & ~dag[:, x]) > 1  # x itself is one of these
+        compelled[:, y] = parents if collider or (compelled[:, x] & ~parents).any() else compelled[:, x]
+    return dag | (dag & ~compelled).T
+
+
+def extension(graph: np.ndarray) -> np.ndarray | None:
+    """A DAG that directs the undirected edges and adds no collider (Dor and Tarsi, 1992), if one exists."""
+    undirected = graph & graph.T
+    dag = graph & ~undirected
+    linked = graph | graph.T | np.eye(len(graph), dtype=bool)
+    left = np.ones(len(graph), dtype=bool)
+    while undirected[np.ix_(left, left)].any():
+        before = left.sum()
+        for x in np.flatnonzero(left):
+            neighbours = undirected[x] & left
+            if not (dag[x] & left).any() and linked[np.ix_(neighbours, linked[x] & left)].all():
+                dag[neighbours, x] = True
+                left[x] = False
+        if left.sum() == before:
+            return None
+    return dag if is_dag(dag) else None

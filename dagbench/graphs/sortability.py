@@ -1,0 +1,24 @@
+"""How much of the causal order simple statistics give away (Reisach et al., 2021 and 2023)."""
+
+import numpy as np
+from scipy import sparse
+
+
+def r_squared(X: np.ndarray) -> np.ndarray:
+    """(d,) share of each column's variance that the other columns explain linearly."""
+    return 1 - 1 / np.diag(np.linalg.pinv(np.corrcoef(X.T), hermitian=True))
+
+
+def sortability(dag: np.ndarray, criterion: np.ndarray) -> float | None:
+    """Share of (ancestor, descendant, path length) triples along which `criterion` grows; ties count half."""
+    tied = np.isclose(criterion[:, None], criterion[None, :], rtol=1e-9, atol=0)
+    grows = np.where(tied, 0.5, criterion[:, None] < criterion[None, :])
+    edges = paths = sparse.csr_array(dag)
+    triples, sorted_triples = 0, 0.0
+    for _ in range(len(dag) - 1):
+        if not paths.nnz:
+            break
+        triples += paths.nnz
+        sorted_triples += grows[paths.nonzero()].sum()
+        paths = paths @ edges
+    return float(sorted_triples / triples) if triples else None

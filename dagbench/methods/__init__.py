@@ -1,0 +1,1 @@
+"""Causal discovery methods, one a file, and the parts that they share."""

@@ -1,0 +1,53 @@
+"""Causal additive models (Buehlmann, Peters and Ernest, 2014): greedy search, then pruning."""
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from dagbench.graphs.dag import add_path
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.neighbours import by_boosting
+from dagbench.methods.smooth.additive import AdditiveModels
+from dagbench.methods.smooth.pruning import significant_edges
+from dagbench.settings import Settings
+
+
+class CAM(Settings):
+    basis_size: int = Field(ge=3)
+    neighbours: PositiveInt | None  # the most candidate parents that selection leaves a node; None skips it
+    cutoff: float = Field(gt=0, le=1)
+
+    def __call__(self, X: np.ndarray, seed: int) -> Estimate:
+        n, d = X.shape
+        max_parents = min(d - 1, round(n / 20))
+        if not max_parents:
+            raise ValueError(f"CAM allows a parent for every 20 rows, and there are only {n}")
+        models = AdditiveModels(X, self.basis_size)
+        allowed = by_boosting(X, self.neighbours) if self.neighbours else ~np.eye(d, dtype=bool)
+        return Estimate(significant_edges(models, greedy_search(models, allowed, max_parents), self.cutoff))
+
+
+def greedy_search(models: AdditiveModels, allowed: np.ndarray, max_parents: int) -> np.ndarray:
+    """Add the edge that most lowers its child's log residual variance, until no edge may be added."""
+    d = len(allowed)
+    dag, reach, gain = np.zeros((d, d), dtype=bool), np.eye(d, dtype=bool), np.full((d, d), -np.inf)
+    parents: list[list[int]] = [[] for _ in range(d)]
+    candidates: dict[tuple[int, int], tuple[float, np.ndarray]] = {}  # unexplained share, log smoothing
+
+    def rescore(j: int, unexplained: float, rho: np.ndarray | None) -> None:
+        gain[:, j] = -np.inf
+        if len(parents[j]) < max_parents:
+            for i in np.flatnonzero(allowed[:, j] & ~dag[:, j] & ~reach[j]).tolist():
+                start = None if rho is None else np.append(rho, candidates[i, j][1][-1])
+                fit = models.fit(j, [*parents[j], i], start)
+                gain[i, j], candidates[i, j] = np.log(unexplained / fit.unexplained), (fit.unexplained, fit.rho)
+
+    for j in range(d):
+        rescore(j, 1.0, None)
+    while gain.max() > -np.inf:
+        i, j = divmod(int(gain.argmax()), d)
+        dag[i, j] = True
+        parents[j].append(i)
+        add_path(reach, i, j)
+        gain[reach.T] = -np.inf
+        rescore(j, *candidates[i, j])
+    return dag

@@ -1,0 +1,146 @@
+"""DiffAN (Sanchez et al., 2023): order the nodes by the Hessian of a diffusion model's log density."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from dagbench.graphs.dag import complete_dag
+from dagbench.methods import score_network as network
+from dagbench.methods.estimate import Estimate, require_more_rows
+from dagbench.methods.gradient.batch import Parameters, PerFit, TorchMethod, flatten, to_numpy
+from dagbench.methods.gradient.optimisers import Adam
+from dagbench.methods.smooth.additive import AdditiveModels
+from dagbench.methods.smooth.pruning import significant_edges
+
+DIFFUSION_STEPS = 100
+ALPHA_BAR = np.cumprod(1 - np.linspace(1e-4, 0.02, DIFFUSION_STEPS))
+VOTING_TIMES = (0, 33, 66, 99)
+VALIDATE_EVERY = 10
+
+
+class DiffAN(TorchMethod):
+    learning_rate: PositiveFloat
+    batch_size: PositiveInt
+    epochs: PositiveInt
+    patience: NonNegativeInt  # epochs before the first validation, and without improvement before stopping
+    wide_units: PositiveInt
+    narrow_units: PositiveInt
+    mixed_precision: bool  # bfloat16 products, on hardware that has them
+    masking: bool
+    residue_up_to: NonNegativeInt  # larger graphs are ordered without the residue
+    cutoff: float = Field(gt=0, le=1)
+
+    def widths(self, d: int) -> list[int]:
+        narrow, wide = max(self.narrow_units, 3 * d), max(self.wide_units, 5 * d)
+        return [d + 1, narrow, wide, wide, narrow, d]
+
+    def footprint(self, n: int, d: int) -> int:
+        wide = self.widths(d)[2]
+        return wide * (8 * wide + 8 * min(n, self.batch_size))
+
+    def fit(self, X: Tensor, rngs: list[Generator]) -> list[Estimate]:
+        require_more_rows(to_numpy(X[0]))
+        d = X.shape[2]
+        X = (X - X.mean(1, keepdim=True)) / X.std(1, keepdim=True)
+        fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
+        products = torch.bfloat16 if fast else X.dtype
+        weights, estimates = train(Training(X, rngs, self, products), self)
+        residue = d <= self.residue_up_to
+        orders = causal_orders(X[:, : self.batch_size], weights, products, self.masking, residue)
+        for estimate, order, samples in zip(estimates, orders, to_numpy(X)):
+            estimate.graph = significant_edges(AdditiveModels(samples), complete_dag(order), self.cutoff)
+            estimate.notes |= {"order": order, "residue": residue, "products": str(products)}
+        return estimates
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+class Training(PerFit):
+    """Noise prediction on the first four fifths of the rows; the rest validate."""
+
+    def __init__(self, X: Tensor, rngs: list[Generator], settings: DiffAN, products: torch.dtype) -> None:
+        _, n, d = X.shape
+        self.rngs, self.settings, self.products = rngs, settings, products
+        self.training, self.validation = X.split([n - max(1, n // 5), max(1, n // 5)], 1)
+        self.parameters = Parameters([network.initial(rng, settings.widths(d)) for rng in rngs], X)
+        self.optimiser = Adam(self.parameters.flat)
+        self.rate = X.new_full((1, 1), settings.learning_rate)
+
+    def noised(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The network's input [x_t, t / T], its dropout mask, and the noise to predict."""
+        _, rows, d = x.shape
+        t = np.stack([rng.integers(DIFFUSION_STEPS, size=(rows, 1)) for rng in self.rngs])
+        eps = x.new_tensor(np.stack([rng.standard_normal((rows, d)) for rng in self.rngs]))
+        x_t = x * x.new_tensor(ALPHA_BAR[t] ** 0.5) + eps * x.new_tensor((1 - ALPHA_BAR[t]) ** 0.5)
+        kept = [rng.random((rows, self.settings.widths(d)[1]), np.float32) >= network.DROPOUT for rng in self.rngs]
+        return torch.cat([x_t, x.new_tensor(t / DIFFUSION_STEPS)], 2), x.new_tensor(np.stack(kept)), eps
+
+    def loss(self, x: Tensor, weights: list[Tensor]) -> Tensor:
+        inputs, kept, eps = self.noised(x)
+        return (network.predict(inputs, weights, self.products, kept) - eps).square().mean((1, 2))
+
+    def epoch(self) -> None:
+        B, n, d = self.training.shape
+        size = min(n, self.settings.batch_size)
+        shuffle = torch.tensor(np.stack([rng.permutation(n) for rng in self.rngs]), device=self.rate.device)
+        for rows in shuffle[:, : n - n % size].split(size, 1):
+            weights = [view.requires_grad_() for view in self.parameters.views]
+            loss = self.loss(self.training.gather(1, rows[:, :, None].expand(B, size, d)), weights)
+            self.optimiser.step(self.parameters.flat, flatten(torch.autograd.grad(loss.sum(), weights)), self.rate)
+
+
+def train(training: Training, settings: DiffAN) -> tuple[list[Tensor], list[Estimate]]:
+    """Each fit's best weights by validation loss, and an estimate that so far holds only its history."""
+    best = training.parameters.flat.clone()
+    running = list(range(len(best)))
+    estimates = [Estimate(notes={"stop": "step cap"}) for _ in running]
+    for epoch in range(1, settings.epochs + 1):
+        training.epoch()
+        if epoch < settings.epochs and (epoch <= settings.patience or epoch % VALIDATE_EVERY):
+            continue
+        with torch.no_grad():
+            losses = training.loss(training.validation, list(training.parameters.views)).tolist()
+        for b, (fit, loss) in enumerate(zip(running, losses)):
+            estimate = estimates[fit]
+            estimate.notes["steps"] = epoch
+            estimate.trace.append({"step": epoch, "loss": loss})
+            best_epoch = min(estimate.trace, key=lambda entry: entry["loss"])["step"]
+            if not math.isfinite(loss):
+                estimate.notes["stop"] = "diverged"
+            elif best_epoch == epoch:
+                best[fit] = training.parameters.flat[b]
+            elif epoch - best_epoch > settings.patience:
+                estimate.notes["stop"] = "converged"
+        kept = [b for b, fit in enumerate(running) if estimates[fit].notes["stop"] == "step cap"]
+        if not kept:
+            break
+        if len(kept) < len(running):
+            training.keep(kept)
+            running = [running[b] for b in kept]
+    return list(training.parameters.split(best)), estimates
+
+
+def causal_orders(X: Tensor, weights: list[Tensor], products: torch.dtype, masking: bool, residue: bool) -> list:
+    """Peel off leaves: a leaf's entry on the Hessian's diagonal is the same in every row."""
+    B, n, d = X.shape
+    left, leaves = [list(range(d)) for _ in range(B)], [[] for _ in range(B)]
+    for _ in range(d - 1):
+        active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
+        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else X
+        votes = []
+        for t in VOTING_TIMES:
+            inputs = torch.cat([x, x.new_full((B, n, 1), t / DIFFUSION_STEPS)], 2)
+            diagonal = network.hessian_diagonal(inputs, weights, products, active, removed[:, : d * residue])
+            votes.append(diagonal.var(1).nan_to_num(torch.inf).argmin(1))
+        for b, ballot in enumerate(torch.stack(votes, 1).tolist()):
+            leaves[b].append(left[b].pop(Counter(ballot).most_common(1)[0][0]))
+    return [root + peeled[::-1] for root, peeled in zip(left, leaves)]

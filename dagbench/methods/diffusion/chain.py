@@ -1,0 +1,30 @@
+"""The forward chain's noise levels and the denoisers that undo them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dagbench.methods.gradient.batch import mlp
+
+SLOPE = 0.1
+
+
+class Chain:
+    """T steps with variances gamma. The first `middle` noise x; the rest noise u = (I - A) x afresh."""
+
+    def __init__(self, gamma: np.ndarray) -> None:
+        self.middle = len(gamma) // 2
+        self.alpha_bar = np.concatenate([np.cumprod(1 - half) for half in np.split(gamma, [self.middle])])
+        self.elbo_weight = gamma / (2 * (1 - gamma) * (1 - self.alpha_bar))  # of |eps - eps_hat|^2, equation 7
+        self.alpha_bar_middle = float(self.alpha_bar[self.middle - 1])
+
+
+def learned_score(y: Tensor, sigma: Tensor, late: Tensor, layers: Sequence[Tensor]) -> Tensor:
+    """What each variable's network adds to a Gaussian's minus score, for (B, d, rows) values y.
+
+    A network sees one variable, the noise deviation `sigma` and whether the step is in the `late` half.
+    """
+    inputs = torch.stack([y, sigma.expand_as(y), late.expand_as(y)], 2)
+    return mlp(inputs.flatten(0, 1), layers, SLOPE).view_as(y)

@@ -1,0 +1,69 @@
+"""The causal layer u = x - A g(x): its features g, and the step that trains its coefficients A.
+
+A has the shape (B, child, K, parent). An edge's K coefficients form two groups: its line, and its curves.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dagbench.methods.gradient.batch import PerFit, off_diagonal
+from dagbench.methods.smooth.splines import thin_plate
+
+
+def features(x: np.ndarray, K: int) -> np.ndarray:
+    """g(x), (n, K, d): each centred variable, then K - 1 smooth functions of it with unit variance."""
+    g = np.zeros((len(x), K, x.shape[1]))
+    g[:, 0] = x
+    for i, values in enumerate(x.T):
+        curves = thin_plate(values, K + 1).columns[:, 1:]
+        g[:, 1 : 1 + curves.shape[1], i] = curves
+    return g
+
+
+def common_unit(X: np.ndarray) -> float:
+    """det(cov X)^(1 / 2d). In any linear model, that is the geometric mean of the noise deviations."""
+    n, d = X.shape
+    spectrum = np.linalg.eigvalsh(np.corrcoef(X.T))[-min(d, n - 1) :].clip(1e-12)
+    return float(np.exp(np.log(X.std(0)).mean() + np.log(spectrum).mean() / 2))
+
+
+def group_squares(A: Tensor) -> Tensor:
+    """(B, child, 2, parent) squared norms of the lines and of the curves."""
+    A = A * A
+    return torch.cat([A[:, :, :1], A[:, :, 1:].sum(2, keepdim=True)], 2)
+
+
+def scale_groups(A: Tensor, factors: Tensor) -> Tensor:
+    A[:, :, :1] *= factors[:, :, :1]
+    A[:, :, 1:] *= factors[:, :, 1:]
+    return A
+
+
+class ProximalAdam(PerFit):
+    """Adam on the ELBO, with one step size a group, then the exact minimiser of the penalties near that step.
+
+    Plain Adam keeps every coefficient jittering, and a large multiplier turns the jitter of absent edges into
+    a force on the real ones. Here an absent edge is exactly zero.
+    """
+
+    def __init__(self, A: Tensor, l1: float, group_l1: float) -> None:
+        self.mean, self.square, self.t = torch.zeros_like(A), group_squares(A), 0
+        self.penalties = A.new_tensor([l1, group_l1]).view(1, 1, 2, 1)
+        self.mask = off_diagonal(A)[:, :, None]
+
+    def step(self, A: Tensor, descent: Tensor, pull: Tensor, rate: float) -> Tensor:
+        """Update A, given minus the ELBO's gradient and the constraint's `pull` on each edge's squared norm.
+
+        Returns the groups' new squared norms.
+        """
+        self.t += 1
+        self.mean.lerp_(descent, 1 - 0.9)
+        self.square.lerp_(group_squares(descent), 1 - 0.99)
+        size = (self.square / (1 - 0.99**self.t)).sqrt_().add_(1e-3).reciprocal_().mul_(rate)
+        A += scale_groups(self.mean.clone(), size / (1 - 0.9**self.t))
+        squares = group_squares(A)
+        kept = (1 - size * self.penalties * (squares + 1e-30).rsqrt()).relu_()
+        kept = kept.div_(1 + 2 * size * pull[:, :, None]).mul_(self.mask)
+        scale_groups(A, kept)
+        return squares.mul_(kept).mul_(kept)

@@ -1,0 +1,68 @@
+"""A fitted model, and its reverse process."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dagbench.graphs.dag import topological_order
+from dagbench.methods.diffusion.chain import Chain, learned_score
+
+
+@dataclass
+class FittedDiffusion:
+    chain: Chain
+    reverse_steps: int
+    mean: np.ndarray  # (d,); the model's x is (sample - mean) / unit
+    unit: float
+    x: np.ndarray  # (n, d) training samples, which are the knots of g
+    g: np.ndarray  # (n, K, d) their features; the first is x itself
+    A: np.ndarray  # (child, K, parent) coefficients, of a DAG
+    denoisers: list[Tensor]  # each layer's weights and biases, leading with (1, d)
+
+    def sample(self, n: int, seed: int = 0) -> np.ndarray:
+        """(n, d) new samples."""
+        return self.decode(np.random.default_rng(seed).standard_normal((n, len(self.mean))))
+
+    def reconstruct(self, X: np.ndarray) -> np.ndarray:
+        return self.decode(self.encode(X))
+
+    def encode(self, X: np.ndarray) -> np.ndarray:
+        """Samples to their noise Z, by running DDIM forwards."""
+        x = self.ddim((X - self.mean) / self.unit, late=False, reverse=False)
+        u = x - sum(self.effects(i, x[:, i]) for i in range(x.shape[1]))
+        return self.ddim(u, late=True, reverse=False)
+
+    def decode(self, Z: np.ndarray) -> np.ndarray:
+        """Noise to samples. Substitution in causal order inverts the layer: for a scalar one, (I - A)^-1."""
+        x = self.ddim(Z, late=True, reverse=True)
+        for i in topological_order(self.A.any(1).T):
+            x += self.effects(i, x[:, i])
+        return self.ddim(x, late=False, reverse=True) * self.unit + self.mean
+
+    def effects(self, i: int, values: np.ndarray) -> np.ndarray:
+        """(rows, d) what variable i adds to each child. Past the training range only the line goes on."""
+        order = np.argsort(self.x[:, i])
+        curves = [np.interp(values, self.x[order, i], curve) for curve in self.g[order, 1:, i].T]
+        return np.column_stack([values, *curves]) @ self.A[:, :, i].T
+
+    def ddim(self, y: np.ndarray, late: bool, reverse: bool) -> np.ndarray:
+        """Carry (rows, d) values across one half of the chain, with DDIM's deterministic steps."""
+        levels = np.split(self.chain.alpha_bar, [self.chain.middle])[late]
+        steps = np.linspace(len(levels) - 1, 0, min(len(levels), max(1, self.reverse_steps // 2)))
+        path = [*levels[steps.round().astype(int)], 1.0]
+        for now, then in pairwise(path if reverse else path[::-1]):
+            eps = self.predicted_noise(y, now, late)
+            y = np.sqrt(then / now) * (y - np.sqrt(1 - now) * eps) + np.sqrt(1 - then) * eps
+        return y
+
+    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool) -> np.ndarray:
+        sigma = np.sqrt(1 - alpha_bar)
+        spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)
+        like = self.denoisers[0]
+        inputs = like.new_tensor(y / spread).T[None], like.new_tensor(sigma), like.new_tensor(late)
+        with torch.no_grad():
+            learned = learned_score(*inputs, self.denoisers)[0].T.numpy()
+        return sigma / spread * (y / spread + learned)

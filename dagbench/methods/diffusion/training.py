@@ -1,0 +1,162 @@
+"""Fitting the causal layer and the denoisers: the ELBO under the augmented Lagrangian of Algorithm 1."""
+
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from dagbench.graphs.dag import break_cycles
+from dagbench.methods.diffusion.chain import Chain, learned_score
+from dagbench.methods.diffusion.layer import ProximalAdam, common_unit, features, group_squares
+from dagbench.methods.diffusion.model import FittedDiffusion
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.gradient.batch import Parameters, flatten, to_numpy, uniform_layers
+from dagbench.methods.gradient.lagrangian import Constrained, Problem, Stretch, solve
+from dagbench.methods.gradient.optimisers import Adam
+
+UNTIE_BELOW = 1e-3  # the h at which the order is settled, and tied denoisers go their own ways
+
+
+class Diffusion(Constrained):
+    forward_steps: int = Field(ge=2)
+    reverse_steps: int = Field(ge=2)
+    schedule: Literal["linear", "geometric"]
+    gamma_min: float = Field(gt=0, lt=1)
+    gamma_max: float = Field(gt=0, lt=1)
+    hidden_layers: PositiveInt
+    hidden_units: PositiveInt
+    denoisers: Literal["separate", "tied", "gaussian"]
+    features: PositiveInt  # K, the dimension of g; 1 is the scalar causal layer
+    rescale: bool
+    l1: NonNegativeFloat
+    group_l1: NonNegativeFloat
+    min_weight: NonNegativeFloat
+    learning_rate: PositiveFloat
+    denoiser_rate: PositiveFloat
+    final_rate_share: float = Field(gt=0, le=1)
+    batch_size: PositiveInt
+    steps: PositiveInt  # in a subproblem
+
+    def chain(self) -> Chain:
+        spacing = np.linspace if self.schedule == "linear" else np.geomspace
+        return Chain(spacing(self.gamma_min, self.gamma_max, self.forward_steps))
+
+    def footprint(self, n: int, d: int) -> int:
+        denoisers = d * self.hidden_layers * self.hidden_units * (3 * self.batch_size + 4 * self.hidden_units)
+        return self.features * d * d * (self.features + 10) + denoisers
+
+    def fit(self, X: Tensor, rngs: list[Generator]) -> list[Estimate]:
+        return solve(Elbo(X, rngs, self), self)
+
+
+class Elbo(Problem):
+    """The parameters are the layer's coefficients A (B, child, K, parent), then the denoisers' layers."""
+
+    def __init__(self, X: Tensor, rngs: list[Generator], settings: Diffusion) -> None:
+        B, n, d = X.shape
+        K = settings.features
+        self.settings, self.rngs, self.steps, self.chain = settings, rngs, settings.steps, settings.chain()
+        samples = to_numpy(X)
+        self.mean = list(samples.mean(1))
+        self.unit = [common_unit(rows) if settings.rescale else 1.0 for rows in samples]
+        g = np.stack([features((rows - m) / unit, K) for rows, m, unit in zip(samples, self.mean, self.unit)])
+        g = g.reshape(B, n, K * d)
+        self.g, self.variance = X.new_tensor(g), X.new_tensor(g[:, :, :d].var(1)[:, :, None])
+        kept = self.chain.alpha_bar_middle
+        self.gram = X.new_tensor(kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d))  # of noised g
+        self.own = X.new_tensor(np.eye(d, K * d)[None])  # picks x out of g(x)
+
+        def initial(rng: Generator) -> list[np.ndarray]:
+            """No edges, and the same denoiser for every variable: the one that is exact for a Gaussian."""
+            *hidden, W, b = uniform_layers(rng, [3, *[settings.hidden_units] * settings.hidden_layers, 1])
+            return [np.zeros((d, K, d)), *(np.tile(layer, (d, 1, 1)) for layer in [*hidden, 0 * W, 0 * b])]
+
+        self.parameters = Parameters([initial(rng) for rng in rngs], X)
+        self.layer_optimiser = ProximalAdam(self.parameters.views[0], settings.l1, settings.group_l1)
+        self.denoiser_optimiser = Adam(self.denoisers)
+        self.squares = group_squares(self.parameters.views[0])
+        self.recent_h = X.new_zeros(B)
+        self.tied = X.new_full((B, 1, 1, 1), float(settings.denoisers == "tied"))
+
+    @property
+    def denoisers(self) -> Tensor:
+        return self.parameters.flat[:, self.parameters.sizes[0] :]
+
+    def draw(self) -> list[tuple[Tensor, ...]]:
+        """For each step: its rows, what their times t in the chain imply, and its noise."""
+        n, d, m = self.g.shape[1], self.own.shape[1], self.settings.batch_size
+        chain, shape = self.chain, (self.steps, m)
+        rows = np.stack([rng.integers(n, size=shape) + b * n for b, rng in enumerate(self.rngs)], 1)
+        t = np.stack([rng.integers(len(chain.alpha_bar), size=shape) for rng in self.rngs], 1)[:, :, None]
+        noise = np.stack([rng.standard_normal((self.steps, 2, d, m), np.float32) for rng in self.rngs], 2)
+        weight = chain.elbo_weight * len(chain.alpha_bar) / m  # makes the draws an unbiased sum over t
+        values = [chain.alpha_bar[t] ** 0.5, (1 - chain.alpha_bar[t]) ** 0.5, t >= chain.middle, weight[t], noise]
+        picks = torch.tensor(rows.reshape(self.steps, -1), device=self.g.device)
+        return list(zip(picks, *(self.g.new_tensor(value) for value in values)))
+
+    def learned_terms(self, draws: tuple[Tensor, ...], C: Tensor, layers: list[Tensor]) -> Tensor:
+        """(B,) the ELBO's denoising terms, less what they would be with a Gaussian's exact denoiser."""
+        pick, signal, sigma, late, weight, (layer_noise, eps) = draws
+        B, d, width = C.shape
+        g = self.g.view(-1, width).index_select(0, pick).view(B, -1, width).mT
+        # The noise that the first half puts on g reaches each u_j as one Gaussian.
+        kept, reach = self.chain.alpha_bar_middle, C.norm(dim=2, keepdim=True)
+        u = torch.baddbmm(layer_noise * reach, C, g, beta=(1 - kept) ** 0.5, alpha=kept**0.5)
+        spread = (signal**2 * (late + (1 - late) * self.variance) + sigma**2).sqrt()
+        y = torch.addcmul(sigma * eps, signal, torch.lerp(g[:, :d], u, late)) / spread
+        gain = sigma / spread  # eps_hat = gain (y + learned_score)
+        correction = gain * learned_score(y, sigma, late, layers)
+        return (weight * correction * (correction + 2 * (gain * y - eps))).sum((1, 2))
+
+    def step(self, draws: tuple[Tensor, ...], lam: Tensor, c: Tensor, rate_share: float) -> Tensor:
+        """One update of the layer and of the denoisers. Returns minus the ELBO, up to a constant."""
+        A, *layers = self.parameters.views
+        C = self.own - A.flatten(2)  # u = C g(x)
+        # With a Gaussian's exact denoiser, the prior and denoising terms add up to E|u|^2 / 2.
+        d_C = C.bmm(self.gram)
+        cost = (d_C * C).sum((1, 2)) / 2
+        if self.settings.denoisers != "gaussian":
+            leaves = [leaf.requires_grad_() for leaf in (C, *layers)]
+            learned = self.learned_terms(draws, C, layers)
+            learned_d_C, *d_layers = torch.autograd.grad(learned.sum(), leaves)
+            cost, d_C = cost + learned.detach(), d_C + learned_d_C
+            gradient = flatten([own.lerp(own.mean(1, keepdim=True), self.tied) for own in d_layers])
+            self.denoiser_optimiser.step(self.denoisers, gradient, self.settings.denoiser_rate * rate_share)
+        h, dh = self.constraint(self.squares.sum(2))
+        self.recent_h.lerp_(h, 0.1)  # the latest h alone would make the implicit step oscillate
+        pull = dh * torch.addcmul(lam, c, self.recent_h)[:, None, None]
+        self.squares = self.layer_optimiser.step(A, d_C.view_as(A), pull, self.settings.learning_rate * rate_share)
+        return cost
+
+    def advance(self, lam: Tensor, c: Tensor) -> Stretch:
+        shares = np.geomspace(1, self.settings.final_rate_share, self.steps).tolist()
+        costs = [self.step(draws, lam, c, share) for draws, share in zip(self.draw(), shares)]
+        self.elbo = -torch.stack(costs[self.steps // 2 :]).mean(0)
+        sparsity = (self.squares.sqrt() * self.layer_optimiser.penalties).sum((1, 2, 3))
+        h = self.constraint(self.squares.sum(2))[0]
+        settled = (h < UNTIE_BELOW) & (c > self.settings.c_start)
+        self.tied *= ~settled.view(-1, 1, 1, 1)
+        return Stretch(sparsity - self.elbo, h, torch.ones_like(h))
+
+    def weights(self, b: int) -> Tensor:
+        """Each edge's norm, with the sign of its line."""
+        falling = self.parameters.views[0][b, :, 0] < 0
+        weights = (self.squares[b].sum(1).sqrt() * (1 - 2 * falling)).T
+        return weights * (weights.abs() > self.settings.min_weight)
+
+    def trace_entry(self, b: int) -> dict[str, Any]:
+        weights = to_numpy(self.weights(b))
+        edges = [[i, j, round(weights[i, j], 3)] for i, j in np.argwhere(weights).tolist()]
+        return {"elbo": self.elbo[b].item(), "edges": edges}
+
+    def estimate(self, b: int) -> Estimate:
+        weights = to_numpy(self.weights(b))
+        A, *layers = (view[b : b + 1].detach().cpu().clone() for view in self.parameters.views)
+        acyclic = to_numpy(A[0]) * break_cycles(weights).T[:, None]
+        g = to_numpy(self.g[b]).reshape(-1, *acyclic.shape[1:])
+        reverse = self.chain, self.settings.reverse_steps
+        model = FittedDiffusion(*reverse, self.mean[b], self.unit[b], g[:, 0], g, acyclic, layers)
+        return Estimate(weights=weights, model=model)

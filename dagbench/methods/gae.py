@@ -1,0 +1,82 @@
+"""The graph autoencoder (Ng et al., 2019): x = g(W' f(x)), with f and g shared by all variables."""
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from torch import Tensor
+from torch.nn.functional import leaky_relu_
+
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.gradient.batch import (
+    Parameters,
+    glorot_layers,
+    mlp,
+    off_diagonal,
+    to_numpy,
+    uniform_layers,
+)
+from dagbench.methods.gradient.descent import Descent, DescentProblem
+from dagbench.methods.gradient.lagrangian import solve
+
+SLOPE = 0.05
+
+
+class GAE(Descent):
+    hidden_layers: PositiveInt
+    hidden_units: PositiveInt
+    latent_units: PositiveInt
+    glorot: bool  # Glorot's initial weights instead of torch's
+    l1: NonNegativeFloat
+    error_growth: PositiveFloat | None  # once h <= 1e-7, a round that grows the error this much is undone
+
+    def footprint(self, n: int, d: int) -> int:
+        return 6 * n * d * self.hidden_layers * self.hidden_units
+
+    def fit(self, X: Tensor, rngs: list[Generator]) -> list[Estimate]:
+        return solve(GraphAutoencoder(X, rngs, self), self)
+
+
+class GraphAutoencoder(DescentProblem):
+    settings: GAE
+
+    def __init__(self, X: Tensor, rngs: list[Generator], settings: GAE) -> None:
+        d = X.shape[2]
+        layers = glorot_layers if settings.glorot else uniform_layers
+        widths = [1, *[settings.hidden_units] * settings.hidden_layers, settings.latent_units]
+        initial = [[rng.uniform(-0.1, 0.1, (d, d)), *layers(rng, widths), *layers(rng, widths[::-1])] for rng in rngs]
+        super().__init__(Parameters(initial, X), settings, minibatches=1)
+        self.X, self.mask = X, off_diagonal(X)
+        self.last_round: list[tuple[float, np.ndarray] | None] = [None] * len(X)  # its error and weights
+        self.undone = [False] * len(X)
+
+    def model(self, minibatch: int, *parameters: Tensor) -> tuple[Tensor, Tensor]:
+        """|X - g(f(X) W)|^2 / 2n + l1 |W|. The layers on both sides of W are linear, so they are merged."""
+        B, n, d = self.X.shape
+        W, half = parameters[0] * self.mask, len(parameters) // 2
+        *encoder, to_latent, latent_bias = parameters[1 : half + 1]
+        from_latent, bias, *decoder = parameters[half + 1 :]
+        x = self.X.view(B, 1, n * d)
+        H = (from_latent @ to_latent).bmm(leaky_relu_(mlp(x, encoder, SLOPE), SLOPE))
+        shift = torch.baddbmm(bias, from_latent @ latent_bias, W.sum(1, keepdim=True))  # (B, k, d)
+        H = H.view(B, -1, d).bmm(W).view(B, -1, n, d) + shift[:, :, None]
+        error = mlp(leaky_relu_(H, SLOPE).flatten(2), decoder, SLOPE) - x
+        loss = error.square().sum((1, 2)) / (2 * n)
+        return loss.add(W.abs().sum((1, 2)), alpha=self.settings.l1), W * W
+
+    def weights(self, b: int) -> Tensor:
+        W = self.parameters.views[0][b] * self.mask[0]
+        return W / W.abs().max()
+
+    def halts(self, b: int, loss: float, h: float, round_over: bool) -> bool:
+        if round_over and self.settings.error_growth:
+            error = loss - self.settings.l1 * (self.parameters.views[0] * self.mask)[b].abs().sum().item()
+            last = self.last_round[b]
+            self.undone[b] = last is not None and h <= 1e-7 and error > self.settings.error_growth * last[0]
+            if not self.undone[b]:
+                self.last_round[b] = error, to_numpy(self.weights(b))
+        return self.undone[b]
+
+    def estimate(self, b: int) -> Estimate:
+        last = self.last_round[b]
+        return Estimate(weights=last[1]) if last and self.undone[b] else super().estimate(b)

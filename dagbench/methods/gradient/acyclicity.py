@@ -1,0 +1,46 @@
+"""Smooth measures of how cyclic non-negative (B, d, d) matrices S are. Each returns h (B,) and dh/dS.
+
+Powers are carried less their identity, so that every sum is of non-negative terms and float32 resolves
+h = 1e-12 as well as h = 1. The operations are fixed in advance, so nothing waits for a GPU.
+"""
+
+import torch
+from torch import Tensor
+
+TAYLOR_DEGREE = 4
+SQUARINGS = 5
+
+
+def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
+    """h = tr exp(S) - d (Zheng et al., 2018), by scaling and squaring."""
+    F = S = S * 0.5**SQUARINGS
+    for k in range(TAYLOR_DEGREE, 1, -1):
+        F = torch.baddbmm(S, S, F, alpha=1 / k)
+    for _ in range(SQUARINGS):
+        F = squared(F)
+    return trace(F), plus_identity(F).mT
+
+
+def polynomial(S: Tensor) -> tuple[Tensor, Tensor]:
+    """h = tr (I + S / d)^d - d (Yu et al., 2019)."""
+    d = S.shape[-1]
+    F = S = S / d
+    for bit in f"{d - 1:b}"[1:]:
+        F = squared(F)
+        if bit == "1":
+            F = torch.baddbmm(F + S, F, S)
+    return trace(torch.baddbmm(F + S, F, S)), plus_identity(F).mT
+
+
+def squared(F: Tensor) -> Tensor:
+    """(I + F)^2 - I."""
+    return torch.baddbmm(F, F, F, beta=2)
+
+
+def trace(F: Tensor) -> Tensor:
+    return F.diagonal(0, 1, 2).sum(1)
+
+
+def plus_identity(F: Tensor) -> Tensor:
+    F.diagonal(0, 1, 2).add_(1)
+    return F

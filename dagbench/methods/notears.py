@@ -1,0 +1,47 @@
+"""NOTEARS (Zheng et al., 2018): least squares with an L1 term, from the Gram matrix alone."""
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.gradient.batch import Parameters
+from dagbench.methods.gradient.lagrangian import solve
+from dagbench.methods.gradient.quasi_newton import QuasiNewton, QuasiNewtonProblem
+
+
+class Notears(QuasiNewton):
+    def footprint(self, n: int, d: int) -> int:
+        return (2 * self.memory + 10) * d * d
+
+    def fit(self, X: Tensor, rngs: list[Generator]) -> list[Estimate]:
+        with torch.inference_mode():
+            return solve(LeastSquares(X, self), self)
+
+
+class LeastSquares(QuasiNewtonProblem):
+    def __init__(self, X: Tensor, settings: Notears) -> None:
+        B, n, d = X.shape
+        super().__init__(Parameters([[np.zeros((d, 1, d))]] * B, X), settings)
+        X = X - X.mean(1, keepdim=True)
+        self.gram = X.mT @ X / n
+        self.identity = 1 - self.mask[:, :, 0]
+        self.accepted = self.parameters.flat.clone()
+
+    def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """|X - XW|^2 / 2n."""
+        error = parameters[0][:, :, 0] - self.identity
+        gradient = error.bmm(self.gram)
+        return (error * gradient).sum((1, 2)).mul_(0.5), [gradient[:, :, None]]
+
+    def curvature(self, *parameters: Tensor) -> list[Tensor]:
+        return [self.gram.diagonal(0, 1, 2)[:, None, None]]
+
+    def weights(self, b: int) -> Tensor:
+        return self.parameters.views[0][b, :, 0].T
+
+    def restart(self, b: int, retry: bool) -> None:
+        """A retry starts from the last accepted solution."""
+        super().restart(b, retry)
+        self.parameters.flat[b] = self.accepted[b] = (self.accepted if retry else self.parameters.flat)[b].clone()

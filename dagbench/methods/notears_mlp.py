@@ -1,0 +1,72 @@
+"""NOTEARS-MLP (Zheng et al., 2020): a sigmoid network a node, whose first layer holds the graph."""
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pydantic import PositiveFloat, PositiveInt
+from torch import Tensor
+
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.gradient.batch import Parameters, uniform_layers
+from dagbench.methods.gradient.lagrangian import solve
+from dagbench.methods.gradient.quasi_newton import QuasiNewton, QuasiNewtonProblem
+
+
+class NotearsMLP(QuasiNewton):
+    hidden_units: PositiveInt
+    l2: PositiveFloat
+
+    def footprint(self, n: int, d: int) -> int:
+        return self.hidden_units * d * (2 * n + (2 * self.memory + 10) * d)
+
+    def fit(self, X: Tensor, rngs: list[Generator]) -> list[Estimate]:
+        with torch.inference_mode():
+            return solve(Networks(X, rngs, self), self)
+
+
+class Networks(QuasiNewtonProblem):
+    """W1 (B, d, k, d) and b1 (B, d, k, 1) lead to k hidden units a node; w2 (B, d, 1, k) and b2 to its mean."""
+
+    def __init__(self, X: Tensor, rngs: list[Generator], settings: NotearsMLP) -> None:
+        d, self.l2 = X.shape[2], settings.l2
+
+        def initial(rng: Generator) -> list[np.ndarray]:
+            """The authors' first layer is the difference of two with non-negative weights."""
+            W1, b1, w2, b2 = uniform_layers(rng, [d, settings.hidden_units, 1], (d,))
+            W1_negative, b1_negative = uniform_layers(rng, [d, settings.hidden_units], (d,))
+            return [W1.clip(0) - W1_negative.clip(0), b1 - b1_negative, w2, b2]
+
+        super().__init__(Parameters([initial(rng) for rng in rngs], X), settings)
+        # The biases are free, so centring changes the conditioning and not the problem.
+        self.X = (X - X.mean(1, keepdim=True)).mT.contiguous()  # (B, d, n)
+        self.inputs = torch.cat([self.X, torch.ones_like(self.X[:, :1])], 1)
+
+    def hidden(self, W1: Tensor, b1: Tensor) -> Tensor:
+        """(B d, k, n) activations."""
+        H = torch.cat([W1, b1], 3).flatten(1, 2).bmm(self.inputs).sigmoid_()
+        return H.view(-1, W1.shape[2], H.shape[2])
+
+    def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """|X - f(X)|^2 / 2n + l2 (|W1|^2 + |w2|^2) / 2."""
+        W1, b1, w2, b2 = parameters
+        B, d, n = self.X.shape
+        H = self.hidden(W1, b1)
+        error = (b2 - self.X[:, :, None]).flatten(0, 1).baddbmm_(w2.flatten(0, 1), H)
+        d_w2 = error.bmm(H.mT).view_as(w2)
+        torch.ops.aten.sigmoid_backward.grad_input(error, H, grad_input=H)  # error H (1 - H), in place
+        d_first = H.view(B, -1, n).bmm(self.inputs.mT).view(B, d, -1, d + 1).mul_(w2.mT / n)
+        ridge = (W1 * W1).sum((1, 2, 3)) + (w2 * w2).sum((1, 2, 3))
+        loss = (error * error).view(B, -1).sum(1) / (2 * n) + self.l2 / 2 * ridge
+        d_W1, d_b1 = d_first[..., :d].add(W1, alpha=self.l2), d_first[..., d:]
+        return loss, [d_W1, d_b1, (d_w2 / n).add_(w2, alpha=self.l2), error.mean(2).view_as(b2)]
+
+    def curvature(self, *parameters: Tensor) -> list[Tensor]:
+        """Gauss-Newton's diagonal."""
+        W1, b1, w2, b2 = parameters
+        H = self.hidden(W1, b1)
+        gain = (H - H * H).square_().mean(2).view_as(b1) * w2.mT.square()
+        variance = self.X.square().mean(2)[:, None, None]
+        return [gain * variance + self.l2, gain + self.l2, H.square().mean(2).view_as(w2) + self.l2, b2 * 0 + 1]
+
+    def weights(self, b: int) -> Tensor:
+        return torch.linalg.vector_norm(self.parameters.views[0][b], dim=1).T

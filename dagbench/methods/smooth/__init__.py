@@ -1,0 +1,1 @@
+"""Splines, additive regression and pruning by significance, shared by all methods."""

@@ -1,0 +1,1 @@
+"""Summaries of recorded fits."""

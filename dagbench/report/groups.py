@@ -1,0 +1,99 @@
+"""Fits grouped by method and data setting, and their means."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dagbench.report.labels import spans, spelt, variants
+from dagbench.runs.store import Record
+
+DECIMALS = {"shd": 1, "nnz": 1, "sid": 1, "shd_cpdag": 1, "parent_aid": 1}  # the rest take two
+
+
+class Setting(NamedTuple):
+    """A data setting, in the order that tables are sorted by."""
+
+    data: str
+    variant: str
+    scale: str
+    samples: int
+    nodes: int
+    instance: str  # "3", or "all of 1..10" where sets are pooled, or ""
+
+    @property
+    def title(self) -> str:
+        scale = {} if self.scale == "raw" else {"scale": self.scale}
+        instance = {"instance": self.instance} if self.instance else {}
+        return " ".join(filter(None, [self.data, self.variant, spelt(scale | instance)]))
+
+
+@dataclass
+class Group:
+    """The fits of one method on one setting, with those that failed or are missing."""
+
+    method: str
+    variant: str
+    setting: Setting
+    records: list[Record]
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} {self.variant}".strip()
+
+    @property
+    def ok(self) -> list[Record]:
+        return [record for record in self.records if record["status"] == "ok"]
+
+    def values(self, metric: str) -> list[float]:
+        return [record[metric] for record in self.ok if record.get(metric) is not None]
+
+    def mean(self, metric: str) -> float | None:
+        return statistics.fmean(values) if (values := self.values(metric)) else None
+
+    def sd(self, metric: str) -> float | None:
+        return statistics.stdev(values) if len(values := self.values(metric)) > 1 else None
+
+    def complete(self, metric: str) -> bool:
+        return len(self.values(metric)) == len(self.records)
+
+    def text(self, metric: str, count: bool = True) -> str:
+        """mean ± sd, and with `count`, how many fits that covers unless it is all of them."""
+        numbers = [f"{x:.{DECIMALS.get(metric, 2)}f}" for x in (self.mean(metric), self.sd(metric)) if x is not None]
+        share = "" if self.complete(metric) or not count else f" ({len(self.values(metric))}/{len(self.records)})"
+        return (" ± ".join(numbers) or "n/a") + share
+
+
+def grouped(records: list[Record]) -> list[Group]:
+    """One group for each cell and instance, and one more for each cell that pools its several instances."""
+    method_variants, data_variants = variants(records, "method"), variants(records, "data")
+    cells: dict[str, dict[int | None, list[Record]]] = defaultdict(lambda: defaultdict(list))
+    for record in records:
+        cells[record["cell"]][record["instance"]].append(record)
+    groups = []
+    for cell, instances in cells.items():
+        everything = [record for fits in instances.values() for record in fits]
+        parts = {str(number or ""): instances[number] for number in sorted(instances, key=lambda number: number or 0)}
+        if len(parts) > 1:
+            parts[f"all of {spans([int(number) for number in parts])}"] = everything
+        first = next((record for record in everything if record["nodes"]), everything[0])
+        for instance, fits in parts.items():
+            shape = first["samples"] or 0, first["nodes"] or 0
+            setting = Setting(first["data"], data_variants[cell], first["scale"], *shape, instance)
+            groups.append(Group(first["method"], method_variants[cell], setting, sorted(fits, key=replicate)))
+    return sorted(groups, key=lambda g: (g.setting[:-1], g.setting.instance.rjust(30), method_rank(g.method), g.label))
+
+
+def replicate(record: Record) -> tuple[int, int]:
+    return record["instance"] or 0, record["seed"]
+
+
+PAPER_METHODS = ["diffusion", "diffusion_paper", "pc", "cam", "ica_lingam", "dag_gnn", "gran_dag", "notears"]
+PAPER_METHODS += ["notears_mlp", "gae", "diffan"]
+CONTROLS = ["empty", "random", "var_sort", "r2_sort"]
+
+
+def method_rank(method: str) -> int:
+    """The paper's columns in its order, then the controls, then all others."""
+    known = PAPER_METHODS + CONTROLS
+    return known.index(method) if method in known else len(known)

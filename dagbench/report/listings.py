@@ -1,0 +1,72 @@
+"""Plain listings of records: a run's summary, the status of a folder, and a CSV row for each fit."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from dagbench.report.groups import Group, grouped, replicate
+from dagbench.report.labels import describe_fit, last_line, variants
+from dagbench.runs.store import Record
+
+FIT_COLUMNS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
+FIT_COLUMNS += ["tpr", "fdr", "f1", "shd", "nnz", "seconds", "auprc", "shd_cpdag", "skeleton_f1", "sid"]
+FIT_COLUMNS += ["parent_aid", "var_sortability", "r2_sortability", "peak_mb", "device", "id"]
+NOTE_COLUMNS = ["stop", "steps", "cycle_removals", "cyclic"]
+CELL_COLUMNS = ["method", "data", "nodes", "samples"]
+
+
+def aligned(rows: list[list[Any]]) -> str:
+    widths = [max(len(str(value)) for value in column) for column in zip(*rows)]
+    return "\n".join("  ".join(str(v).ljust(width) for v, width in zip(row, widths)).rstrip() for row in rows)
+
+
+def names(group: Group) -> list[Any]:
+    return [group.label, group.setting.title, group.setting.nodes, group.setting.samples]
+
+
+def summary(records: list[Record]) -> str:
+    """Mean ± sd for each cell, over the fits that succeeded."""
+    metrics = ["tpr", "fdr", "f1", "shd", "nnz", "seconds"]
+    rows = [[*CELL_COLUMNS, "fits", "TPR", "FDR", "F1", "SHD", "NNZ", "seconds"]]
+    for group in grouped(records):
+        fits = f"{len(group.ok)}/{len(group.records)}"
+        rows.append([*names(group), fits, *(group.text(metric, count=False) for metric in metrics)])
+    return "\n".join([aligned(rows), *flags(records)])
+
+
+def flags(records: list[Record]) -> list[str]:
+    """Lines for the fits that were scored but deserve a second look."""
+    counts = Counter(
+        (record["method"], flag)
+        for record in records
+        for flag, raised in [
+            ("returned a cyclic graph, scored as it is", record.get("notes", {}).get("cyclic")),
+            ("hit the step cap", record.get("notes", {}).get("stop") == "step cap"),
+        ]
+        if raised
+    )
+    return [f"{method}: {count} of its fits {flag}" for (method, flag), count in counts.items()]
+
+
+def status(records: list[Record]) -> str:
+    rows = [[*CELL_COLUMNS, "done", "failed", "missing"]]
+    for group in grouped(records):
+        counts = Counter(record["status"] for record in group.records)
+        done, missing = counts["ok"], counts["missing"]
+        rows.append([*names(group), done, counts.total() - done - missing, missing])
+    failures = [f"{r['status']}: {describe_fit(r)}: {last_line(r)}" for r in records if "error" in r]
+    return "\n".join([aligned(rows), *sorted(failures)])
+
+
+def fit_rows(records: list[Record]) -> Iterator[list[Any]]:
+    """A header, then a row for each fit."""
+    method_variants, data_variants = variants(records, "method"), variants(records, "data")
+    yield [*FIT_COLUMNS, "method_variant", "data_variant", *NOTE_COLUMNS, "error"]
+    for r in sorted(records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))):
+        yield [
+            *map(r.get, FIT_COLUMNS),
+            method_variants[r["cell"]],
+            data_variants[r["cell"]],
+            *map(r.get("notes", {}).get, NOTE_COLUMNS),
+            last_line(r) if "error" in r else None,
+        ]

@@ -1,0 +1,50 @@
+"""The inside of a worker process: `python -m dagbench.runs.child FD` fits the tasks that arrive on FD."""
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import traceback
+from multiprocessing.connection import Connection
+
+
+def die_with_parent(lifeline: int) -> None:
+    """The parent never writes to this pipe, so the read returns only when the parent has gone."""
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def default_dtype() -> str:
+    torch = sys.modules.get("torch")
+    return str(torch.get_default_dtype()) if torch else "torch.float32"
+
+
+def serve(connection: Connection) -> None:
+    from dagbench.runs.fitting import Learner, fit
+
+    while True:
+        task, device = connection.recv()
+        try:
+            learner = Learner(task.method, device)
+            if task.batched:
+                import torch
+
+                torch.set_flush_denormal(True)  # vanishing weights would slow some processors a hundredfold
+            dtype = default_dtype()
+            results = fit(task, learner, lambda: connection.send(("started", None)))
+            # After a fit that changed global state, the next one gets a new process.
+            connection.send(("done" if default_dtype() == dtype else "spent", results))
+        except BaseException:  # a library's sys.exit too
+            connection.send(("error", traceback.format_exc()))
+
+
+if __name__ == "__main__":
+    faulthandler.enable()
+    faulthandler.register(signal.SIGUSR1, all_threads=False)
+    for number in (signal.SIGTERM, signal.SIGUSR2):  # a scheduler signals every process; the parent decides
+        signal.signal(number, lambda *_: None)
+    threading.Thread(target=die_with_parent, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.set_inheritable(int(sys.argv[1]), False)
+    serve(Connection(int(sys.argv[1])))

@@ -1,0 +1,113 @@
+"""A worker process, from the outside: start it, watch its limits, and learn how its task ended."""
+
+import contextlib
+import math
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from multiprocessing.connection import Pipe
+from typing import Any, NamedTuple
+
+import psutil
+
+from dagbench.runs.cell import Cell
+from dagbench.runs.options import Options
+
+START_UP_SECONDS = 300  # allowed on top of the time limit, for imports and for making the data
+THREAD_VARIABLES = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+THREAD_VARIABLES += ["RAYON_NUM_THREADS"]
+# glibc would hand each large temporary back to the system, and fault it in again on the next step.
+REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(512 << 20)}
+
+
+class Failure(NamedTuple):
+    status: str  # error, timeout or killed
+    error: str
+
+
+def family(task: Cell) -> list[Any]:
+    """Tasks share a process only if they run the same code, as importing a library can change global state."""
+    return [task.method.config.get(key) for key in ("_target_", "algorithm", "file")]
+
+
+class Worker:
+    def __init__(self, task: Cell, gpu: str | None, options: Options) -> None:
+        self.family, self.gpu, self.options = family(task), gpu, options
+        self.connection, theirs = Pipe()
+        self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  (what libraries print)
+        environment = REUSE_MEMORY | dict(os.environ) | dict.fromkeys(THREAD_VARIABLES, str(options.threads))
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "dagbench.runs.child", str(theirs.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=self.output,
+            stderr=self.output,
+            pass_fds=[theirs.fileno()],
+            env=environment | {"CUDA_VISIBLE_DEVICES": gpu or ""},
+            process_group=0,
+        )
+        theirs.close()
+
+    def start(self, task: Cell) -> None:
+        self.task, self.since = task, time.monotonic()
+        self.allowed = (self.options.timeout or math.inf) * len(task.replicates)
+        self.deadline = self.since + self.allowed + START_UP_SECONDS
+        self.output.truncate(0)
+        with contextlib.suppress(OSError):  # if it has died, `poll` says so
+            self.connection.send((task, "cpu" if self.gpu is None else "cuda"))
+
+    def poll(self) -> list[dict[str, Any]] | Failure | None:
+        """The task's results, its failure, or None while it runs. After a failure the process is gone."""
+        try:
+            dead = self.process.poll() is not None
+            while self.connection.poll():
+                kind, content = self.connection.recv()
+                if kind == "started":
+                    self.since = time.monotonic()
+                    self.deadline = self.since + self.allowed
+                    continue
+                if kind != "done":
+                    self.stop()
+                return Failure("error", content) if kind == "error" else content
+        except (EOFError, OSError):
+            dead = True
+        if dead:
+            code = self.process.wait()
+            how = f"was killed: {signal.strsignal(-code)}" if code < 0 else f"exited with status {code}"
+            return self.fail("killed", f"the worker {how}")
+        if time.monotonic() > self.deadline:
+            return self.fail("timeout", f"no result within {self.allowed:g} s; timeout= sets the limit")
+        if self.options.memory_gb and self.gigabytes() > self.options.memory_gb:
+            return self.fail("killed", f"the worker used more than memory_gb={self.options.memory_gb:g}")
+        return None
+
+    def gigabytes(self) -> float:
+        try:
+            process = psutil.Process(self.process.pid)
+            return sum(member.memory_info().rss for member in [process, *process.children(True)]) / 2**30
+        except psutil.Error:  # one of them has just ended
+            return 0
+
+    def fail(self, status: str, reason: str) -> Failure:
+        if self.process.poll() is None:  # faulthandler prints where it was
+            self.process.send_signal(signal.SIGUSR1)
+            time.sleep(0.1)
+        self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - 4000))
+        printed = self.output.read().decode(errors="replace")
+        self.stop()
+        return Failure(status, f"{printed}\n{reason}".strip())
+
+    @property
+    def stopped(self) -> bool:
+        return self.connection.closed
+
+    def stop(self) -> None:
+        """End the process and all that it started."""
+        if not self.stopped:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.communicate()
+            self.output.close()
+            self.connection.close()

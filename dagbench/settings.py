@@ -1,0 +1,49 @@
+"""Turning plain settings into checked objects."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from dagbench.errors import UsageError, unknown
+
+
+class Settings(BaseModel):
+    """An object made of validated settings. Their defaults live in conf/."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, strict=True)
+
+
+def build(config: Any, where: str) -> Any:
+    """Replace each mapping that has a `_target_` by an instance of that class."""
+    if not (isinstance(config, dict) and "_target_" in config):
+        return config
+    settings = {key: build(value, f"{where}.{key}") for key, value in config.items() if key != "_target_"}
+    try:
+        cls = pkgutil.resolve_name(config["_target_"])
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"{where}: cannot load {config['_target_']}: {error}") from error
+    return checked(cls, settings, where)
+
+
+def checked(cls: Any, settings: dict[str, Any], where: str = "") -> Any:
+    """`cls(**settings)`, with a rejected value reported in one line under its override's name."""
+    try:
+        return cls(**settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(str(part) for part in (where, *first["loc"][:1]) if part)
+        if first["type"] == "extra_forbidden":
+            raise unknown("setting", name, cls.model_fields) from None
+        given = f"={first['input']}" if first["loc"] and first["type"] != "missing" else ""
+        raise UsageError(f"{name}{given}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def check_arguments(function: Callable[..., Any], names: Iterable[str]) -> None:
+    """Refuse a setting that `function` does not name."""
+    parameters = inspect.signature(function).parameters.values()
+    named = [parameter.name for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD]
+    for name in set(names) - set(named):
+        raise unknown("setting", name, named)

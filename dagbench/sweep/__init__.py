@@ -1,0 +1,1 @@
+"""From a command line to finished fits. Only this layer knows Hydra."""

@@ -1,0 +1,89 @@
+"""Finding and loading configs through Hydra, with none of its global state."""
+
+import copy
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from dagbench.errors import UsageError, unknown
+
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"  # a wheel, or a checkout
+GROUPS = ("method", "data", "experiment", "tune", "cluster")
+CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
+
+
+class Configs:
+    """The built-in configs, and those in a user's folder."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        version.setbase("1.3")
+        self.folder = Path(folder).absolute() if folder else None
+        search_path = create_config_search_path(str(CONF))
+        if self.folder:
+            if not self.folder.is_dir():
+                raise UsageError(f"--config-dir {folder} is not a folder")
+            search_path.append("command-line", f"file://{self.folder}")
+            for path in self.folder.glob("*/*.yaml"):
+                if (CONF / path.relative_to(self.folder)).exists():
+                    raise UsageError(f"{path} has the name of a built-in config and would be ignored; rename it")
+        self.loader = ConfigLoaderImpl(search_path)
+        self.names = cache(lambda group: sorted(self.loader.get_group_options(group)))
+        self.cached = cache(lambda overrides: self.plain(self.compose(overrides)))
+
+    def compose(self, overrides: Sequence[str]) -> DictConfig:
+        for override in overrides:
+            group, _, name = override.partition("=")
+            if group in GROUPS and name not in self.names(group):
+                raise unknown(group, name, self.names(group))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return self.loader.load_configuration("config", list(overrides), RunMode.MULTIRUN)
+        except (*CONFIG_ERRORS, ValueError) as error:
+            raise UsageError(one_line(error)) from error
+
+    def load(self, *overrides: str) -> dict[str, Any]:
+        """The composed config as plain values, with interpolations left as they are."""
+        return copy.deepcopy(self.cached(overrides))
+
+    def descriptions(self) -> list[list[str]]:
+        """Each method, data set and experiment, with the `about` line of its file."""
+        rows = []
+        for group in ("method", "data", "experiment"):
+            for name in self.names(group):
+                try:
+                    config = self.loader.repository.load_config(f"{group}/{name}").config  # type: ignore[union-attr]
+                except CONFIG_ERRORS as error:
+                    raise UsageError(one_line(error)) from error
+                rows.append([f"{group}={name}", config.get("about", "")])
+        return rows
+
+    @staticmethod
+    def plain(config: DictConfig) -> dict[str, Any]:
+        values: Any = OmegaConf.to_container(config)
+        hydra = values.pop("hydra")
+        return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
+
+
+def resolved(config: dict[str, Any]) -> dict[str, Any]:
+    if "${" not in repr(config):  # OmegaConf is slow, and interpolations are rare
+        return config
+    try:
+        return OmegaConf.to_container(OmegaConf.create(config), resolve=True)  # type: ignore[return-value]
+    except CONFIG_ERRORS as error:
+        raise UsageError(one_line(error)) from error
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split("Config search path")[0].split())

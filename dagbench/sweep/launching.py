@@ -1,0 +1,118 @@
+"""Handing cells to a Hydra launcher, a job each. Jobs write the store, and the submitter only watches it."""
+
+import copy
+import subprocess
+import threading
+import time
+import uuid
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.plugins import Plugins
+from hydra.core.utils import setup_globals
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from dagbench.errors import UsageError, warn
+from dagbench.runs import provenance
+from dagbench.runs.cell import Cell
+from dagbench.runs.devices import gpus_for
+from dagbench.runs.options import Options
+from dagbench.runs.plans import read_plan, write_plan
+from dagbench.runs.pool import Pool
+from dagbench.runs.store import Record, Store
+from dagbench.sweep.checks import unfinished
+from dagbench.sweep.configs import Configs
+
+POLL_SECONDS = 2
+
+
+@dataclass
+class Job:
+    """The task function of a launcher's job: fit what cell number `job` of a plan still lacks."""
+
+    plan: Path
+    options: Options
+    since: str  # with force=true, when the sweep began, so that a requeued job keeps what it has refitted
+
+    def __call__(self, config: DictConfig) -> None:
+        store = Store(self.options.out)
+        cells = unfinished([read_plan(self.plan)[config.job]], store, self.since)
+        gpus = gpus_for(self.options.device) if any(cell.batched for cell in cells) else []
+        for record in Pool(cells, self.options, gpus).run(store):
+            print(record["id"], record["status"], record.get("error", ""), flush=True)
+
+
+def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Options) -> Generator[Record, None, None]:
+    """Submit the cells, and yield records as they appear, until no job is left."""
+    setup_globals()
+    store, start = Store(Path(options.out).absolute()), provenance.now()
+    slurm = config.hydra.launcher._target_.endswith("SlurmLauncher")
+    cluster = config.get("cluster") or {}
+    name = f"dagbench-{uuid.uuid4().hex[:8]}"
+    config.hydra.sweep.dir = str(store.folder / "logs" / name)
+    if slurm:
+        config.hydra.launcher.name = name
+        if options.device == "cuda" and cluster and not cluster["gpus"]:
+            raise UsageError("device=cuda needs cluster.gpus=1 or more")
+    # Jobs that share this machine take a core each; one of Slurm's takes those that it was given.
+    options = options.model_copy(update={"out": str(store.folder), "cores": options.cores if slurm else 1})
+    errors: list[Exception] = []
+
+    def submit(group: list[Cell], gpus: int) -> threading.Thread:
+        own = copy.deepcopy(config)
+        if gpus:
+            own.hydra.launcher.gres = f"gpu:{gpus}"
+            own.hydra.launcher.partition = cluster["gpu_partition"] or own.hydra.launcher.partition
+        device = "cpu" if cluster and not gpus else options.device
+        job = Job(write_plan(store, group), options.model_copy(update={"device": device}), start * options.force)
+        context = HydraContext(configs.loader, Callbacks(own))
+        launcher = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=job, config=own)
+
+        def wait() -> None:
+            try:
+                for result in launcher.launch([[f"+job={index}"] for index in range(len(group))], 0):
+                    _ = result.return_value  # raises what the job raised
+            except Exception as error:
+                errors.append(error)
+
+        thread = threading.Thread(target=wait, daemon=True)
+        thread.start()
+        return thread
+
+    def gpus_of(cell: Cell) -> int:
+        return cluster.get("gpus", 0) if cell.batched and options.device != "cpu" else 0
+
+    threads, size = [], cluster.get("array_size", len(cells))
+    for gpus in sorted({gpus_of(cell) for cell in cells}):
+        group = [cell for cell in cells if gpus_of(cell) == gpus]
+        threads += [submit(group[first : first + size], gpus) for first in range(0, len(group), size)]
+    yield from watch(store, cells, start, lambda: running(threads, store.folder / "logs" / name, name if slurm else None))
+    for error in errors:
+        warn(f"launcher: {str(error).strip()}")
+
+
+def running(threads: list[threading.Thread], logs: Path, slurm_name: str | None) -> bool:
+    """Whether any job may still write. Without accounting, submitit would wait for ever for a cancelled one."""
+    waiting = any(thread.is_alive() for thread in threads)
+    # submitit leaves one of these scripts for each array that sbatch has accepted.
+    if not waiting or not slurm_name or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads):
+        return waiting
+    queue = subprocess.run(["squeue", "--noheader", "--name", slurm_name], capture_output=True, check=False)
+    return bool(queue.returncode or queue.stdout.strip())
+
+
+def watch(store: Store, cells: list[Cell], start: str, is_running: Callable[[], bool]) -> Generator[Record, None, None]:
+    awaited = {cell.identity(replicate) for cell in cells for replicate in cell.replicates}
+    going = True
+    while going:
+        time.sleep(POLL_SECONDS + len(awaited) / 1000)
+        going = is_running()
+        for identity in sorted(awaited):
+            for ok in (True, False):
+                record = store.read(store.path(identity, ok))
+                if record and record["finished"] >= start and identity in awaited:
+                    awaited.remove(identity)
+                    yield record

@@ -1,0 +1,41 @@
+"""The one progress display of a sweep, on standard error."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from dagbench.report.labels import describe_fit
+from dagbench.runs.cell import Cell
+from dagbench.runs.store import Record
+
+
+def follow(records: Iterable[Record], cells: list[Cell]) -> None:
+    """Show the fits of `cells` as they are recorded, and each failure at once."""
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    left = Counter({cell.key: len(cell.replicates) for cell in cells})
+    total, start = left.total(), time.monotonic()
+    seconds: dict[str, list[float]] = defaultdict(list)
+    columns = BarColumn(), MofNCompleteColumn(), "fits", TimeElapsedColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=console, redirect_stdout=False) as progress:
+        bar, estimated = progress.add_task("", total=total), start
+        for record in records:
+            if record["status"] != "ok":
+                console.print(f"{record['status']}: {describe_fit(record)}\n{record['error'].rstrip()}")
+            left[record["cell"]] -= 1
+            seconds[record["cell"]].append(record["seconds"] + 1e-3)
+            progress.advance(bar)
+            if (now := time.monotonic()) > estimated + 1:
+                estimated, remaining = now, timedelta(seconds=round((now - start) * work_ratio(left, seconds)))
+                progress.update(bar, description=f"about {remaining} left")
+        progress.update(bar, description="")
+
+
+def work_ratio(left: Counter[str], seconds: dict[str, list[float]]) -> float:
+    """Work left over work done. A cell that has not started is taken to be like the average one that has."""
+    means = {cell: sum(times) / len(times) for cell, times in seconds.items()}
+    usual = sum(means.values()) / len(means)
+    return sum(count * means.get(cell, usual) for cell, count in left.items()) / sum(map(sum, seconds.values()))

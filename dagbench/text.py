@@ -1,0 +1,18 @@
+"""Keeping users' text as text in the CSV files that spreadsheets open."""
+
+import csv
+import re
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what a spreadsheet would run, and whatever looks like its escape
+
+
+def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
+    """Text that starts like a formula gets a leading apostrophe, which `unescaped` takes off again."""
+    escaped = ([f"'{v}" if type(v) is str and FORMULA.match(v) else v for v in row] for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(escaped)
+
+
+def unescaped(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
