@@ -10,7 +10,7 @@ learning_rate: 3.0e-3 # over log10(c), within [1e-4, 1e-2]
 batch_size: 100
 epochs: 300
 stretch: 10
-tolerance: 1.0e-3
+tolerance: 0.003
 dtype: float32
 # Augmented Lagrangian
 c_start: 1.0

@@ -14,5 +14,6 @@ dtype: float32
 mixed_precision: true
 # Ordering and pruning
 masking: true
-residue_up_to: 20
+residue_up_to: 20 # nodes; larger graphs use masking alone
+residue_sign: -1
 cutoff: 0.001

@@ -13,7 +13,7 @@ l1: 0.0
 learning_rate: 1.0e-3
 epochs: 3000
 stretch: 50
-tolerance: 1.0e-4
+tolerance: 0.005
 dtype: float32
 # Augmented Lagrangian
 c_start: 1.0

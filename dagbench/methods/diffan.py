@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import Literal
 
 import numpy as np
 import torch
@@ -33,6 +34,7 @@ class DiffAN(TorchMethod):
     mixed_precision: bool  # bfloat16 products, on hardware that has them
     masking: bool
     residue_up_to: NonNegativeInt  # larger graphs are ordered without the residue
+    residue_sign: Literal[-1, 1]  # marginalising a leaf subtracts the residue; the authors' code adds it
     cutoff: float = Field(gt=0, le=1)
 
     def widths(self, d: int) -> list[int]:
@@ -50,11 +52,10 @@ class DiffAN(TorchMethod):
         fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
         products = torch.bfloat16 if fast else X.dtype
         weights, estimates = train(Training(X, rngs, self, products), self)
-        residue = d <= self.residue_up_to
-        orders = causal_orders(X[:, : self.batch_size], weights, products, self.masking, residue)
+        orders = causal_orders(X[:, : self.batch_size], weights, products, self)
         for estimate, order, samples in zip(estimates, orders, to_numpy(X)):
             estimate.graph = significant_edges(AdditiveModels(samples), complete_dag(order), self.cutoff)
-            estimate.notes |= {"order": order, "residue": residue, "products": str(products)}
+            estimate.notes |= {"order": order, "residue": d <= self.residue_up_to, "products": str(products)}
         return estimates
 
 
@@ -129,18 +130,35 @@ def train(training: Training, settings: DiffAN) -> tuple[list[Tensor], list[Esti
     return list(training.parameters.split(best)), estimates
 
 
-def causal_orders(X: Tensor, weights: list[Tensor], products: torch.dtype, masking: bool, residue: bool) -> list:
+def causal_orders(X: Tensor, weights: list[Tensor], products: torch.dtype, settings: DiffAN) -> list[list[int]]:
     """Peel off leaves: a leaf's entry on the Hessian's diagonal is the same in every row."""
     B, n, d = X.shape
-    left, leaves = [list(range(d)) for _ in range(B)], [[] for _ in range(B)]
+    left = [list(range(d)) for _ in range(B)]
+    leaves: list[list[int]] = [[] for _ in range(B)]
     for _ in range(d - 1):
         active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
-        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else X
-        votes = []
+        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if settings.masking else X
+        if d > settings.residue_up_to:
+            removed = removed[:, :0]
+        ballots: list[list[int]] = [[] for _ in range(B)]
         for t in VOTING_TIMES:
             inputs = torch.cat([x, x.new_full((B, n, 1), t / DIFFUSION_STEPS)], 2)
-            diagonal = network.hessian_diagonal(inputs, weights, products, active, removed[:, : d * residue])
-            votes.append(diagonal.var(1).nan_to_num(torch.inf).argmin(1))
-        for b, ballot in enumerate(torch.stack(votes, 1).tolist()):
-            leaves[b].append(left[b].pop(Counter(ballot).most_common(1)[0][0]))
+            diagonal = network.hessian_diagonal(inputs, weights, products, active, removed, settings.residue_sign)
+            for ballot, vote in zip(ballots, diagonal.var(1).nan_to_num(torch.inf).argmin(1).tolist()):
+                ballot.append(vote)
+            if all(map(is_decided, ballots)):
+                break
+        for b, ballot in enumerate(ballots):
+            leaves[b].append(left[b].pop(winner(ballot)))
     return [root + peeled[::-1] for root, peeled in zip(left, leaves)]
+
+
+def winner(ballot: list[int]) -> int:
+    """The commonest vote; of several, the earliest."""
+    return Counter(ballot).most_common(1)[0][0]
+
+
+def is_decided(ballot: list[int]) -> bool:
+    """Whether the votes still to come could not change the winner, even if they all went to one rival."""
+    to_come = len(VOTING_TIMES) - len(ballot)
+    return all(winner(ballot + [rival] * to_come) == winner(ballot) for rival in {*ballot, -1})

@@ -18,20 +18,19 @@ SLOPE = 0.01
 DROPOUT = 0.2
 NORM_EPSILON = 1e-5
 VALUES_AT_ONCE = 1 << 20  # in a (rows, nodes, width) block of derivatives
-RESIDUE_SIGN = -1
 
 
 def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
-    """Five weights (out, in), four biases (the first layer has none), and each LayerNorm's gain and shift."""
+    """Five weights (in, out), four biases (the first layer has none), and each LayerNorm's gain and shift."""
     layers = uniform_layers(rng, widths)
     norms = [fill((1, width)) for width in widths[1:3] for fill in (np.ones, np.zeros)]
-    return [*layers[::2], *(bias.T for bias in layers[3::2]), *norms]
+    return [*(layer.T for layer in layers[::2] + layers[3::2]), *norms]
 
 
 def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None) -> list[Tensor]:
     """Each layer's (B, rows, width) output, before any LayerNorm. The last is the predicted noise."""
     W, biases, norms = weights[:5], weights[5:9], weights[9:]
-    outputs = [leaky_relu(inputs.bmm(W[0].mT), SLOPE)]
+    outputs = [leaky_relu(inputs.bmm(W[0]), SLOPE)]
     for depth in range(1, 5):
         x = outputs[-1]
         if depth <= 2:
@@ -40,7 +39,7 @@ def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, ke
         if depth == 1 and kept is not None:
             x = x * kept / (1 - DROPOUT)
         dtype = products if depth < 4 else inputs.dtype
-        x = x.to(dtype).bmm(W[depth].to(dtype).mT).add_(biases[depth - 1].to(dtype))
+        x = x.to(dtype).bmm(W[depth].to(dtype)).add_(biases[depth - 1].to(dtype))
         outputs.append(leaky_relu(x, SLOPE, inplace=True) if depth < 4 else x)
     return outputs
 
@@ -89,11 +88,11 @@ def times(V: Tensor, W: Tensor) -> Tensor:
 
 
 def hessian_diagonal(
-    inputs: Tensor, weights: list[Tensor], products: torch.dtype, active: Tensor, removed: Tensor
+    inputs: Tensor, weights: list[Tensor], products: torch.dtype, active: Tensor, removed: Tensor, sign: int
 ) -> Tensor:
-    """(B, rows, j): d/dx_j of eps_j - sum over removed l of eps_l (d eps_l / dx_j) / (d eps_l / dx_l)."""
+    """(B, rows, j): d/dx_j of eps_j + sign x the sum over removed l of eps_l (d eps_l / dx_j) / (d eps_l / dx_l)."""
     nodes, r = torch.cat([removed, active], 1), removed.shape[1]
-    W1, W2, W3, W4, W5 = weights[:5]
+    W1, W2, W3, W4, W5 = (W.mT.contiguous() for W in weights[:5])
     W1, W5 = (W.take_along_dim(nodes[:, :, None], 1)[:, None] for W in (W1.mT, W5))  # (B, 1, node, narrow)
     W2, W3, W4 = ((W2 * weights[9]).to(products), (W3 * weights[11]).to(products), W4.to(products))
     *hidden, eps = activations(inputs, weights, products, None)
@@ -113,6 +112,6 @@ def hessian_diagonal(
             J_lj, J_ll = J[..., r:], J.diagonal(0, 2, 3)[..., None]
             T2 = times(pushed, W2.mT).mul_(s2)
             H_jj, H_lj = map(torch.add, first.curvatures(G1[:, :, :r], T1, r), second.curvatures(G2[:, :, :r], T2, r))
-            diagonal += RESIDUE_SIGN * ((J_lj**2 + eps_l * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
+            diagonal += sign * ((J_lj**2 + eps_l * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
         blocks.append(diagonal)
     return torch.cat(blocks, 1)

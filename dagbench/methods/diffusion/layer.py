@@ -60,7 +60,7 @@ class ProximalAdam(PerFit):
         self.t += 1
         self.mean.lerp_(descent, 1 - 0.9)
         self.square.lerp_(group_squares(descent), 1 - 0.99)
-        size = (self.square / (1 - 0.99**self.t)).sqrt_().add_(1e-3).reciprocal_().mul_(rate)
+        size = (self.square / (1 - 0.99**self.t)).add_(1e-6).rsqrt_().mul_(rate)
         A += scale_groups(self.mean.clone(), size / (1 - 0.9**self.t))
         squares = group_squares(A)
         kept = (1 - size * self.penalties * (squares + 1e-30).rsqrt()).relu_()

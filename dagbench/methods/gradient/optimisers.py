@@ -7,7 +7,10 @@ from torch import Tensor
 
 from dagbench.methods.gradient.batch import PerFit
 
-EPSILON = 1e-8
+
+def step_sizes(square: Tensor, rate: Tensor | float) -> Tensor:
+    """The usual epsilon of 1e-8 sits under the root, as rsqrt is several times faster than sqrt."""
+    return square.add(1e-16).rsqrt_().mul_(rate)
 
 
 class Adam(PerFit):
@@ -19,8 +22,7 @@ class Adam(PerFit):
         self.mean.lerp_(gradient, 1 - 0.9)
         self.square.mul_(0.999).addcmul_(gradient, gradient, value=1 - 0.999)
         unbias = (1 - 0.999**self.t) ** 0.5
-        scale = self.square.sqrt().add_(EPSILON * unbias).div_(rate)
-        theta.addcdiv_(self.mean, scale, value=-unbias / (1 - 0.9**self.t))
+        theta.addcmul_(self.mean, step_sizes(self.square, rate), value=-unbias / (1 - 0.9**self.t))
 
 
 class RMSprop(PerFit):
@@ -29,7 +31,7 @@ class RMSprop(PerFit):
 
     def step(self, theta: Tensor, gradient: Tensor, rate: Tensor) -> None:
         self.square.mul_(0.99).addcmul_(gradient, gradient, value=1 - 0.99)
-        theta.addcdiv_(gradient, self.square.sqrt().add_(EPSILON).div_(rate), value=-1)
+        theta.addcmul_(gradient, step_sizes(self.square, rate), value=-1)
 
 
 class OrthantLBFGS(PerFit):
