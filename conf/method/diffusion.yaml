@@ -13,12 +13,12 @@ gamma_max: 0.2
 # The denoisers
 hidden_layers: 1
 hidden_units: 16
-denoisers: tied
+denoisers: tied # until the order is settled; or separate, or gaussian (not learned)
 # The causal layer
-features: 12
-rescale: true
-l1: 0.05
-group_l1: 0.15
+features: 10 # K; 1 is the scalar layer
+rescale: true # divide all columns by one common unit
+l1: 1.5 # over sqrt(n), on an edge's line
+group_l1: 4.0 # over sqrt(n), on the norm of its curves
 min_weight: 0.02
 # Adam
 learning_rate: 0.03
@@ -34,7 +34,7 @@ eta: 5
 omega: 0.05
 on_slow_progress: update
 h_tolerance: 1.0e-6
-rounds: 30
+rounds: 30 # Table 7's search times
 min_rounds: 15
 # Table 7, for tune=bic
 space:

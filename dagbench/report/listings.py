@@ -10,7 +10,7 @@ from dagbench.runs.store import Record
 
 FIT_COLUMNS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
 FIT_COLUMNS += ["tpr", "fdr", "f1", "shd", "nnz", "seconds", "auprc", "shd_cpdag", "skeleton_f1", "sid"]
-FIT_COLUMNS += ["parent_aid", "var_sortability", "r2_sortability", "peak_mb", "device", "id"]
+FIT_COLUMNS += ["parent_aid", "var_sortability", "r2_sortability", "cpu_seconds", "peak_mb", "device", "id"]
 NOTE_COLUMNS = ["stop", "steps", "cycle_removals", "cyclic"]
 CELL_COLUMNS = ["method", "data", "nodes", "samples"]
 

@@ -71,9 +71,14 @@ def fit(task: Cell, learner: Learner, started: Callable[[], None]) -> list[dict[
     random.seed(seeds[0])  # for libraries that draw from the global generators
     np.random.seed(seeds[0])
     started()
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     outcomes = learner([dataset.X for dataset in datasets], seeds)
-    cost = {"seconds": (time.perf_counter() - start) / len(seeds), "batch": len(seeds), "peak_mb": peak_megabytes()}
+    cost = {
+        "seconds": (time.perf_counter() - start) / len(seeds),
+        "cpu_seconds": (time.process_time() - cpu_start) / len(seeds),
+        "batch": len(seeds),
+        "peak_mb": peak_megabytes(),
+    }
     return [assess(dataset, outcome) | cost for dataset, outcome in zip(datasets, outcomes)]
 
 

@@ -31,8 +31,8 @@ class Diffusion(Constrained):
     denoisers: Literal["separate", "tied", "gaussian"]
     features: PositiveInt  # K, the dimension of g; 1 is the scalar causal layer
     rescale: bool
-    l1: NonNegativeFloat
-    group_l1: NonNegativeFloat
+    l1: NonNegativeFloat  # on each edge's line, times sqrt(n)
+    group_l1: NonNegativeFloat  # on the norm of each edge's curves, times sqrt(n)
     min_weight: NonNegativeFloat
     learning_rate: PositiveFloat
     denoiser_rate: PositiveFloat
@@ -75,7 +75,7 @@ class Elbo(Problem):
             return [np.zeros((d, K, d)), *(np.tile(layer, (d, 1, 1)) for layer in [*hidden, 0 * W, 0 * b])]
 
         self.parameters = Parameters([initial(rng) for rng in rngs], X)
-        self.layer_optimiser = ProximalAdam(self.parameters.views[0], settings.l1, settings.group_l1)
+        self.layer_optimiser = ProximalAdam(self.parameters.views[0], settings.l1 / n**0.5, settings.group_l1 / n**0.5)
         self.denoiser_optimiser = Adam(self.denoisers)
         self.squares = group_squares(self.parameters.views[0])
         self.recent_h = X.new_zeros(B)
