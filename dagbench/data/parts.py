@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from dagbench.settings import Settings
 
@@ -13,6 +13,18 @@ class ErdosRenyi(Settings):
     def __call__(self, rng: Generator, d: int, degree: float) -> np.ndarray:
         """An upper-triangular graph whose nodes have `degree` edges, in plus out, on average."""
         return np.triu(rng.random((d, d)) < degree / (d - 1), 1)
+
+
+class ScaleFree(Settings):
+    def __call__(self, rng: Generator, d: int, degree: float) -> np.ndarray:
+        """Preferential attachment: each new node takes degree / 2 parents, favouring the well connected."""
+        graph, popularity = np.zeros((d, d), dtype=bool), np.ones(d)
+        for j in range(1, d):
+            count = min(j, int(degree / 2 + rng.random()))
+            parents = rng.choice(j, count, replace=False, p=popularity[:j] / popularity[:j].sum())
+            graph[parents, j] = True
+            popularity[parents] += 1
+        return graph
 
 
 class Linear(Settings):
@@ -80,6 +92,27 @@ class Gumbel(Settings):
         return rng.gumbel(0, self.scale, n)
 
 
+class Uniform(Settings):
+    scale: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.uniform(-self.scale, self.scale, n)
+
+
+class Exponential(Settings):
+    scale: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.exponential(self.scale, n)
+
+
+class Laplace(Settings):
+    scale: PositiveFloat
+
+    def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        return rng.laplace(0, self.scale, n)
+
+
 class UnequalGaussian(Settings):
     """Gaussian noise whose variance each node draws uniformly from [low, high]."""
 
@@ -88,3 +121,14 @@ class UnequalGaussian(Settings):
 
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.normal(0, np.sqrt(rng.uniform(self.low, self.high)), n)
+
+
+class SinhArcsinh(Settings):
+    """An invertible distortion sinh(tail asinh(x) + skew), whose shape each node draws (Jones and Pewsey, 2009)."""
+
+    max_tail: float = Field(ge=1)
+    max_skew: float = Field(ge=0)
+
+    def __call__(self, rng: Generator, x: np.ndarray) -> np.ndarray:
+        tail, skew = self.max_tail ** rng.uniform(-1, 1), self.max_skew * rng.uniform(-1, 1)
+        return np.sinh(tail * np.arcsinh(x) + skew)

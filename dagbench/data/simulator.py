@@ -23,6 +23,7 @@ class Simulator(Settings):
     mechanism: Callable[..., np.ndarray]
     noise: Callable[..., np.ndarray]
     root_noise: Callable[..., np.ndarray] | None = None  # for nodes with no parent, if theirs differs
+    distortion: Callable[..., np.ndarray] | None = None  # applied after the noise, in a post-nonlinear model
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -43,6 +44,8 @@ class Simulator(Settings):
                 X[:, j] = self.mechanism(mechanism_rng, X[:, parents], d) + self.noise(noise_rng, n)
             else:
                 X[:, j] = (self.root_noise or self.noise)(noise_rng, n)
+            if self.distortion:
+                X[:, j] = self.distortion(mechanism_rng, X[:, j])
             if scale == "iscm":
                 X[:, j] = standardize(X[:, j])
         shuffle = graph_rng.permutation(d)

@@ -1,0 +1,3 @@
+defaults: [linear_gauss, _self_]
+about: Linear mechanisms on a scale-free graph, Gaussian noise
+graph: {_target_: dagbench.data.parts.ScaleFree}

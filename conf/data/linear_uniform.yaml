@@ -1,0 +1,3 @@
+defaults: [linear_gauss, _self_]
+about: Linear mechanisms, uniform noise
+noise: {_target_: dagbench.data.parts.Uniform}

@@ -1,0 +1,11 @@
+about: Ours, a fast search over orders with splines and interactions
+_target_: dagbench.methods.spline_order.SplineOrder
+revision: 1
+output: dag
+prune: 0
+splines: 12
+waves: 4
+wave_variables: 4
+false_edges: 0.01
+kicks: 2
+variances: auto # or shared, free

@@ -1,0 +1,45 @@
+"""Dropping a parent that only stands in for an interaction between the others."""
+
+from functools import cache
+
+import numpy as np
+
+from dagbench.methods.spline_order.features import SEARCH_ROWS, WaveSearch, wave_cost
+from dagbench.methods.spline_order.parents import Fit, members
+
+MAX_WAVES = 30
+MAX_PARENTS = 8
+
+
+def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
+    """Backward elimination, in which each set of parents gets all the waves that pay for themselves."""
+    node, features = fit.node, fit.node.features
+
+    @cache
+    def enriched_cost(parents: int) -> float:
+        base = fit if parents == fit.parents else node.choose(parents).fit
+        variables = members(parents)
+        price = base.price + features.parent_price * (parents & ~base.parents).bit_count()
+        cost = base.cost - base.price + price
+        if len(variables) < 2:
+            return cost
+        finder, own = WaveSearch(T[:, variables], max_arity, 0), T[:, variables]
+        rows, y = features.rows[base.columns[:-1]], features.rows[base.columns[-1]]
+        residual = base.residual()
+        for _ in range(min(MAX_WAVES, features.n // 20)):
+            if not (wave := finder.best(residual[:SEARCH_ROWS])):
+                break
+            rows, price = np.concatenate([rows, wave.rows(own)]), price + wave_cost(len(wave.variables))
+            residual = y - np.linalg.solve(rows @ rows.T + 1e-8 * np.eye(len(rows)), rows @ y) @ rows
+            cost = min(cost, features.n / 2 * np.log(np.mean(residual**2)) + price)
+        return cost
+
+    parents = fit.parents
+    if all(term.size == 1 for term in fit.terms):  # a linear fit has no interaction to stand in for
+        return fit
+    while 2 < parents.bit_count() <= MAX_PARENTS:
+        fewer = min((parents ^ 1 << i for i in members(parents)), key=enriched_cost)
+        if enriched_cost(fewer) >= enriched_cost(parents):
+            break
+        parents = fewer
+    return fit if parents == fit.parents else node.choose(parents).fit
