@@ -22,6 +22,10 @@ class Setting(NamedTuple):
     instance: str  # "3", or "all of 1..10" where sets are pooled, or ""
 
     @property
+    def rank(self) -> tuple:
+        return *self[:-1], len(self.instance), self.instance
+
+    @property
     def title(self) -> str:
         scale = {} if self.scale == "raw" else {"scale": self.scale}
         instance = {"instance": self.instance} if self.instance else {}
@@ -75,13 +79,16 @@ def grouped(records: list[Record]) -> list[Group]:
         everything = [record for fits in instances.values() for record in fits]
         parts = {str(number or ""): instances[number] for number in sorted(instances, key=lambda number: number or 0)}
         if len(parts) > 1:
-            parts[f"all of {spans([int(number) for number in parts])}"] = everything
+            # Only the seeds that all sets have, so that each weighs the same.
+            common = set.intersection(*({record["seed"] for record in fits} for fits in parts.values()))
+            pooled = [record for record in everything if record["seed"] in common or not common]
+            parts[f"all of {spans([int(number) for number in parts])}"] = pooled
         first = next((record for record in everything if record["nodes"]), everything[0])
         for instance, fits in parts.items():
             shape = first["samples"] or 0, first["nodes"] or 0
             setting = Setting(first["data"], data_variants[cell], first["scale"], *shape, instance)
             groups.append(Group(first["method"], method_variants[cell], setting, sorted(fits, key=replicate)))
-    return sorted(groups, key=lambda g: (g.setting[:-1], g.setting.instance.rjust(30), method_rank(g.method), g.label))
+    return sorted(groups, key=lambda g: (g.setting.rank, method_rank(g.method), g.label))
 
 
 def replicate(record: Record) -> tuple[int, int]:

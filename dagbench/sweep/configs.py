@@ -57,17 +57,19 @@ class Configs:
         """The composed config as plain values, with interpolations left as they are."""
         return copy.deepcopy(self.cached(overrides))
 
+    def file(self, path: str) -> Any:
+        """One YAML file as it stands, without those that it extends."""
+        try:
+            return self.loader.repository.load_config(path).config  # type: ignore[union-attr]
+        except CONFIG_ERRORS as error:
+            raise UsageError(one_line(error)) from error
+
     def descriptions(self) -> list[list[str]]:
-        """Each method, data set and experiment, with the `about` line of its file."""
-        rows = []
-        for group in ("method", "data", "experiment"):
-            for name in self.names(group):
-                try:
-                    config = self.loader.repository.load_config(f"{group}/{name}").config  # type: ignore[union-attr]
-                except CONFIG_ERRORS as error:
-                    raise UsageError(one_line(error)) from error
-                rows.append([f"{group}={name}", config.get("about", "")])
-        return rows
+        return [
+            [f"{group}={name}", self.file(f"{group}/{name}").get("about", "")]
+            for group in ("method", "data", "experiment")
+            for name in self.names(group)
+        ]
 
     @staticmethod
     def plain(config: DictConfig) -> dict[str, Any]:

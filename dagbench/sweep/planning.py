@@ -47,8 +47,10 @@ def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> 
     for experiment in experiments:
         base = [f"experiment={experiment}"] if experiment else []
         config = configs.load(*base)
+        # An experiment that only lists grids changes no other config, so those need not be composed again.
+        affecting = base if experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"} else []
         for grid in config["grids"] or [config["hydra"]["params"] or {}]:
-            planner.add_grid(base, parse([f"{key}={values}" for key, values in grid.items()]) | given)
+            planner.add_grid(affecting, parse([f"{key}={values}" for key, values in grid.items()]) | given)
     planner.check_all_used(given)
     config = resolved({key: settings.get(key, config[key]) for key in Options.model_fields})
     options = checked(Options, config | {"out": str(config["out"] or "")})
