@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import Field
 from rich.console import Console
 from rich.progress import track
+from threadpoolctl import threadpool_limits
 
 from dagbench.data.dataset import standardize
 from dagbench.data.samples import Reading
@@ -45,8 +46,9 @@ class Discovery(Reading):
         check_method(method)
         with contextlib.redirect_stdout(sys.stderr):  # libraries print
             learner = Learner(method, "cuda" if gpus_for(self.device) and method.config.get("batched") else "cpu")
-            [(graph, weights)] = fitted(learner, [X], [self.seed])
-            frequency = self.frequencies(learner, X)[back] if self.bootstrap else None
+            with one_thread():
+                [(graph, weights)] = fitted(learner, [X], [self.seed])
+                frequency = self.frequencies(learner, X)[back] if self.bootstrap else None
         return Graph(names, graph[back], None if weights is None else weights[back], frequency)
 
     def frequencies(self, learner: Learner, X: np.ndarray) -> np.ndarray:
@@ -61,6 +63,17 @@ class Discovery(Reading):
             seeds = list(range(first, min(first + size, self.bootstrap)))
             counts += sum(graph for graph, _ in fitted(learner, [resample() for _ in seeds], seeds))
         return counts / self.bootstrap
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """The operations are small: more threads gain little, and on a busy machine they cost a hundredfold."""
+    with contextlib.ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        stack.enter_context(threadpool_limits(1))
+        yield
 
 
 def fitted(learner: Learner, samples: list[np.ndarray], seeds: list[int]) -> list[tuple[np.ndarray, Any]]:

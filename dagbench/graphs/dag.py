@@ -38,7 +38,7 @@ def break_cycles(weights: np.ndarray) -> np.ndarray:
     """
     graph = weights != 0
     reach = np.eye(len(graph), dtype=bool)
-    for i, j in np.argwhere(graph)[np.argsort(-np.abs(weights[graph]), kind="stable")]:
+    for i, j in np.argwhere(graph)[np.argsort(-np.abs(weights[graph], dtype=float), kind="stable")]:
         graph[i, j] = not reach[j, i]
         add_path(reach, i, j)
     return graph

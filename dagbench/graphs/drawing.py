@@ -56,7 +56,7 @@ def dot(graph: Graph) -> str:
 
 def layered(adjacency: np.ndarray) -> np.ndarray:
     """(d, 2) places: causes above their effects, and each node near its parents."""
-    dag = break_cycles(adjacency.astype(float))
+    dag = break_cycles(adjacency)
     depth, x = np.zeros(len(dag), dtype=int), np.zeros(len(dag))
     for j in topological_order(dag):
         depth[j] = depth[dag[:, j]].max(initial=-1) + 1

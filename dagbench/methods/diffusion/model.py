@@ -5,10 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from dagbench.graphs.dag import topological_order
 from dagbench.methods.diffusion.chain import Chain, learned_score
+
+TRUSTED_DEVIATIONS = 2.5  # further out a denoiser has seen too few samples, and its own could run away
 
 
 @dataclass
@@ -32,8 +35,7 @@ class FittedDiffusion:
     def encode(self, X: np.ndarray) -> np.ndarray:
         """Samples to their noise Z, by running DDIM forwards."""
         x = self.ddim((X - self.mean) / self.unit, late=False, reverse=False)
-        u = x - sum(self.effects(i, x[:, i]) for i in range(x.shape[1]))
-        return self.ddim(u, late=True, reverse=False)
+        return self.ddim(self.layer(x), late=True, reverse=False)
 
     def decode(self, Z: np.ndarray) -> np.ndarray:
         """Noise to samples. Substitution in causal order inverts the layer: for a scalar one, (I - A)^-1."""
@@ -41,6 +43,9 @@ class FittedDiffusion:
         for i in topological_order(self.A.any(1).T):
             x += self.effects(i, x[:, i])
         return self.ddim(x, late=False, reverse=True) * self.unit + self.mean
+
+    def layer(self, x: np.ndarray) -> np.ndarray:
+        return x - sum(self.effects(i, x[:, i]) for i in range(x.shape[1]))
 
     def effects(self, i: int, values: np.ndarray) -> np.ndarray:
         """(rows, d) what variable i adds to each child. Past the training range only the line goes on."""
@@ -53,16 +58,18 @@ class FittedDiffusion:
         levels = np.split(self.chain.alpha_bar, [self.chain.middle])[late]
         steps = np.linspace(len(levels) - 1, 0, min(len(levels), max(1, self.reverse_steps // 2)))
         path = [*levels[steps.round().astype(int)], 1.0]
+        variance = np.maximum(self.layer(self.x).var(0), 1) if late else 1
         for now, then in pairwise(path if reverse else path[::-1]):
-            eps = self.predicted_noise(y, now, late)
+            eps = self.predicted_noise(y, now, late, TRUSTED_DEVIATIONS * np.sqrt(now * variance + 1 - now))
             y = np.sqrt(then / now) * (y - np.sqrt(1 - now) * eps) + np.sqrt(1 - then) * eps
         return y
 
-    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool) -> np.ndarray:
+    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf) -> np.ndarray:
+        """Beyond `reach`, the learned part is held constant and the tail is a Gaussian's."""
         sigma = np.sqrt(1 - alpha_bar)
         spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)
         like = self.denoisers[0]
-        inputs = like.new_tensor(y / spread).T[None], like.new_tensor(sigma), like.new_tensor(late)
+        inputs = like.new_tensor((y / spread).clip(np.negative(reach), reach)).T[None], like.new_tensor(sigma), like.new_tensor(late)
         with torch.no_grad():
             learned = learned_score(*inputs, self.denoisers)[0].T.numpy()
         return sigma / spread * (y / spread + learned)

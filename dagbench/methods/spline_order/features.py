@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from dagbench.methods.smooth.splines import thin_plate
 
@@ -29,10 +28,16 @@ def ordered_basis(z: np.ndarray, t: np.ndarray, K: int) -> np.ndarray:
     spaced = np.quantile(t, np.linspace(0, 1, KNOTS), method="nearest")
     knots, first = np.unique(spaced, return_index=True)
     curves = thin_plate(spaced, K + 1).columns[first, 1:] if len(knots) > 1 else np.empty((1, 0))
-    rows = np.stack([z, *(np.interp(t, knots, curve) for curve in curves.T)])
-    rows -= rows.mean(1, keepdims=True)
-    factor = np.linalg.cholesky(rows @ rows.T / len(z) + 1e-12 * np.eye(len(rows)))
-    return np.pad(linalg.solve_triangular(factor, rows, lower=True, check_finite=False), [(0, K - len(rows)), (0, 0)])
+    place = np.interp(t, knots, np.arange(len(knots)))  # one look-up serves every curve
+    left = np.minimum(place.astype(int), max(len(knots) - 2, 0))
+    rows = np.vstack([z, curves.T[:, left] + (place - left) * np.diff(curves.T, append=0)[:, left]])
+    return np.pad(whitened(rows), [(0, K - len(rows)), (0, 0)])
+
+
+def whitened(rows: np.ndarray) -> np.ndarray:
+    """Each row, centred, less what the rows before it explain, at unit variance."""
+    rows = rows - rows.mean(1, keepdims=True)
+    return np.linalg.inv(np.linalg.cholesky(rows @ rows.T / rows.shape[1] + 1e-12 * np.eye(len(rows)))) @ rows
 
 
 class Wave(NamedTuple):
@@ -44,9 +49,7 @@ class Wave(NamedTuple):
     def rows(self, T: np.ndarray) -> np.ndarray:
         """(2, n), uncorrelated and with unit variance."""
         phase = T[:, self.variables] @ self.frequencies
-        rows = np.stack([np.cos(phase), np.sin(phase)])
-        rows -= rows.mean(1, keepdims=True)
-        return np.linalg.solve(np.linalg.cholesky(rows @ rows.T / len(T) + 1e-12 * np.eye(2)), rows)
+        return whitened(np.stack([np.cos(phase), np.sin(phase)]))
 
 
 def wave_cost(arity: int) -> float:

@@ -14,7 +14,7 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from dagbench.methods.spline_order.features import Wave, wave_cost
 
-SHAPE_ROWS = 5000  # the noise's shape is judged on this many rows
+SHAPE_ROWS = 20_000  # the noise's shape is judged on this many rows
 RIDGE = 1e-10
 
 
@@ -169,7 +169,7 @@ class Fit:
         u = ((u - u.mean()) / np.sqrt(u @ u / len(u))).astype(np.float32)
         bell = np.exp(-u * u / 2)
         skew, peak = float(u @ bell) / len(u), float(bell.mean()) - np.sqrt(0.5)
-        return self.cost - self.node.features.n * (SKEW_WEIGHT * skew**2 + PEAK_WEIGHT * peak**2)
+        return self.cost - len(u) * (SKEW_WEIGHT * skew**2 + PEAK_WEIGHT * peak**2)
 
 
 SKEW_WEIGHT, PEAK_WEIGHT = 36 / (8 * np.sqrt(3) - 9), 24 / (16 * np.sqrt(3) - 27)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from dagbench.methods.spline_order.features import SEARCH_ROWS, WaveSearch, wave_cost
+from dagbench.methods.spline_order.features import SEARCH_ROWS, WaveSearch, wave_cost, whitened
 from dagbench.methods.spline_order.parents import Fit, members
 
 MAX_WAVES = 30
@@ -24,13 +24,16 @@ def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
         if len(variables) < 2:
             return cost
         finder, own = WaveSearch(T[:, variables], max_arity, 0), T[:, variables]
-        rows, y = features.rows[base.columns[:-1]], features.rows[base.columns[-1]]
-        residual = base.residual()
-        for _ in range(min(MAX_WAVES, features.n // 20)):
+        limit, count = min(MAX_WAVES, features.n // 20), len(base.columns) - 1
+        basis = np.empty((count + 2 * limit, features.n))  # its first `count` rows span the regressors
+        basis[:count], residual = whitened(features.rows[base.columns[:-1]]), base.residual()
+        for _ in range(limit):
             if not (wave := finder.best(residual[:SEARCH_ROWS])):
                 break
-            rows, price = np.concatenate([rows, wave.rows(own)]), price + wave_cost(len(wave.variables))
-            residual = y - np.linalg.solve(rows @ rows.T + 1e-8 * np.eye(len(rows)), rows @ y) @ rows
+            rows = wave.rows(own)
+            rows = basis[count : count + 2] = whitened(rows - rows @ basis[:count].T / features.n @ basis[:count])
+            residual -= rows @ residual / features.n @ rows
+            count, price = count + 2, price + wave_cost(len(wave.variables))
             cost = min(cost, features.n / 2 * np.log(np.mean(residual**2)) + price)
         return cost
 

@@ -1,0 +1,21 @@
+import os
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")  # tests run side by side
+
+import pytest  # noqa: E402
+
+from dagbench.cli import main  # noqa: E402
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """The command line in this process, in an empty folder: (exit status, standard output, standard error)."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["dagbench", *map(str, arguments)])
+        return main(), *capsys.readouterr()
+
+    return run

@@ -1,0 +1,78 @@
+"""What several test files share."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+
+from dagbench.runs.fitting import Learner
+from dagbench.sweep.configs import Configs
+from dagbench.sweep.planning import plan
+
+CONFIGS = Configs()
+needs_archives = pytest.mark.skipif(not os.environ.get("DAGBENCH_DATA"), reason="DAGBENCH_DATA is not set")
+COMMAND = [sys.executable, "-m", "dagbench"]
+
+
+@cache
+def cell(*overrides):
+    [only] = plan(CONFIGS, overrides).cells
+    return only
+
+
+def dataset(name, seed, *settings, scale="raw"):
+    planned = cell(f"data={name}", *(f"data.{setting}" for setting in settings))
+    return planned.source(planned.replicates[0].instance)(seed, scale)
+
+
+def choice(name, *settings):
+    return cell(f"method={name}", *(f"method.{setting}" for setting in settings)).method
+
+
+def method(name, *settings):
+    return choice(name, *settings).build("method")
+
+
+def learn(name, X, *settings):
+    [outcome] = Learner(choice(name, *settings))([X], [0])
+    if outcome.error:
+        raise outcome.error
+    return outcome
+
+
+def graph(*edges, nodes="ABC"):
+    """graph("AB", "BC") is A -> B -> C."""
+    adjacency = np.zeros((len(nodes), len(nodes)), dtype=bool)
+    for source, target in edges:
+        adjacency[nodes.index(source), nodes.index(target)] = True
+    return adjacency
+
+
+def random_dag(rng, d, density):
+    order = rng.permutation(d)
+    return np.triu(rng.random((d, d)) < density, 1)[order][:, order]
+
+
+def dagbench(*arguments, **options):
+    """Run the command line in a process of its own."""
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def write_method(folder, name, source, settings=""):
+    """A user's method, as docs/own-method.md has it. `source` defines `fit`."""
+    (folder / "method").mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.py").write_text("import os, signal, sys, time\nimport numpy as np\n" + source)
+    (folder / f"method/{name}.yaml").write_text(f"file: {name}.py\nfunction: fit\n{settings}")
+
+
+def regression_case(seed):
+    """A response, then its regressors, with effects weak enough for p-values near any usual cutoff."""
+    rng = np.random.default_rng(seed)
+    n, p = [(1000, 3), (300, 5), (120, 6), (1000, 1)][seed % 4]
+    X = rng.standard_normal((n, p)) @ (np.eye(p) + 0.3 * np.tri(p, k=-1))
+    X[:, -1] = np.exp(X[:, -1] / 2)
+    effects = np.column_stack([np.sin(2 * X[:, 0]), X[:, -1], X[:, p // 2] ** 2 / 2])
+    return np.column_stack([effects @ rng.uniform(1, 6, 3) / np.sqrt(n) + rng.standard_normal(n), X])

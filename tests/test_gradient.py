@@ -1,0 +1,254 @@
+"""The torch methods' shared parts and exact reformulations, against literal versions."""
+
+import contextlib
+
+import numpy as np
+import pytest
+import torch
+from helpers import CONFIGS, choice, dataset, method
+from sklearn.linear_model import Lasso
+from torch.nn.functional import leaky_relu
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from dagbench.methods import dag_gnn, diffan, gae, gran_dag, notears_mlp, score_network
+from dagbench.methods.diffusion.training import Elbo
+from dagbench.methods.gradient import acyclicity, batch
+from dagbench.methods.gradient.descent import DescentProblem
+from dagbench.methods.gradient.lagrangian import Progress
+from dagbench.methods.gradient.optimisers import Adam, OrthantLBFGS, RMSprop
+from dagbench.methods.gradient.piecewise import relu_network
+from dagbench.methods.gradient.quasi_newton import QuasiNewtonProblem
+from dagbench.runs.fitting import Learner
+
+BATCHED = [name for name in CONFIGS.names("method") if choice(name).config.get("batched")]
+SHORT = {
+    "dag_gnn": ["epochs=4", "stretch=2", "rounds=2", "c_max=1000", "hidden_units=8"],
+    "diffan": ["epochs=40", "patience=0", "wide_units=16", "narrow_units=8"],
+    "diffusion": ["steps=10", "rounds=3"],
+    "gae": ["epochs=10", "stretch=5", "rounds=2", "c_max=100"],
+    "gran_dag": ["window=3", "max_steps=30"],
+    "notears": ["stretch=3", "max_steps=30", "tolerance=0.01"],
+}
+
+
+def short(name):
+    return ["dtype=float64", *(SHORT.get(name) or SHORT[name.rpartition("_")[0]])]
+
+
+def samples(count=3):
+    return np.stack([dataset("nonlinear_gauss", seed, "nodes=4", "samples=130").X for seed in range(count)])
+
+
+def normal(*shape):
+    return torch.tensor(np.random.default_rng(sum(shape)).standard_normal(shape))
+
+
+def result(estimate):
+    return np.array([entry["loss"] for entry in estimate.trace]) if estimate.weights is None else estimate.weights
+
+
+@pytest.mark.parametrize("d", [2, 3, 10, 13])
+def test_acyclicity_matches_its_definitions(d):
+    S = (normal(2, d, d).square() / d).requires_grad_()
+    literal = {
+        acyclicity.exponential: torch.matrix_exp(S),
+        acyclicity.polynomial: torch.matrix_power(torch.eye(d) + S / d, d),
+    }
+    for function, power in literal.items():
+        h, gradient = function(S.detach())
+        expected = power.diagonal(0, 1, 2).sum(1) - d
+        assert torch.allclose(h, expected, rtol=1e-4)
+        assert torch.allclose(gradient, torch.autograd.grad(expected.sum(), S)[0], rtol=1e-4)
+        assert function(S.detach().triu(1))[0].tolist() == [0, 0]
+
+
+def test_float32_resolves_a_tiny_cycle():
+    assert acyclicity.exponential(torch.tensor([[[0, 4], [1e-12, 0]]]))[0].item() == pytest.approx(4e-12, rel=1e-4)
+
+
+def test_the_multipliers_follow_their_published_rules():
+    standard, algorithm_1 = Progress(0, c=1), Progress(0, c=1)
+    assert [standard.update(h, method("notears")) for h in (1, 0.5, 0.1)] == [False, True, False]
+    assert (standard.lam, standard.c) == (1 + 10 * 0.1, 10)
+    assert [algorithm_1.update(h, method("diffusion")) for h in (1, 0.5, 0.01)] == [False] * 3
+    assert (algorithm_1.lam, algorithm_1.c) == (1 + 0.5 + 5 * 0.01, 5)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(Adam, torch.optim.Adam), (RMSprop, torch.optim.RMSprop)])
+def test_optimisers_match_torchs(ours, theirs):
+    theta, reference = normal(2, 5), normal(2, 5)
+    optimiser, torchs = ours(theta), theirs([reference], lr=0.01)
+    for _ in range(20):
+        reference.grad = reference.cos()
+        torchs.step()
+        optimiser.step(theta, theta.cos(), 0.01)
+    assert torch.allclose(theta, reference, atol=1e-6)
+
+
+def test_lbfgs_solves_the_lasso():
+    X, y, theta = normal(40, 12) @ normal(12, 12), normal(40), torch.zeros(1, 12, dtype=torch.float64)
+
+    def least_squares(w):
+        return (w @ X.T - y).square().mean(1) / 2, (w @ X.T - y) @ X / 40
+
+    OrthantLBFGS(theta, theta + 0.1, 5).descend(theta, least_squares, X.square().mean(0, keepdim=True), 200)
+    expected = Lasso(0.1, fit_intercept=False, tol=1e-12, max_iter=100_000).fit(X, y).coef_
+    assert theta[0].numpy() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("bias", [0, 1])
+def test_the_looked_up_network_is_the_relu_network(bias):
+    inputs = [t.requires_grad_() for t in (normal(2, 50), normal(2, 8, 1), normal(2, 8, 1).cos() * bias, normal(2, 1, 8), normal(2, 1, 1))]
+    x, w1, b1, w2, b2 = inputs
+    ours, literal = relu_network(*inputs), (w2 @ (w1 * x[:, None] + b1).relu() + b2)[:, 0]
+    assert torch.allclose(ours, literal)
+    assert all(map(torch.allclose, *(torch.autograd.grad(y.sin().sum(), inputs) for y in (ours, literal))))
+
+
+def problem(cls, name):
+    made = cls(torch.tensor(samples(1)), [np.random.default_rng(0)], method(name, "dtype=float64"))
+    made.parameters.flat += normal(*made.parameters.flat.shape) / 20
+    return made, torch.tensor(samples(1)[0]), [view[0] for view in made.parameters.views]
+
+
+def test_dag_gnns_loss_is_that_of_the_full_autoencoder():
+    made, X, (a, b, *nets) = problem(dag_gnn.Autoencoder, "dag_gnn")
+    x, A = X[100:], torch.sinh(3 * a)  # the second minibatch, which is short
+
+    def net(values, w1, b1, w2, b2):
+        return (values[..., None] * w1[:, 0] + b1[:, 0]).relu() @ w2[0] + b2
+
+    z = (net(x, *nets[:4]) + b) @ (torch.eye(4) - A) - b
+    reconstructed = net((z + b) @ torch.linalg.inv(torch.eye(4) - A) - b, *nets[4:])
+    expected = ((x - reconstructed).square().sum() + z.square().sum()) / 60 + 100 * (A * A).trace()
+    assert made.model(1, *made.parameters.views)[0].item() == pytest.approx(expected.item())
+
+
+@pytest.mark.parametrize("name", ["gae", "gae_authors"])
+def test_gaes_merged_layers_are_the_graph_autoencoder(name):
+    made, X, (W, *layers) = problem(gae.GraphAutoencoder, name)
+    W = W * (1 - torch.eye(4))
+
+    def net(h, own):
+        for depth in range(0, len(own), 2):
+            h = (leaky_relu(h, 0.05) if depth else h) @ own[depth].T + own[depth + 1].T
+        return h
+
+    mixed = torch.einsum("nik,ij->njk", net(X[..., None], layers[: len(layers) // 2]), W)
+    error = (net(mixed, layers[len(layers) // 2 :])[..., 0] - X).square().sum() / 260
+    assert made.model(0, *made.parameters.views)[0].item() == pytest.approx(error + made.settings.l1 * W.abs().sum())
+
+
+def test_gran_dags_likelihood_adjacency_and_jacobian_are_those_of_a_loop_over_nodes():
+    made, _, (log_sigma, W1, b1, W2, b2, W3, b3) = problem(gran_dag.Likelihood, "gran_dag")
+    rows = made.training[0].clone().requires_grad_()
+    loss, A = made.model(made.training, *made.parameters.views)
+    expected = 0
+    for j, mask in enumerate(1 - torch.eye(4)):
+        mean = W3[j] @ leaky_relu(W2[j] @ leaky_relu(W1[j] @ (rows * mask).T + b1[j]) + b2[j]) + b3[j]
+        log_p = torch.distributions.Normal(mean[0], log_sigma[j].exp()).log_prob(rows[:, j].detach())
+        expected -= log_p.mean().item() / 4
+        assert torch.allclose(A[0, j], (W3[j].abs() @ W2[j].abs() @ W1[j].abs())[0] * mask / 100)
+        assert torch.allclose(made.weights(0)[:, j], torch.autograd.grad(log_p.sum(), rows)[0].abs().mean(0))
+    assert loss.item() == pytest.approx(expected)
+
+
+def test_notears_mlps_gradient_is_autograds():
+    made, X, _ = problem(notears_mlp.Networks, "notears_mlp")
+    loss, gradients = made.loss(*made.parameters.views)
+    W1, b1, w2, b2 = leaves = [view[0].clone().requires_grad_() for view in made.parameters.views]
+    x = (X - X.mean(0)).T
+    expected = ((w2 @ (W1 @ x + b1).sigmoid() + b2)[:, 0] - x).square().sum() / 260 + 0.005 * (W1.square().sum() + w2.square().sum())
+    assert loss.item() == pytest.approx(expected.item())
+    assert all(map(torch.allclose, gradients, torch.autograd.grad(expected, leaves)))
+
+
+@pytest.mark.parametrize("removed", [[], [3, 1]])
+def test_diffans_closed_form_is_autograds_derivative_of_the_deciduous_score(removed):
+    weights = [torch.tensor(w)[None] for w in score_network.initial(np.random.default_rng(0), [5, 8, 16, 16, 8, 4])]
+    weights = [w + normal(*w.shape) / 5 for w in weights]
+    inputs, active = normal(1, 7, 5).requires_grad_(), [j for j in range(4) if j not in removed]
+
+    def derivative(values):
+        return torch.autograd.grad(values.sum(), inputs, create_graph=True)[0]
+
+    eps = score = score_network.predict(inputs, weights, torch.float64)
+    for leaf in removed:
+        J = derivative(eps[..., leaf])
+        score = score - eps[..., [leaf]] * J[..., :4] / J[..., [leaf]]
+    expected = torch.stack([derivative(score[..., j])[..., j] for j in active], 2)
+    nodes = (torch.tensor([chosen], dtype=torch.long) for chosen in (active, removed))
+    assert torch.allclose(score_network.hessian_diagonal(inputs.detach(), weights, torch.float64, *nodes, -1), expected)
+
+
+def test_subtracting_the_residue_marginalises_a_leaf():
+    x = normal(9, 2).requires_grad_()  # x0 is standard normal, and x1 is sin(x0) plus noise
+    score = torch.autograd.grad((-(x[:, 0] ** 2) / 2 - 2 * (x[:, 1] - x[:, 0].sin()) ** 2).sum(), x, create_graph=True)[0]
+    J = torch.autograd.grad(score[:, 1].sum(), x)[0]
+    assert torch.allclose(score[:, 0] + method("diffan").residue_sign * score[:, 1] * J[:, 0] / J[:, 1], -x[:, 0])
+
+
+@pytest.mark.parametrize("name", BATCHED)
+def test_a_fit_does_not_depend_on_its_batch_mates(name, monkeypatch):
+    fit, X = method(name, *short(name)), samples()
+    together = fit(X, [5, 6, 7])
+    monkeypatch.setattr(batch, "CPU_BYTES", 1)  # too little room for two: the batch is split
+    for mate, alone in zip(together, fit(X, [5, 6, 7])):
+        assert mate.notes == alone.notes
+        assert result(mate) == pytest.approx(result(alone), abs=1e-8)
+
+
+@pytest.mark.parametrize("name", ["notears", "notears_mlp", "dag_gnn", "gae", "gran_dag"])
+def test_a_fit_that_diverges_says_so_and_spoils_no_other(name):
+    X, learner = samples(2), Learner(choice(name, *short(name)))
+    [alone] = learner([X[1]], [1])
+    overflowing, mate = learner([X[0] * 1e200, X[1]], [0, 1])
+    assert "diverged" in str(overflowing.error)
+    assert mate.estimate.weights == pytest.approx(alone.estimate.weights, abs=1e-8)
+
+
+def test_a_fit_that_hits_its_step_cap_says_so():
+    assert method("gran_dag", *short("gran_dag"))(samples(1), [0])[0].notes == {"stop": "step cap", "steps": 30}
+
+
+class Watchdog(TorchDispatchMode):
+    """Refuses tensors on the default device, which is set to `meta`, and host reads inside a step loop."""
+
+    stepping = False
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        output = function(*args, **(kwargs or {}))
+        assert not any(getattr(leaf, "is_meta", False) for leaf in tree_leaves([args, kwargs, output])), function
+        assert not (self.stepping and any(name in str(function) for name in ("_local_scalar", "nonzero", "equal")))
+        return output
+
+
+@pytest.mark.parametrize("name", BATCHED)
+def test_tensors_follow_the_device_and_steps_never_wait_for_it(name, monkeypatch):
+    watchdog, loops = Watchdog(), []
+
+    def watched(loop):
+        def run(*arguments):
+            watchdog.stepping = True
+            loops.append(loop(*arguments))
+            watchdog.stepping = False
+            return loops[-1]
+
+        return run
+
+    for cls in (DescentProblem, QuasiNewtonProblem, Elbo, gran_dag.Likelihood):
+        monkeypatch.setattr(cls, "advance", watched(cls.advance))
+    monkeypatch.setattr(diffan.Training, "epoch", watched(diffan.Training.epoch))
+    monkeypatch.setattr(torch, "inference_mode", contextlib.nullcontext)  # so that composite operations unfold
+    with torch.device("meta"), watchdog:
+        method(name, *short(name))(samples(2), [0, 1], "cpu")
+    assert loops
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("name", BATCHED)
+def test_cuda_agrees_with_the_cpu(name):
+    fit = method(name, *short(name))
+    for on_cpu, on_cuda in zip(fit(samples(), [0, 1, 2], "cpu"), fit(samples(), [0, 1, 2], "cuda")):
+        assert result(on_cuda) == pytest.approx(result(on_cpu), abs=1e-6)

@@ -1,0 +1,136 @@
+import itertools
+import json
+import sys
+
+import gadjid
+import networkx as nx
+import numpy as np
+import pytest
+from causallearn.graph.Dag import Dag
+from causallearn.graph.GraphNode import GraphNode
+from causallearn.utils.DAG2CPDAG import dag2cpdag
+from helpers import graph, random_dag
+from sklearn.metrics import average_precision_score
+
+from dagbench.graphs.dag import break_cycles, cpdag, extension, is_dag
+from dagbench.graphs.metrics import auprc, score
+from dagbench.graphs.sortability import r_squared, sortability
+from dagbench.methods.estimate import Estimate
+from dagbench.methods.finishing import finish
+
+SEEDS = range(40)
+
+
+@pytest.mark.parametrize(
+    ("truth", "estimate", "expected"),
+    [
+        (["AB"], ["AB", "BA"], {"nnz": 1, "tpr": 0.5, "shd": 1, "shd_cpdag": 0, "skeleton_f1": 1}),
+        (["AC", "BC"], ["AC", "CA", "BC", "CB"], {"shd": 2, "shd_cpdag": 2}),
+        (["AB"], ["BA"], {"shd": 1, "tpr": 0, "fdr": 1, "shd_cpdag": 0}),
+        (["AB"], [], {"f1": 0, "fdr": 0, "shd": 1}),
+        (["AB", "BC"], ["AB"], {"shd": 1, "f1": 2 / 3}),
+        ([], [], {"tpr": 1, "f1": 1, "fdr": 0, "shd": 0}),
+        (["AB", "BC", "CA"], ["AB"], {"shd": 2, "sid": None, "parent_aid": None, "shd_cpdag": None}),
+        (["AB"], ["AB", "BC", "CA"], {"shd": 2, "sid": None, "blank_reason": "the estimate has a cycle"}),
+        (["AB", "BC"], ["AB", "BC", "CB"], {"parent_aid": None, "shd_cpdag": 0}),
+    ],
+)
+def test_worked_cases(truth, estimate, expected):
+    scores = score(graph(*truth), graph(*estimate))
+    assert {key: scores[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_distances_match_gadjid(seed):
+    rng = np.random.default_rng(seed)
+    truth, estimate = (random_dag(rng, 8, rng.random() * 0.7) for _ in range(2))
+    ours, coded = score(truth, estimate), (truth.astype(np.int8), estimate.astype(np.int8))
+    assert ours["shd"] == gadjid.shd(*coded)[1]
+    assert ours["sid"] == gadjid.sid(*coded, edge_direction="from row to column")[1]
+    pattern = cpdag(estimate)
+    marks = (pattern * (1 + pattern.T)).astype(np.int8)
+    ours = score(truth, pattern)
+    assert ours["shd"] == gadjid.shd(coded[0], marks)[1]
+    assert ours["parent_aid"] == gadjid.parent_aid(coded[0], marks, edge_direction="from row to column")[1]
+
+
+def test_shd_matches_cdt():
+    import subprocess
+
+    rng = np.random.default_rng(0)
+    pairs = [[random_dag(rng, 9, 0.4) for _ in range(2)] for _ in SEEDS]
+    program = (  # in a process of its own, as importing cdt changes global state
+        "import json, sys, numpy as np; from cdt.metrics import SHD\n"
+        "print([int(SHD(*np.array(p, int), double_for_anticausal=False)) for p in json.load(sys.stdin)])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], input=json.dumps(np.array(pairs).tolist()), text=True)
+    assert json.loads(printed.splitlines()[-1]) == [score(*pair)["shd"] for pair in pairs]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_two_graphs_get_bounded_scores_that_ignore_the_nodes_order(seed):
+    rng = np.random.default_rng(seed)
+    truth, estimate = (rng.random((2, 6, 6)) < rng.random() / 2) & ~np.eye(6, dtype=bool)
+    truth = break_cycles(truth) if seed % 2 else truth
+    scores, order = score(truth, estimate), np.ix_(*[rng.permutation(6)] * 2)
+    assert all(0 <= scores[rate] <= 1 for rate in ("tpr", "fdr", "f1", "skeleton_f1"))
+    assert scores == score(truth[order], estimate[order])
+    assert score(truth, truth)["f1"] == 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_cpdag_matches_causal_learn_and_extends_back(seed):
+    dag = random_dag(np.random.default_rng(seed), 7, 0.45)
+    nodes = [GraphNode(str(i)) for i in range(7)]
+    theirs = Dag(nodes)
+    for i, j in np.argwhere(dag):
+        theirs.add_directed_edge(nodes[i], nodes[j])
+    assert (cpdag(dag) == (dag2cpdag(theirs).graph == -1)).all()
+    assert (cpdag(extension(cpdag(dag))) == cpdag(dag)).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_auprc_matches_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    truth, weights, pairs = random_dag(rng, 8, 0.4), rng.standard_normal((8, 8)).round(), ~np.eye(8, dtype=bool)
+    assert auprc(truth, weights) == pytest.approx(average_precision_score(truth[pairs], np.abs(weights[pairs])))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_cycle_repair_matches_its_definition(seed):
+    rng = np.random.default_rng(seed)
+    weights = rng.standard_normal((7, 7)) * (rng.random((7, 7)) < 0.5) * ~np.eye(7, dtype=bool)
+    naive = nx.DiGraph(weights)
+    while on_cycles := [(i, j) for i, j in naive.edges if nx.has_path(naive, j, i)]:
+        naive.remove_edge(*min(on_cycles, key=lambda edge: abs(weights[edge])))
+    assert (break_cycles(weights) == (nx.to_numpy_array(naive) != 0)).all()
+
+
+def test_a_long_ring_is_a_cycle():
+    assert not is_dag(np.roll(np.eye(200, dtype=bool), 1, 0))
+
+
+def test_thresholding_leaves_the_stronger_direction_and_counts_the_removal():
+    estimate = Estimate(weights=np.array([[0, 0.9], [0.15, 0]]))
+    assert finish(estimate, np.eye(2), 0.1, True).tolist() == [[False, True], [False, False]]
+    assert estimate.notes["cycle_removals"] == 1
+
+
+def test_the_papers_threshold_is_half_the_mean_weight_rounded():
+    weights = np.array([[0, 2.0, 0.45], [0, 0, 0.55], [0, 0, 0]])  # half the mean is 0.5
+    assert (finish(Estimate(weights=weights), np.eye(3), "half_mean", True) == graph("AB", "BC")).all()
+
+
+def test_sortability_counts_each_length_of_path_once():
+    dag = graph("AB", "BC", "AC")  # A to C has lengths 1 and 2
+    assert sortability(dag, np.array([2.0, 1, 3])) == 3 / 4
+    assert sortability(dag, np.ones(3)) == 0.5
+    assert sortability(graph(), np.ones(3)) is None
+
+
+def test_r_squared_matches_regression():
+    X = np.random.default_rng(0).standard_normal((50, 3)) @ np.tri(3)
+    X -= X.mean(0)
+    for j, others in enumerate(list(itertools.combinations(range(3), 2))[::-1]):
+        rss = np.linalg.lstsq(X[:, others], X[:, j], rcond=None)[1][0]
+        assert r_squared(X)[j] == pytest.approx(1 - rss / (X[:, j] @ X[:, j]))
