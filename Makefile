@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-OUT ?= results/runs
+STUDY := paper,rivals,ablation,sample_size
 
 # Linux without an NVIDIA driver gets the CPU build of torch. Elsewhere, and with TORCH=torch
 # (a cluster's login node, say), pip picks the platform's usual build.
@@ -8,7 +8,7 @@ CPU_ONLY := $(and $(filter Linux,$(shell uname -s)),$(if $(shell command -v nvid
 TORCH ?= $(if $(CPU_ONLY),torch==2.13.0+cpu,torch)
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: help install run tables test test-slurm lint bench
+.PHONY: help install run tables report reproduce test test-slurm lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -16,11 +16,19 @@ help: ## List these targets
 install: .venv/installed ## Set up .venv
 
 run: install ## Fit DAG-Diffusion to nonlinear data
-	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss out=$(OUT)
+	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss
 
-tables: install ## Fit what OUT lacks of the 10-node study, then write its tables
-	$(BIN)/dagbench run -m experiment=small out=$(OUT)
-	$(BIN)/dagbench tables $(OUT)
+tables: install ## Fit what results/paper lacks, then write its tables
+	$(BIN)/dagbench run -m experiment=$(STUDY) out=results/paper >/dev/null
+	$(BIN)/python scripts/pack_study.py $(STUDY) results/paper
+	$(BIN)/dagbench tables results/paper
+
+report: tables ## Also write the figures and results/paper/report.html
+	$(BIN)/dagbench report results/paper
+
+reproduce: install ## Fit the whole study afresh, resumably, and compare it with the committed one
+	$(BIN)/dagbench run -m experiment=$(STUDY) out=results/reproduced >/dev/null
+	$(BIN)/python scripts/compare_studies.py results/paper results/reproduced
 
 test: install ## Run the tests
 	$(BIN)/pytest -q -n 2

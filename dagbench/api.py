@@ -20,7 +20,11 @@ from dagbench.sweep.planning import plan
 
 
 def simulate(
-    data: str = "nonlinear_gauss", seed: int = 0, scale: str = "raw", config_dir: str | Path | None = None, **settings: Any
+    data: str = "nonlinear_gauss",
+    seed: int = 0,
+    scale: str = "raw",
+    config_dir: str | Path | None = None,
+    **settings: Any,
 ) -> tuple[pd.DataFrame, Graph]:
     """The samples and the true graph that `dagbench run` uses. `settings` are the data's, as in `nodes=50`."""
     overrides = [f"data={data}", f"seed={seed}", f"scale={scale}", *as_overrides("data.", settings)]
@@ -41,11 +45,16 @@ def discover(
     own = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
     general = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
     discovery = checked(Discovery, own)
-    overrides = [f"method={method}", *(f"{key}={value}" for key, value in general.items() if value is not None)]
+    overrides = [
+        f"method={method}",
+        *(f"{key}={value}" for key, value in general.items() if value is not None),
+    ]
     choice = choose_method(overrides + as_overrides("method.", settings), config_dir)
     if isinstance(samples, str | Path):
         return discovery.graph(discovery.table(samples), choice)
-    table = samples.rename(columns=str) if isinstance(samples, pd.DataFrame) else from_array(np.asarray(samples))
+    table = (
+        samples.rename(columns=str) if isinstance(samples, pd.DataFrame) else from_array(np.asarray(samples))
+    )
     if table.columns.has_duplicates:
         raise UsageError(f"more than one column is called {table.columns[table.columns.duplicated()][0]}")
     return discovery.graph(table, choice)

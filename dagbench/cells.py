@@ -31,13 +31,19 @@ def read_text(path: str | Path, encoding: str) -> str:
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise UsageError(f"{path} is not {encoding} text; name its encoding, as in encoding=cp1252 or encoding=utf-16")
+        raise UsageError(
+            f"{path} is not {encoding} text; name its encoding, as in encoding=cp1252 or encoding=utf-16"
+        )
     return text
 
 
 def read_cells(path: str | Path, encoding: str = "utf-8", sheet: str | int | None = None) -> pd.DataFrame:
     """Stripped text, indexed by line number, without blank rows, blank columns or a title above the header."""
-    grid = spreadsheet(path, sheet) if Path(path).suffix.lower() in (".xlsx", ".xlsm") else delimited(path, encoding)
+    grid = (
+        spreadsheet(path, sheet)
+        if Path(path).suffix.lower() in (".xlsx", ".xlsm")
+        else delimited(path, encoding)
+    )
     grid = grid.fillna("").apply(lambda column: column.str.strip())
     grid.index += 1
     filled = grid != ""
@@ -63,7 +69,9 @@ def spreadsheet(path: str | Path, sheet: str | int | None) -> pd.DataFrame:
             names = [str(name) for name in book.sheet_names]
             if sheet is not None and str(sheet) not in names:
                 raise unknown("sheet", str(sheet), names)
-            sheets = book.parse(names if sheet is None else [str(sheet)], header=None, dtype=str, na_filter=False)
+            sheets = book.parse(
+                names if sheet is None else [str(sheet)], header=None, dtype=str, na_filter=False
+            )
     except (OSError, KeyError, zipfile.BadZipFile) as error:
         raise UsageError(f"cannot read {path} as a spreadsheet: {error}") from error
     used = [name for name, grid in sheets.items() if grid.size]
@@ -109,13 +117,21 @@ def with_header(grid: pd.DataFrame, path: str | Path) -> pd.DataFrame:
     body = grid.iloc[1:]
     if names[0] == "#" and (body.iloc[:, -1] == "").all():  # NumPy's savetxt, with spaces
         names, body = names[1:], body.iloc[:, :-1]
-    elif len(names) > 2 and not names[-1] and names[0] and (body.iloc[:, -1] != "").all() and is_index(body.iloc[:, 0]):
+    elif (
+        len(names) > 2
+        and not names[-1]
+        and names[0]
+        and (body.iloc[:, -1] != "").all()
+        and is_index(body.iloc[:, 0])
+    ):
         names = ["", *names[:-1]]  # R's write.table leaves the row names out of the header
     names[0] = "" if names[0] == "Unnamed: 0" else names[0].removeprefix("# ")
     if "" in names[1:]:
         position = names.index("", 1)
         line = body.index[(body.iloc[:, position] != "").argmax()]
-        raise UsageError(f"{path}: column {position + 1} has a value on line {line}, but no name in the header")
+        raise UsageError(
+            f"{path}: column {position + 1} has a value on line {line}, but no name in the header"
+        )
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UsageError(f"{path}: more than one column is called {', '.join(repeated)}")
     return body.set_axis(names, axis=1)
@@ -133,13 +149,17 @@ def numbers(grid: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
     commas, points = (sample[sample.str.contains(mark, regex=False).astype(bool)] for mark in ",.")
     if decimal is None and len(commas):
         if len(points) or commas.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+").all():
-            raise UsageError(f"the comma in {commas.iloc[0]} could mark decimals or thousands; give decimal=comma or decimal=point")
+            raise UsageError(
+                f"the comma in {commas.iloc[0]} could mark decimals or thousands; give decimal=comma or decimal=point"
+            )
         decimal = "comma"
 
     def parse(column: pd.Series) -> pd.Series:
         if decimal:
             thousands, mark = (r"\.", ",") if decimal == "comma" else (",", r"\.")
-            grouped = column.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+({mark}\d*)?").astype(bool)
+            grouped = column.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+({mark}\d*)?").astype(
+                bool
+            )
             stray = column.str.contains(thousands).astype(bool) & ~grouped
             column = column.mask(stray, "").str.replace(thousands, "", regex=True).str.replace(",", ".")
         try:

@@ -109,7 +109,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
     def command(function: Callable[..., Any], name: str = "", **options: Any) -> argparse.ArgumentParser:
         about, layout = function.__doc__, argparse.RawDescriptionHelpFormatter
-        subparser = subparsers.add_parser(name or function.__name__, help=about, description=about, formatter_class=layout, **options)
+        subparser = subparsers.add_parser(
+            name or function.__name__, help=about, description=about, formatter_class=layout, **options
+        )
         subparser.set_defaults(function=function)
         return subparser
 

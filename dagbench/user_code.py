@@ -38,7 +38,9 @@ class UserFunction(Settings):
         try:
             exec(compile(path.read_bytes(), self.file, "exec"), vars(module))
         except (Exception, SystemExit) as error:
-            raise UsageError(f"cannot load {self.file}: {traceback.format_exception_only(error)[-1].strip()}") from error
+            raise UsageError(
+                f"cannot load {self.file}: {traceback.format_exception_only(error)[-1].strip()}"
+            ) from error
         functions = [name for name, value in vars(module).items() if callable(value)]
         if self.function not in functions:
             raise unknown(f"function of {path.name}", self.function, functions)

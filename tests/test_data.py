@@ -28,7 +28,18 @@ def test_every_simulator_is_seeded_and_gives_a_dag(name):
     assert (first.X != other.X).all()
 
 
-@pytest.mark.parametrize(("name", "nodes", "fingerprint"), [('linear_gauss', 10, 38496.675745), ('linear_gumbel', 10, 48065.942071), ('nonlinear_gauss', 10, 22420.837559), ('nonlinear_gauss', 50, 91372.017479), ('nonlinear_gumbel', 10, 24535.468627), ('gp', 10, 17662.809125), ('post_nonlinear', 10, 33175.852301)])
+@pytest.mark.parametrize(
+    ("name", "nodes", "fingerprint"),
+    [
+        ("linear_gauss", 10, 38496.675745),
+        ("linear_gumbel", 10, 48065.942071),
+        ("nonlinear_gauss", 10, 22420.837559),
+        ("nonlinear_gauss", 50, 91372.017479),
+        ("nonlinear_gumbel", 10, 24535.468627),
+        ("gp", 10, 17662.809125),
+        ("post_nonlinear", 10, 33175.852301),
+    ],
+)
 def test_the_generators_are_frozen(name, nodes, fingerprint):
     """Changing one would move every method's score; it takes a new `revision` and a new study."""
     data = dataset(name, 0, f"nodes={nodes}")
@@ -52,7 +63,9 @@ def test_regression_on_the_parents_recovers_the_weights_and_the_noise(name, nois
 
 
 def test_scalings():
-    raw, standardized, iscm = (dataset("linear_gauss", 2, scale=scale) for scale in ("raw", "standardized", "iscm"))
+    raw, standardized, iscm = (
+        dataset("linear_gauss", 2, scale=scale) for scale in ("raw", "standardized", "iscm")
+    )
     assert sortability(raw.truth, raw.X.var(0)) > 0.7
     assert np.corrcoef(standardized.X.T) == pytest.approx(np.corrcoef(raw.X.T))
     assert np.abs(np.corrcoef(iscm.X.T) - np.corrcoef(raw.X.T)).max() > 0.05
@@ -96,7 +109,10 @@ def served(tmp_path, monkeypatch):
         monkeypatch.setattr(published, "ARCHIVE_URL", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("DAGBENCH_DATA", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield server, published.Archive(file="sets.zip", sha256=hashlib.sha256(path.read_bytes()).hexdigest(), sets=1)
+        yield (
+            server,
+            published.Archive(file="sets.zip", sha256=hashlib.sha256(path.read_bytes()).hexdigest(), sets=1),
+        )
         server.shutdown()
 
 

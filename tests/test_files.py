@@ -15,7 +15,20 @@ from dagbench.graphs.files import read_graph
 from dagbench.graphs.named import Graph
 
 FORMATS = Path(__file__).parents[2] / "shared/formats"
-AWKWARD = ["=1+1", "<b>", "a_b%", "größe (µm)", 'say "hi"', "a,b;c", "NA", "007", "'=x", "$x^$", "-1", "a|b\\"]
+AWKWARD = [
+    "=1+1",
+    "<b>",
+    "a_b%",
+    "größe (µm)",
+    'say "hi"',
+    "a,b;c",
+    "NA",
+    "007",
+    "'=x",
+    "$x^$",
+    "-1",
+    "a|b\\",
+]
 FRAME = pd.DataFrame(np.random.default_rng(0).normal(0, 30, (12, 3)).round(2), columns=["A", "B b", "Ç"])
 CSV = FRAME.to_csv(index=False)
 
@@ -36,10 +49,19 @@ def test_any_mix_of_habits_reads_as_the_clean_table(tmp_path, seed):
     names = ["first", *rng.permutation(AWKWARD[:8])[: rng.integers(1, 5)]]
     frame = pd.DataFrame(rng.normal(0, 50, (15, len(names))), columns=names)
     separator, decimal = str(rng.choice([",", ";", "\t", " "])), str(rng.choice([".", ","]))
-    lines = frame.to_csv(sep=separator, decimal=decimal, index=rng.random() < 0.5 and separator != " ", quoting=int(rng.choice([0, 1]))).splitlines()
+    lines = frame.to_csv(
+        sep=separator,
+        decimal=decimal,
+        index=rng.random() < 0.5 and separator != " ",
+        quoting=int(rng.choice([0, 1])),
+    ).splitlines()
     for _ in range(rng.integers(3)):
         lines.insert(rng.integers(len(lines) + 1), str(rng.choice(["", separator * 2])))
-    text = "\ufeff" * rng.integers(2) + "Results\n" * rng.integers(2) + str(rng.choice(["\n", "\r\n"])).join(lines)
+    text = (
+        "\ufeff" * rng.integers(2)
+        + "Results\n" * rng.integers(2)
+        + str(rng.choice(["\n", "\r\n"])).join(lines)
+    )
     X, found = read(saved(tmp_path, text))
     assert found == names
     assert (frame.to_numpy() == X).all()
@@ -75,12 +97,28 @@ def test_spreadsheets_arrays_and_bare_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message", "remedy"),
     [
-        (CSV + "1,,3\n", "B b are missing in 1 of 13 rows, first on row 14; give missing=drop", {"missing": "drop"}),
+        (
+            CSV + "1,,3\n",
+            "B b are missing in 1 of 13 rows, first on row 14; give missing=drop",
+            {"missing": "drop"},
+        ),
         (CSV + "1,NA,3\n", "missing=drop", {"exclude": "B b"}),
-        (FRAME.assign(site="north").to_csv(index=False), "site has text, such as 'north' on row 2", {"exclude": ["site"]}),
+        (
+            FRAME.assign(site="north").to_csv(index=False),
+            "site has text, such as 'north' on row 2",
+            {"exclude": ["site"]},
+        ),
         (FRAME.assign(k=1).to_csv(index=False), "constant: k", {"columns": ["A", "Ç"]}),
-        (FRAME.assign(half=FRAME.A / 2).to_csv(index=False), "multiples of each other: A, half", {"exclude": "half"}),
-        (FRAME.assign(total=FRAME.A + FRAME.Ç).to_csv(index=False), "collinear: A, Ç, total", {"exclude": "total"}),
+        (
+            FRAME.assign(half=FRAME.A / 2).to_csv(index=False),
+            "multiples of each other: A, half",
+            {"exclude": "half"},
+        ),
+        (
+            FRAME.assign(total=FRAME.A + FRAME.Ç).to_csv(index=False),
+            "collinear: A, Ç, total",
+            {"exclude": "total"},
+        ),
         (CSV + "1,inf,3\n", "infinite values: B b", {"exclude": "B b"}),
         ('A,B\n"1,200",3\n"2,500",1\n"1,100",7\n"9,000",2\n', "decimal=comma", {"decimal": "point"}),
         ("2019,2020\n1.5,3\n2.5,1\n0.5,7\n", "header=true", {"header": True}),
@@ -187,7 +225,11 @@ def test_score(cli, tmp_path, truth, estimate, expected):
 
 @pytest.mark.skipif(not FORMATS.is_dir(), reason="needs the published files")
 def test_files_as_their_authors_saved_them():
-    edges = {"cyto_full_target.csv": (11, 18), "sachs.2005.ground.truth.graph.txt": (11, 20), "adjacency_lt_standard.csv": (38, 57)}
+    edges = {
+        "cyto_full_target.csv": (11, 18),
+        "sachs.2005.ground.truth.graph.txt": (11, 20),
+        "adjacency_lt_standard.csv": (38, 57),
+    }
     for name, (nodes, count) in edges.items():
         found = read_graph(FORMATS / name)
         assert (len(found.names), found.adjacency.sum()) == (nodes, count)

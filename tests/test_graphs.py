@@ -63,7 +63,9 @@ def test_shd_matches_cdt():
         "import json, sys, numpy as np; from cdt.metrics import SHD\n"
         "print([int(SHD(*np.array(p, int), double_for_anticausal=False)) for p in json.load(sys.stdin)])"
     )
-    printed = subprocess.check_output([sys.executable, "-c", program], input=json.dumps(np.array(pairs).tolist()), text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program], input=json.dumps(np.array(pairs).tolist()), text=True
+    )
     assert json.loads(printed.splitlines()[-1]) == [score(*pair)["shd"] for pair in pairs]
 
 
@@ -92,8 +94,14 @@ def test_cpdag_matches_causal_learn_and_extends_back(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_auprc_matches_scikit_learn(seed):
     rng = np.random.default_rng(seed)
-    truth, weights, pairs = random_dag(rng, 8, 0.4), rng.standard_normal((8, 8)).round(), ~np.eye(8, dtype=bool)
-    assert auprc(truth, weights) == pytest.approx(average_precision_score(truth[pairs], np.abs(weights[pairs])))
+    truth, weights, pairs = (
+        random_dag(rng, 8, 0.4),
+        rng.standard_normal((8, 8)).round(),
+        ~np.eye(8, dtype=bool),
+    )
+    assert auprc(truth, weights) == pytest.approx(
+        average_precision_score(truth[pairs], np.abs(weights[pairs]))
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -46,7 +46,9 @@ def test_every_method_finds_the_true_direction(name, cli, tmp_path):
     np.savetxt("data.csv", collider(name in ASSUME_NONLINEAR), delimiter=",", header="A,B,C", comments="")
     (tmp_path / "truth.csv").write_text("source,target\nB,A\nC,A\n")
     shorter = [f"method.{setting}" for setting in SHORTER.get(name, [])]
-    code, _, errors = cli("run", f"method={name}", *shorter, "data=file", "data.path=data.csv", "data.truth=truth.csv", "seed=0")
+    code, _, errors = cli(
+        "run", f"method={name}", *shorter, "data=file", "data.path=data.csv", "data.truth=truth.csv", "seed=0"
+    )
     assert code == 0, errors
     [record] = Store("results/runs").records(edges=True)
     found = graph(*("ABC"[i] + "ABC"[j] for i, j in record["edges"]))
@@ -70,7 +72,9 @@ def test_a_method_that_cannot_cope_with_few_rows_says_so(name):
 
 def test_a_method_gets_its_own_copy_of_the_samples():
     learner, X = Learner(choice("empty")), collider()
-    learner.methods = [lambda samples, seed, empty=learner.methods[0]: samples.fill(0) or empty(samples, seed)]
+    learner.methods = [
+        lambda samples, seed, empty=learner.methods[0]: samples.fill(0) or empty(samples, seed)
+    ]
     learner([X], [0])
     assert (collider() == X).all()
 
@@ -98,11 +102,20 @@ def test_the_random_control_does_not_share_the_datas_random_numbers():
     learner = Learner(choice("random"))
     sets = [dataset("linear_gauss", seed, "samples=5") for seed in range(50)]
     outcomes = learner([data.X for data in sets], list(range(50)))
-    assert np.mean([score(data.truth, outcome.graph)["skeleton_f1"] for data, outcome in zip(sets, outcomes)]) < 0.3
+    assert (
+        np.mean([score(data.truth, outcome.graph)["skeleton_f1"] for data, outcome in zip(sets, outcomes)])
+        < 0.3
+    )
 
 
 def test_gran_dag_plus_plus_with_neighbour_selection():
-    settings = [*SHORTER["gran_dag"], "likelihood=plus_plus", "neighbours_from=3", "trees=10", "neighbour_threshold=0.3"]
+    settings = [
+        *SHORTER["gran_dag"],
+        "likelihood=plus_plus",
+        "neighbours_from=3",
+        "trees=10",
+        "neighbour_threshold=0.3",
+    ]
     assert (learn("gran_dag", collider(nonlinear=True), *settings).graph == graph("BA", "CA")).all()
 
 

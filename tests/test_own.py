@@ -29,7 +29,9 @@ def test_the_example_of_the_own_method_page(tmp_path):
     (tmp_path / "mine/greedy.py").write_text(blocks("own-method.md", "python")[0])
     (tmp_path / "mine/method/greedy.yaml").write_text(blocks("own-method.md", "yaml")[0])
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    subprocess.run(["bash", "-ec", blocks("own-method.md", "sh")[0]], cwd=tmp_path, env=environment, check=True)
+    subprocess.run(
+        ["bash", "-ec", blocks("own-method.md", "sh")[0]], cwd=tmp_path, env=environment, check=True
+    )
     table = pd.read_csv(tmp_path / "results/runs/tables/table1_linear_gauss.csv", index_col="metric")
     assert list(table) == ["nodes", "pc", "notears", "var_sort", "greedy"]
     assert float(table.greedy["F1"].split()[0]) > 0.5
@@ -92,7 +94,9 @@ def test_a_command_gets_its_arguments_as_they_are(cli, tmp_path):
         "import sys\nassert sys.argv[3] == '$HOME; 7'\na, b, _ = open(sys.argv[1]).readline().split(',')\n"
         "open(sys.argv[2], 'w').write(f'from,to\\n{b},{a}')"
     )
-    (tmp_path / "method/other.yaml").write_text(f"command: [{sys.executable}, fit it.py, '{{data}}', '{{edges}}', '$HOME; {{k}}']\nk: 7")
+    (tmp_path / "method/other.yaml").write_text(
+        f"command: [{sys.executable}, fit it.py, '{{data}}', '{{edges}}', '$HOME; {{k}}']\nk: 7"
+    )
     assert cli("run", "-cd", ".", "method=other", *SMALL, "seed=0")[0] == 0
     assert Store("results/runs").records(edges=True)[0]["edges"] == [[1, 0]]
     assert "exited with status 1" in cli("run", "-cd", ".", "method=other", "method.k=8", *SMALL, "seed=0")[2]
@@ -102,7 +106,9 @@ def test_own_generator(cli, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "chain.py").write_text(blocks("own-method.md", "python")[1])
     (tmp_path / "data/chain.yaml").write_text(blocks("own-method.md", "yaml")[-1])
-    assert cli("run", "-cd", ".", "method=var_sort", "prune=0.3", "data=chain", "data.nodes=4", "seed=0")[0] == 0
+    assert (
+        cli("run", "-cd", ".", "method=var_sort", "prune=0.3", "data=chain", "data.nodes=4", "seed=0")[0] == 0
+    )
     [record] = Store("results/runs").records()
     assert (record["nodes"], record["shd"]) == (4, 0)
 
@@ -144,7 +150,14 @@ def test_discover_prints_the_strongest_edges_first_and_writes_files(cli, simulat
     assert dagbench.score(truth, "g.csv")["f1"] > 0.8
     assert Path("g.png").read_bytes().startswith(b"\x89PNG")
     assert Path("g.dot").read_text().count("->") == len(edges)
-    for override in ("out=data.csv", "out=g.gif", "colums=[x0]", "columns=[x9]", "data.nodes=3", "bootstrap=-1"):
+    for override in (
+        "out=data.csv",
+        "out=g.gif",
+        "colums=[x0]",
+        "columns=[x9]",
+        "data.nodes=3",
+        "bootstrap=-1",
+    ):
         assert cli("discover", "data.csv", override)[:2] == (2, "")
 
 

@@ -15,20 +15,41 @@ GATED = "def fit(X, seed):\n    while seed > 1 and not os.path.exists('open'): t
 
 
 def queue(field, *options):
-    return subprocess.check_output(["squeue", "--noheader", "--array", f"--format={field}", *options], text=True).split()
+    return subprocess.check_output(
+        ["squeue", "--noheader", "--array", f"--format={field}", *options], text=True
+    ).split()
 
 
 def start(tmp_path, *overrides):
     """A sweep of one cell whose first two fits have finished, and whose other two wait for the file `open`."""
     write_method(tmp_path, "gated", GATED)
-    arguments = ["run", "-m", "-cd", ".", "method=gated", *SMALL, "seed=0..3", "out=out", *CLUSTER, *overrides]
+    arguments = [
+        "run",
+        "-m",
+        "-cd",
+        ".",
+        "method=gated",
+        *SMALL,
+        "seed=0..3",
+        "out=out",
+        *CLUSTER,
+        *overrides,
+    ]
     sweep = subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: count(tmp_path / "out") == 2)
     return sweep, arguments, Store(tmp_path / "out").records()
 
 
 def test_a_sweep_spans_several_arrays_and_is_not_submitted_twice(tmp_path):
-    arguments = ["run", "-m", "method=empty,random,notears", *SMALL, "data.degree=1,2", "cluster.array_size=2", *CLUSTER]
+    arguments = [
+        "run",
+        "-m",
+        "method=empty,random,notears",
+        *SMALL,
+        "data.degree=1,2",
+        "cluster.array_size=2",
+        *CLUSTER,
+    ]
     done = dagbench(*arguments, cwd=tmp_path)
     assert "30 run, 0 failed" in done.stderr, done.stderr
     assert len(list(tmp_path.glob("**/*_submission.sh"))) == 3
@@ -38,7 +59,9 @@ def test_a_sweep_spans_several_arrays_and_is_not_submitted_twice(tmp_path):
 
 def test_only_torch_methods_ask_for_a_gpu(tmp_path):
     """The test cluster has none, so it runs the one job and refuses the other."""
-    done = dagbench("run", "-m", "method=empty,notears", *SMALL, "seed=0", "cluster.gpus=1", *CLUSTER, cwd=tmp_path)
+    done = dagbench(
+        "run", "-m", "method=empty,notears", *SMALL, "seed=0", "cluster.gpus=1", *CLUSTER, cwd=tmp_path
+    )
     assert done.returncode == 1
     assert "gres" in done.stderr
     assert [record["method"] for record in Store(tmp_path / "results/runs").records()] == ["empty"]

@@ -42,7 +42,9 @@ class Reading(Settings):
         if [cell for cell in first if cell] == [str(j) for j in range(grid.shape[1] - (first.iloc[0] == ""))]:
             return True  # pandas' default names
         if first.str.fullmatch(r"\d*").all():
-            raise UsageError(f"{path}: line {grid.index[0]} could be names or values; give header=true or header=false")
+            raise UsageError(
+                f"{path}: line {grid.index[0]} could be names or values; give header=true or header=false"
+            )
         return False
 
     def samples(self, table: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
@@ -55,13 +57,17 @@ class Reading(Settings):
             odd = text[name][parsed[name].isna()]
             if len(odd := odd[~odd.str.lower().isin(MISSING)]):
                 where = f"'{odd.iloc[0][:40]}' on row {odd.index[0]}"
-                raise UsageError(f"column {name} has text, such as {where}; correct it, or give exclude=[{name}]")
+                raise UsageError(
+                    f"column {name} has text, such as {where}; correct it, or give exclude=[{name}]"
+                )
         X = table.assign(**{name: parsed[name] for name in parsed}).to_numpy(float, na_value=np.nan)
         if (gaps := np.isnan(X)).any():
             incomplete, names = gaps.any(1), ", ".join(table.columns[gaps.any(0)][:10])
             if self.missing == "refuse":
                 where = f"{incomplete.sum()} of {len(X)} rows, first on row {table.index[incomplete][0]}"
-                raise UsageError(f"values of {names} are missing in {where}; give missing=drop, or exclude=[...]")
+                raise UsageError(
+                    f"values of {names} are missing in {where}; give missing=drop, or exclude=[...]"
+                )
             warn(f"dropped {incomplete.sum()} of {len(X)} rows, which lack values of {names}")
             X = X[~incomplete]
         check_samples(X, list(table.columns))

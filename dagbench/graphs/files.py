@@ -32,11 +32,19 @@ def read_graph(path: str | Path, encoding: str = "utf-8") -> Graph:
         return graph
     if grid.shape[1] == 2 and grid.iloc[1:].isin(list(grid.iloc[0])).any(axis=None):  # so it is no header
         return from_edge_list(grid.iloc[:, 0], grid.iloc[:, 1], None, path)
-    raise UsageError(f"{path} is neither a square matrix of numbers nor an edge list with a header such as source,target")
+    raise UsageError(
+        f"{path} is neither a square matrix of numbers nor an edge list with a header such as source,target"
+    )
 
 
-def from_edge_list(sources: pd.Series, targets: pd.Series, weights: pd.Series | None, path: str | Path) -> Graph:
-    values = np.ones(len(sources)) if weights is None or weights.empty else numbers(weights.to_frame()).to_numpy()[:, 0]
+def from_edge_list(
+    sources: pd.Series, targets: pd.Series, weights: pd.Series | None, path: str | Path
+) -> Graph:
+    values = (
+        np.ones(len(sources))
+        if weights is None or weights.empty
+        else numbers(weights.to_frame()).to_numpy()[:, 0]
+    )
     if (faulty := (sources == "") | (targets == "") | ~np.isfinite(values)).any():
         raise UsageError(f"{path}: line {faulty.idxmax()} lacks a node, or its weight is not a number")
     edges = list(zip(sources.map(unescaped), targets.map(unescaped)))
@@ -68,7 +76,9 @@ def matrix_in(grid: pd.DataFrame, path: str | Path) -> Graph | None:
         raise UsageError(f"{path}: the matrix names a column twice")
     if set(labels) != set(names):
         if labels not in ([str(i + start) for i in range(len(names))] for start in (0, 1)):
-            raise UsageError(f"{path}: rows and columns differ in {', '.join(sorted(set(labels) ^ set(names))[:10])}")
+            raise UsageError(
+                f"{path}: rows and columns differ in {', '.join(sorted(set(labels) ^ set(names))[:10])}"
+            )
         labels = names  # mere row numbers
     return from_matrix(body[[labels.index(name) for name in names]], names)
 
@@ -79,7 +89,9 @@ def from_matrix(matrix: np.ndarray, names: list[str] | None = None) -> Graph:
     if not np.isfinite(matrix).all():
         raise UsageError("the graph has NaN or infinite entries")
     if np.isin(matrix, [-1, 0, 1]).all() and ((matrix == 1) & (matrix.T == -1)).any():
-        raise UsageError("the matrix seems to hold edge marks, as causal-learn's does; write 1 at [cause, effect] alone")
+        raise UsageError(
+            "the matrix seems to hold edge marks, as causal-learn's does; write 1 at [cause, effect] alone"
+        )
     weights = None if np.isin(matrix, [0, 1]).all() else matrix.astype(float)
     return Graph(names or numbered(len(matrix)), matrix != 0, weights)
 
@@ -88,10 +100,14 @@ def from_tetrad(text: str, path: str | Path) -> Graph:
     nodes, _, edges = text.partition("Graph Nodes:")[2].partition("Graph Edges:")
     names = [name.strip() for name in re.split(r"[;,\n]", nodes) if name.strip()]
     adjacency = np.zeros((len(names), len(names)), dtype=bool)
-    for line in filter(str.strip, re.split(r"^\s*(?:Graph \w+|\w+ [Tt]riples).*:", edges, flags=re.MULTILINE)[0].splitlines()):
+    for line in filter(
+        str.strip, re.split(r"^\s*(?:Graph \w+|\w+ [Tt]riples).*:", edges, flags=re.MULTILINE)[0].splitlines()
+    ):
         match = re.match(r"\s*(?:\d+\.\s+)?(\S+)\s+(-->|<--|---)\s+(\S+)", line)
         if not match or match[1] not in names or match[3] not in names:
-            raise UsageError(f"{path}: '{line.strip()}' is not a --> or --- edge between two of the listed nodes")
+            raise UsageError(
+                f"{path}: '{line.strip()}' is not a --> or --- edge between two of the listed nodes"
+            )
         i, j = names.index(match[1]), names.index(match[3])
         adjacency[i, j] |= match[2] != "<--"
         adjacency[j, i] |= match[2] != "-->"

@@ -35,7 +35,9 @@ def by_extra_trees(X: np.ndarray, rng: Generator, trees: int, threshold: float) 
     return allowed
 
 
-def by_boosting(X: np.ndarray, limit: int, rounds: int = 100, step: float = 0.1, share: float = 0.02) -> np.ndarray:
+def by_boosting(
+    X: np.ndarray, limit: int, rounds: int = 100, step: float = 0.1, share: float = 0.02
+) -> np.ndarray:
     """CAM's: keep up to `limit` columns that componentwise boosting picks in over `share` of its rounds.
 
     All nodes are boosted at once, and on the Gram matrix of the learners' bases instead of the rows.

@@ -56,14 +56,22 @@ def graphs(groups: list[Group], store: Store) -> tuple[str, Figure] | None:
     colours = np.where(truth.truth, RIGHT, np.where(truth.truth.T, REVERSED, EXTRA))
     for position, (title, graph) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, position)
-        draw(axes, Graph(truth.names, graph), layered(truth.truth), np.where(graph & graph.T & (colours != EXTRA), REVERSED, colours))
+        draw(
+            axes,
+            Graph(truth.names, graph),
+            layered(truth.truth),
+            np.where(graph & graph.T & (colours != EXTRA), REVERSED, colours),
+        )
         axes.set_title(title, fontsize=11, parse_math=False)
     legend = "Blue edges are right, orange ones reversed or undirected, and red ones extra."
     return f"True and estimated graphs on {groups[0].setting.title}, seed {first['seed']}. {legend}", figure
 
 
 def training(groups: list[Group], store: Store) -> tuple[str, Figure] | None:
-    traced = ((g, store.detail(g.ok[0]["id"]).get("trace")) for g in sorted(groups, key=lambda g: (g.setting.title != "nonlinear_gauss", -g.setting.nodes)))
+    traced = (
+        (g, store.detail(g.ok[0]["id"]).get("trace"))
+        for g in sorted(groups, key=lambda g: (g.setting.title != "nonlinear_gauss", -g.setting.nodes))
+    )
     group, trace = next(((g, trace) for g, trace in traced if trace and "elbo" in trace[0]), (None, None))
     if group is None or trace is None:
         return None
@@ -76,10 +84,19 @@ def training(groups: list[Group], store: Store) -> tuple[str, Figure] | None:
         graph = finish(Estimate(weights=weights), dataset.X, record["settings"]["method"]["prune"], True)
         entry["f1"] = score(dataset.truth, graph)["f1"]
     figure = Figure(figsize=(13, 3), layout="constrained")
-    titles = {"loss": "Loss, without the constraint", "elbo": "ELBO, up to a constant", "h": "h(A)", "f1": "F1 after pruning"}
+    titles = {
+        "loss": "Loss, without the constraint",
+        "elbo": "ELBO, up to a constant",
+        "h": "h(A)",
+        "f1": "F1 after pruning",
+    }
     for axes, (key, title) in zip(figure.subplots(1, 4), titles.items()):
         axes.plot([entry["step"] for entry in trace], [entry[key] for entry in trace], ".-", color=RIGHT)
-        axes.set(title=title, xlabel="step", yscale="log" if key == "h" and any(e["h"] > 0 for e in trace) else "linear")
+        axes.set(
+            title=title,
+            xlabel="step",
+            yscale="log" if key == "h" and any(e["h"] > 0 for e in trace) else "linear",
+        )
     where = f"{group.setting.title} with {group.setting.nodes} nodes, seed {record['seed']}"
     return f"{group.label} at the end of each subproblem, on {where}.", figure
 
@@ -88,14 +105,24 @@ def sample_size(groups: list[Group]) -> tuple[str, Figure] | None:
     lines: dict[tuple[str, int], dict[str, list[Group]]] = defaultdict(lambda: defaultdict(list))
     for group in sorted(groups, key=lambda group: group.setting.rank):
         lines[group.setting.title, group.setting.nodes][group.label].append(group)
-    panels = {key: {label: line for label, line in own.items() if len(line) > 1} for key, own in lines.items()}
+    panels = {
+        key: {label: line for label, line in own.items() if len(line) > 1} for key, own in lines.items()
+    }
     if not (panels := dict([(key, own) for key, own in panels.items() if own][:4])):
         return None
     figure = Figure(figsize=(3.4 * len(panels) + 1, 3.2), layout="constrained")
-    for axes, ((title, nodes), own) in zip(figure.subplots(1, len(panels), squeeze=False, sharey=True)[0], panels.items()):
+    for axes, ((title, nodes), own) in zip(
+        figure.subplots(1, len(panels), squeeze=False, sharey=True)[0], panels.items()
+    ):
         for label, line in own.items():
             errors = [(group.sd("f1") or 0) / len(group.ok) ** 0.5 for group in line]
-            axes.errorbar([g.setting.samples for g in line], [g.mean("f1") for g in line], errors, marker=".", label=label)
+            axes.errorbar(
+                [g.setting.samples for g in line],
+                [g.mean("f1") for g in line],
+                errors,
+                marker=".",
+                label=label,
+            )
         axes.set(xscale="log", xlabel="samples", ylim=(0, 1.03))
         axes.set_title(f"{title}, {nodes} nodes", fontsize=11, parse_math=False)
     figure.axes[0].set_ylabel("F1")
@@ -111,7 +138,10 @@ def accuracy_and_time(groups: list[Group]) -> tuple[str, Figure] | None:
         settings[group.setting].append(group)
     if not settings:
         return None
-    setting = max(settings, key=lambda s: (s.title == "nonlinear_gauss" and s.samples == 1000, s.nodes, len(settings[s])))
+    setting = max(
+        settings,
+        key=lambda s: (s.title == "nonlinear_gauss" and s.samples == 1000, s.nodes, len(settings[s])),
+    )
     shown = [group for group in settings[setting] if not group.variant] or settings[setting]
     shown.sort(key=lambda group: group.mean("f1") or 0)
     figure = Figure(figsize=(9, 1.2 + 0.24 * len(shown)), layout="constrained")
@@ -121,7 +151,9 @@ def accuracy_and_time(groups: list[Group]) -> tuple[str, Figure] | None:
     accuracy.barh(places, [group.mean("f1") for group in shown], xerr=errors, color=colours)
     accuracy.set_yticks(places, [group.label for group in shown], parse_math=False)
     accuracy.set(xlabel="F1", xlim=(0, 1))
-    time.scatter([max(group.mean("cpu_seconds") or 0, 1e-3) for group in shown], places, color=colours, zorder=2)
+    time.scatter(
+        [max(group.mean("cpu_seconds") or 0, 1e-3) for group in shown], places, color=colours, zorder=2
+    )
     time.set(xlabel="processor seconds for each fit", xscale="log")
     time.grid(color="#e4e7eb")
     figure.suptitle(f"{setting.title}, {setting.nodes} nodes", parse_math=False)

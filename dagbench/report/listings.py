@@ -62,7 +62,9 @@ def fit_rows(records: list[Record]) -> Iterator[list[Any]]:
     """A header, then a row for each fit."""
     method_variants, data_variants = variants(records, "method"), variants(records, "data")
     yield [*FIT_COLUMNS, "method_variant", "data_variant", *NOTE_COLUMNS, "error"]
-    for r in sorted(records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))):
+    for r in sorted(
+        records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))
+    ):
         yield [
             *map(r.get, FIT_COLUMNS),
             method_variants[r["cell"]],

@@ -31,18 +31,29 @@ def write_report(folder: str | Path) -> Path:
     records = all_fits(folder)
     groups = grouped(records)
     tables = all_tables(groups)
-    counts = ", ".join(f"{count:,} {status}" for status, count in Counter(r["status"] for r in records).most_common())
-    parts = [f"<!doctype html><html lang=en><meta charset=utf-8><title>dagbench report</title><style>{STYLE}</style>"]
+    counts = ", ".join(
+        f"{count:,} {status}" for status, count in Counter(r["status"] for r in records).most_common()
+    )
+    parts = [
+        f"<!doctype html><html lang=en><meta charset=utf-8><title>dagbench report</title><style>{STYLE}</style>"
+    ]
     parts += ['<meta name=viewport content="width=device-width, initial-scale=1">']
     parts += [f"<h1>dagbench report</h1><p>{len(records):,} fits: {html.escape(counts)}.</p><h2>Figures</h2>"]
     for name, caption, figure in figures(groups, Store(folder)):
         figure.savefig(image := io.BytesIO(), format="png", dpi=100)
         write_atomically(Path(folder, "figures", f"{name}.png"), image.getvalue())
         source, text = base64.b64encode(image.getvalue()).decode(), html.escape(caption)
-        parts += [f'<figure><img src="data:image/png;base64,{source}" alt="{text}"><figcaption>{text}</figcaption></figure>']
+        parts += [
+            f'<figure><img src="data:image/png;base64,{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
+        ]
     links = "".join(f"<a href=#{table.name}>{html.escape(table.title)}</a>" for table in tables)
     parts += [f"<h2>Tables</h2><nav>{links}</nav>", *(table.html() for table in tables)]
-    parts += ["<h2>Failures</h2>", *(failures(records) or ["<p>None.</p>"]), "<h2>Provenance</h2>", provenance(records).html()]
+    parts += [
+        "<h2>Failures</h2>",
+        *(failures(records) or ["<p>None.</p>"]),
+        "<h2>Provenance</h2>",
+        provenance(records).html(),
+    ]
     write_atomically(path := Path(folder, "report.html"), "\n".join(parts).encode())
     return path
 
@@ -51,7 +62,8 @@ def failures(records: list[Record]) -> list[str]:
     return [
         f"<details><summary>{html.escape(summary)}</summary><pre>{html.escape(record['error'])}</pre></details>"
         for record in records
-        if "error" in record and (summary := f"{record['status']}: {describe_fit(record)}: {last_line(record)}")
+        if "error" in record
+        and (summary := f"{record['status']}: {describe_fit(record)}: {last_line(record)}")
     ]
 
 
@@ -60,4 +72,6 @@ def provenance(records: list[Record]) -> Table:
     counts = Counter((r["finished"][:10], r["cpu"], r["device"], spelt(r["versions"])) for r in ran)
     rows = [[str(count), *where] for where, count in sorted(counts.items())]
     hours = f"The fits took {sum(record['seconds'] for record in ran) / 3600:.2f} hours of one worker in all."
-    return Table("provenance", "Where the fits ran", ["fits", "date", "processor", "device", "versions"], rows, [hours])
+    return Table(
+        "provenance", "Where the fits ran", ["fits", "date", "processor", "device", "versions"], rows, [hours]
+    )

@@ -38,7 +38,9 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise UsageError(f"cannot write to {path.parent}: {error.strerror}. Earlier records are intact.") from error
+        raise UsageError(
+            f"cannot write to {path.parent}: {error.strerror}. Earlier records are intact."
+        ) from error
 
 
 def encode(value: Any) -> bytes:
@@ -76,7 +78,10 @@ class Store:
         detail = encode(record.get("detail", {}))
         head = {key: value for key, value in record.items() if key != "detail"}
         ok = record["status"] == "ok"
-        write_atomically(self.path(record["id"], ok), encode({"format": FORMAT, **head, "detail_bytes": len(detail)}) + detail)
+        write_atomically(
+            self.path(record["id"], ok),
+            encode({"format": FORMAT, **head, "detail_bytes": len(detail)}) + detail,
+        )
         if ok:
             self.path(record["id"], ok=False).unlink(missing_ok=True)
 
@@ -88,7 +93,7 @@ class Store:
                 if os.fstat(file.fileno()).st_size != len(line) + record.pop("detail_bytes", 0):
                     raise ValueError("it is cut short")
                 return record | {"detail": json.loads(file.read())} if detail else record
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except UNREADABLE as error:
             self.skip(path, error)
@@ -97,7 +102,9 @@ class Store:
     def skip(self, path: str | Path, error: Exception) -> None:
         if str(path) not in self.skipped:
             self.skipped.add(str(path))
-            warn(f"skipped {path}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}")
+            warn(
+                f"skipped {path}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}"
+            )
 
     @cached_property
     def packed(self) -> dict[str, Record]:

@@ -11,6 +11,7 @@ import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -34,10 +35,12 @@ class Configs:
         if self.folder:
             if not self.folder.is_dir():
                 raise UsageError(f"--config-dir {folder} is not a folder")
-            search_path.append("command-line", f"file://{self.folder}")
+            search_path.prepend("command-line", f"file://{self.folder}", SearchPathQuery(provider="schema"))
             for path in self.folder.glob("*/*.yaml"):
                 if (CONF / path.relative_to(self.folder)).exists():
-                    raise UsageError(f"{path} has the name of a built-in config and would be ignored; rename it")
+                    raise UsageError(
+                        f"{path} has the name of a built-in config and would be ignored; rename it"
+                    )
         self.loader = ConfigLoaderImpl(search_path)
         self.names = cache(lambda group: sorted(self.loader.get_group_options(group)))
         self.cached = cache(lambda overrides: self.plain(self.compose(overrides)))
@@ -75,7 +78,9 @@ class Configs:
     def plain(config: DictConfig) -> dict[str, Any]:
         values: Any = OmegaConf.to_container(config)
         hydra = values.pop("hydra")
-        return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
+        return values | {
+            "hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}
+        }
 
 
 def resolved(config: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,10 @@ def export(configs: Configs, overrides: Sequence[str]) -> list[Path]:
     for seed, instance in cell.replicates:
         dataset = cell.source(instance)(seed, cell.scale)
         folders.append(Path(sweep.options.out, str(instance) * several, str(seed)))
-        tables = {"data.csv": [dataset.names, *dataset.X.tolist()], "edges.csv": Graph(dataset.names, dataset.truth).rows()}
+        tables = {
+            "data.csv": [dataset.names, *dataset.X.tolist()],
+            "edges.csv": Graph(dataset.names, dataset.truth).rows(),
+        }
         for name, rows in tables.items():
             write_csv(text := io.StringIO(), rows)
             path, content = folders[-1] / name, text.getvalue().encode()

@@ -2,6 +2,7 @@
 
 import copy
 import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -40,12 +41,14 @@ class Job:
     def __call__(self, config: DictConfig) -> None:
         store = Store(self.options.out)
         cells = unfinished([read_plan(self.plan)[config.job]], store, self.since)
-        gpus = gpus_for(self.options.device) if any(cell.batched for cell in cells) else []
+        gpus = gpus_for(self.options.device) if any(cell.uses_gpu for cell in cells) else []
         for record in Pool(cells, self.options, gpus).run(store):
-            print(record["id"], record["status"], record.get("error", ""), flush=True)
+            print(record["id"], record["status"], record.get("error", ""), file=sys.stderr)
 
 
-def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Options) -> Generator[Record, None, None]:
+def launch(
+    configs: Configs, config: DictConfig, cells: list[Cell], options: Options
+) -> Generator[Record, None, None]:
     """Submit the cells, and yield records as they appear, until no job is left."""
     setup_globals()
     store, start = Store(Path(options.out).absolute()), provenance.now()
@@ -67,9 +70,13 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
             own.hydra.launcher.gres = f"gpu:{gpus}"
             own.hydra.launcher.partition = cluster["gpu_partition"] or own.hydra.launcher.partition
         device = "cpu" if cluster and not gpus else options.device
-        job = Job(write_plan(store, group), options.model_copy(update={"device": device}), start * options.force)
+        job = Job(
+            write_plan(store, group), options.model_copy(update={"device": device}), start * options.force
+        )
         context = HydraContext(configs.loader, Callbacks(own))
-        launcher = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=job, config=own)
+        launcher = Plugins.instance().instantiate_launcher(
+            hydra_context=context, task_function=job, config=own
+        )
 
         def wait() -> None:
             try:
@@ -83,13 +90,15 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
         return thread
 
     def gpus_of(cell: Cell) -> int:
-        return cluster.get("gpus", 0) if cell.batched and options.device != "cpu" else 0
+        return cluster.get("gpus", 0) if cell.uses_gpu and options.device != "cpu" else 0
 
     threads, size = [], cluster.get("array_size", len(cells))
     for gpus in sorted({gpus_of(cell) for cell in cells}):
         group = [cell for cell in cells if gpus_of(cell) == gpus]
         threads += [submit(group[first : first + size], gpus) for first in range(0, len(group), size)]
-    yield from watch(store, cells, start, lambda: running(threads, store.folder / "logs" / name, name if slurm else None))
+    yield from watch(
+        store, cells, start, lambda: running(threads, store.folder / "logs" / name, name if slurm else None)
+    )
     for error in errors:
         warn(f"launcher: {str(error).strip()}")
 
@@ -98,13 +107,19 @@ def running(threads: list[threading.Thread], logs: Path, slurm_name: str | None)
     """Whether any job may still write. Without accounting, submitit would wait for ever for a cancelled one."""
     waiting = any(thread.is_alive() for thread in threads)
     # submitit leaves one of these scripts for each array that sbatch has accepted.
-    if not waiting or not slurm_name or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads):
+    if (
+        not waiting
+        or not slurm_name
+        or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads)
+    ):
         return waiting
     queue = subprocess.run(["squeue", "--noheader", "--name", slurm_name], capture_output=True, check=False)
     return bool(queue.returncode or queue.stdout.strip())
 
 
-def watch(store: Store, cells: list[Cell], start: str, is_running: Callable[[], bool]) -> Generator[Record, None, None]:
+def watch(
+    store: Store, cells: list[Cell], start: str, is_running: Callable[[], bool]
+) -> Generator[Record, None, None]:
     awaited = {cell.identity(replicate) for cell in cells for replicate in cell.replicates}
     going = True
     while going:

@@ -25,7 +25,14 @@ MAX_SEEDS = 100_000
 MAX_FITS = 1_000_000
 MAX_CELLS = 20_000
 SCALES = ("raw", "standardized", "iscm")
-CELL_KEYS = ("method", "data", "tune", "seed", "scale", "prune")  # the rest say how to run, and cannot be swept
+CELL_KEYS = (
+    "method",
+    "data",
+    "tune",
+    "seed",
+    "scale",
+    "prune",
+)  # the rest say how to run, and cannot be swept
 
 
 @dataclass
@@ -48,7 +55,11 @@ def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> 
         base = [f"experiment={experiment}"] if experiment else []
         config = configs.load(*base)
         # An experiment that only lists grids changes no other config, so those need not be composed again.
-        affecting = base if experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"} else []
+        affecting = (
+            base
+            if experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"}
+            else []
+        )
         for grid in config["grids"] or [config["hydra"]["params"] or {}]:
             planner.add_grid(affecting, parse([f"{key}={values}" for key, values in grid.items()]) | given)
     planner.check_all_used(given)
@@ -66,7 +77,9 @@ def parse(arguments: Sequence[str]) -> dict[str, Override]:
         try:
             override = OverridesParser.create().parse_override(argument)
         except CONFIG_ERRORS as error:
-            raise UsageError(f"cannot read '{argument}' as KEY=VALUE: {one_line(error).split(' See http')[0]}") from error
+            raise UsageError(
+                f"cannot read '{argument}' as KEY=VALUE: {one_line(error).split(' See http')[0]}"
+            ) from error
         if override.is_delete():
             raise UsageError(f"{argument}: a setting can be changed, but not deleted")
         overrides[override.key_or_group] = override
@@ -86,7 +99,9 @@ def values_of(configs: Configs, override: Override) -> list[Any]:
 
 def only_value(override: Override) -> Any:
     if override.is_sweep_override():
-        raise UsageError(f"{override.input_line}: {override.key_or_group} takes one value for the whole sweep")
+        raise UsageError(
+            f"{override.input_line}: {override.key_or_group} takes one value for the whole sweep"
+        )
     return override.value()
 
 

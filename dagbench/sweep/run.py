@@ -29,7 +29,7 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         check(cells, own_configs=configs.folder is not None)
         if launcher == "BasicLauncher":
             write_plan(store, cells)
-            gpus = gpus_for(options.device) if any(cell.batched for cell in cells) else []
+            gpus = gpus_for(options.device) if any(cell.uses_gpu for cell in cells) else []
             fitting = Pool(cells, options, gpus).run(store)
         else:
             from dagbench.sweep.launching import launch
@@ -42,10 +42,15 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         for replicate in cell.replicates:
             planned = cell.describe(replicate)
             record = store.get(planned["id"]) or planned | {"status": "missing"}
-            if options.force and record.get("finished", start) < start:  # the refit failed; the old record stays
+            if (
+                options.force and record.get("finished", start) < start
+            ):  # the refit failed; the old record stays
                 record = store.read(store.path(planned["id"], ok=False)) or planned | {"status": "missing"}
             records.append(record | {key: planned[key] for key in ("method", "data", "changes")})
-    fitted, ok = sum(len(cell.replicates) for cell in cells), sum(record["status"] == "ok" for record in records)
+    fitted, ok = (
+        sum(len(cell.replicates) for cell in cells),
+        sum(record["status"] == "ok" for record in records),
+    )
     summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {len(records) - ok} failed or missing"
     print(f"{summary}. Records are in {options.out}", file=sys.stderr)
     return records

@@ -64,12 +64,18 @@ class FittedDiffusion:
             y = np.sqrt(then / now) * (y - np.sqrt(1 - now) * eps) + np.sqrt(1 - then) * eps
         return y
 
-    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf) -> np.ndarray:
+    def predicted_noise(
+        self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf
+    ) -> np.ndarray:
         """Beyond `reach`, the learned part is held constant and the tail is a Gaussian's."""
         sigma = np.sqrt(1 - alpha_bar)
         spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)
         like = self.denoisers[0]
-        inputs = like.new_tensor((y / spread).clip(np.negative(reach), reach)).T[None], like.new_tensor(sigma), like.new_tensor(late)
+        inputs = (
+            like.new_tensor((y / spread).clip(np.negative(reach), reach)).T[None],
+            like.new_tensor(sigma),
+            like.new_tensor(late),
+        )
         with torch.no_grad():
             learned = learned_score(*inputs, self.denoisers)[0].T.numpy()
         return sigma / spread * (y / spread + learned)

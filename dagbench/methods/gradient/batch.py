@@ -36,7 +36,7 @@ class TorchMethod(Settings):
         estimates = []
         for part in np.array_split(np.arange(len(X)), math.ceil(len(X) / size)):
             rngs = [np.random.default_rng(seeds[b]) for b in part]
-            estimates += self.fit(torch.tensor(X[part], dtype=dtype, device=device), rngs)
+            estimates += self.fit(torch.tensor(X[part], dtype=dtype, device=device).contiguous(), rngs)
         return estimates
 
 

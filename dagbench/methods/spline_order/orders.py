@@ -76,7 +76,9 @@ class Ordering:
         for j in reversed(between):
             if moved >> j & 1:
                 moved |= self.choices[j].fit.parents
-        return self.rearrange(start, [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)])
+        return self.rearrange(
+            start, [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
+        )
 
     def clone(self) -> "Ordering":
         twin = copy.copy(self)
