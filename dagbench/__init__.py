@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from dagbench.errors import UsageError
 
 if TYPE_CHECKING:
-    from dagbench.api import Graph, discover, load_results, score, simulate
+    from dagbench.api import Graph, discover, fit_diffusion, load_results, score, simulate
 
-__all__ = ["Graph", "UsageError", "discover", "load_results", "score", "simulate"]
+__all__ = ["Graph", "UsageError", "discover", "fit_diffusion", "load_results", "score", "simulate"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,13 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from dagbench.data.samples import from_array
-from dagbench.discovery import DEFAULT_METHOD, Discovery, choose_method
+from dagbench.data.samples import Reading, from_array
+from dagbench.discovery import DEFAULT_METHOD, Discovery, choose_method, one_thread
 from dagbench.errors import UsageError
 from dagbench.graphs.files import from_matrix, read_graph
 from dagbench.graphs.named import Graph, score_named
@@ -17,6 +17,11 @@ from dagbench.runs.store import Store
 from dagbench.settings import checked
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
+
+if TYPE_CHECKING:
+    from dagbench.methods.diffusion.model import FittedDiffusion
+
+Samples = pd.DataFrame | np.ndarray | str | Path
 
 
 def simulate(
@@ -36,7 +41,7 @@ def simulate(
 
 
 def discover(
-    samples: pd.DataFrame | np.ndarray | str | Path,
+    samples: Samples,
     method: str = DEFAULT_METHOD,
     config_dir: str | Path | None = None,
     **settings: Any,
@@ -45,19 +50,22 @@ def discover(
     own = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
     general = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
     discovery = checked(Discovery, own)
-    overrides = [
-        f"method={method}",
-        *(f"{key}={value}" for key, value in general.items() if value is not None),
-    ]
+    overrides = [f"method={method}", *(f"{key}={value}" for key, value in general.items() if value is not None)]
     choice = choose_method(overrides + as_overrides("method.", settings), config_dir)
-    if isinstance(samples, str | Path):
-        return discovery.graph(discovery.table(samples), choice)
-    table = (
-        samples.rename(columns=str) if isinstance(samples, pd.DataFrame) else from_array(np.asarray(samples))
-    )
-    if table.columns.has_duplicates:
-        raise UsageError(f"more than one column is called {table.columns[table.columns.duplicated()][0]}")
-    return discovery.graph(table, choice)
+    return discovery.graph(as_table(samples, discovery), choice)
+
+
+def fit_diffusion(
+    samples: Samples, seed: int = 0, method: Literal["diffusion", "diffusion_paper"] = "diffusion", **settings: Any
+) -> "FittedDiffusion":
+    """DAG-Diffusion as a generative model of the samples, in their own units."""
+    fit = choose_method([f"method={method}", *as_overrides("method.", settings)], None).build("method")
+    X, _ = Reading().samples(as_table(samples, Reading()))
+    with one_thread():
+        [estimate] = fit(X[None], [seed])
+    if estimate.model is None:
+        raise UsageError(f"{method} gave no model; it stopped with: {estimate.notes.get('stop')}")
+    return estimate.model
 
 
 def score(truth: Any, estimate: Any) -> dict[str, Any]:
@@ -77,6 +85,15 @@ def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:
         return json.dumps(plain, default=str, ensure_ascii=False)
 
     return [f"{prefix}{key}={spelt(value)}" for key, value in settings.items()]
+
+
+def as_table(samples: Samples, reading: Reading) -> pd.DataFrame:
+    if isinstance(samples, str | Path):
+        return reading.table(samples)
+    table = samples.rename(columns=str) if isinstance(samples, pd.DataFrame) else from_array(np.asarray(samples))
+    if table.columns.has_duplicates:
+        raise UsageError(f"more than one column is called {table.columns[table.columns.duplicated()][0]}")
+    return table
 
 
 def as_graph(graph: Any) -> Graph:

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -19,11 +20,16 @@ SEPARATORS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, and a 
 NUMBER = r"[-+\u2212]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
 
 
+def normalized(text: str) -> str:
+    """Names that look alike must match, however their accents and spaces were typed."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
 def read_text(path: str | Path, encoding: str) -> str:
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is above the limit of 1 GiB")
-        text = Path(path).read_text(encoding).removeprefix("\ufeff")
+        text = normalized(Path(path).read_text(encoding).removeprefix("\ufeff"))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except LookupError as error:
@@ -31,19 +37,13 @@ def read_text(path: str | Path, encoding: str) -> str:
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise UsageError(
-            f"{path} is not {encoding} text; name its encoding, as in encoding=cp1252 or encoding=utf-16"
-        )
+        raise UsageError(f"{path} is not {encoding} text; name its encoding, as in encoding=cp1252 or encoding=utf-16")
     return text
 
 
 def read_cells(path: str | Path, encoding: str = "utf-8", sheet: str | int | None = None) -> pd.DataFrame:
     """Stripped text, indexed by line number, without blank rows, blank columns or a title above the header."""
-    grid = (
-        spreadsheet(path, sheet)
-        if Path(path).suffix.lower() in (".xlsx", ".xlsm")
-        else delimited(path, encoding)
-    )
+    grid = spreadsheet(path, sheet) if Path(path).suffix.lower() in (".xlsx", ".xlsm") else delimited(path, encoding)
     grid = grid.fillna("").apply(lambda column: column.str.strip())
     grid.index += 1
     filled = grid != ""
@@ -69,15 +69,13 @@ def spreadsheet(path: str | Path, sheet: str | int | None) -> pd.DataFrame:
             names = [str(name) for name in book.sheet_names]
             if sheet is not None and str(sheet) not in names:
                 raise unknown("sheet", str(sheet), names)
-            sheets = book.parse(
-                names if sheet is None else [str(sheet)], header=None, dtype=str, na_filter=False
-            )
+            sheets = book.parse(names if sheet is None else [str(sheet)], header=None, dtype=str, na_filter=False)
     except (OSError, KeyError, zipfile.BadZipFile) as error:
         raise UsageError(f"cannot read {path} as a spreadsheet: {error}") from error
     used = [name for name, grid in sheets.items() if grid.size]
     if len(used) > 1:
         raise UsageError(f"{path} has several sheets; choose one with sheet=NAME: {', '.join(used)}")
-    return sheets[used[0]] if used else pd.DataFrame()
+    return sheets[used[0]].map(normalized, na_action="ignore") if used else pd.DataFrame()
 
 
 def delimited(path: str | Path, encoding: str) -> pd.DataFrame:
@@ -117,21 +115,13 @@ def with_header(grid: pd.DataFrame, path: str | Path) -> pd.DataFrame:
     body = grid.iloc[1:]
     if names[0] == "#" and (body.iloc[:, -1] == "").all():  # NumPy's savetxt, with spaces
         names, body = names[1:], body.iloc[:, :-1]
-    elif (
-        len(names) > 2
-        and not names[-1]
-        and names[0]
-        and (body.iloc[:, -1] != "").all()
-        and is_index(body.iloc[:, 0])
-    ):
+    elif len(names) > 2 and not names[-1] and names[0] and (body.iloc[:, -1] != "").all() and is_index(body.iloc[:, 0]):
         names = ["", *names[:-1]]  # R's write.table leaves the row names out of the header
     names[0] = "" if names[0] == "Unnamed: 0" else names[0].removeprefix("# ")
     if "" in names[1:]:
         position = names.index("", 1)
         line = body.index[(body.iloc[:, position] != "").argmax()]
-        raise UsageError(
-            f"{path}: column {position + 1} has a value on line {line}, but no name in the header"
-        )
+        raise UsageError(f"{path}: column {position + 1} has a value on line {line}, but no name in the header")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UsageError(f"{path}: more than one column is called {', '.join(repeated)}")
     return body.set_axis(names, axis=1)
@@ -147,6 +137,8 @@ def numbers(grid: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
     sample = pd.Series(grid.iloc[:: max(1, len(grid) // 2000)].to_numpy().ravel(), dtype=object)
     sample = sample[sample.str.fullmatch(NUMBER).astype(bool)]
     commas, points = (sample[sample.str.contains(mark, regex=False).astype(bool)] for mark in ",.")
+    if decimal is None and len(both := commas.index.intersection(points.index)):  # the last mark is the decimal one
+        decimal = "comma" if sample[both[0]].rfind(",") > sample[both[0]].rfind(".") else "point"
     if decimal is None and len(commas):
         if len(points) or commas.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+").all():
             raise UsageError(
@@ -157,9 +149,7 @@ def numbers(grid: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
     def parse(column: pd.Series) -> pd.Series:
         if decimal:
             thousands, mark = (r"\.", ",") if decimal == "comma" else (",", r"\.")
-            grouped = column.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+({mark}\d*)?").astype(
-                bool
-            )
+            grouped = column.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+({mark}\d*)?").astype(bool)
             stray = column.str.contains(thousands).astype(bool) & ~grouped
             column = column.mask(stray, "").str.replace(thousands, "", regex=True).str.replace(",", ".")
         try:

@@ -45,9 +45,7 @@ class Discovery(Reading):
         X, back = (Z if self.scale == "standardized" else X)[:, order], np.ix_(*[np.argsort(order)] * 2)
         check_method(method)
         with contextlib.redirect_stdout(sys.stderr):  # libraries print
-            learner = Learner(
-                method, "cuda" if gpus_for(self.device) and method.config.get("batched") else "cpu"
-            )
+            learner = Learner(method, "cuda" if gpus_for(self.device) and method.config.get("batched") else "cpu")
             with one_thread():
                 [(graph, weights)] = fitted(learner, [X], [self.seed])
                 frequency = self.frequencies(learner, X)[back] if self.bootstrap else None
@@ -61,9 +59,7 @@ class Discovery(Reading):
             rows = X[rng.integers(len(X), size=len(X))]
             return rows if np.ptp(rows, axis=0).all() else resample()  # a rare value can be missed altogether
 
-        for first in track(
-            range(0, self.bootstrap, size), "bootstrap", console=Console(stderr=True), transient=True
-        ):
+        for first in track(range(0, self.bootstrap, size), "bootstrap", console=Console(stderr=True), transient=True):
             seeds = list(range(first, min(first + size, self.bootstrap)))
             counts += sum(graph for graph, _ in fitted(learner, [resample() for _ in seeds], seeds))
         return counts / self.bootstrap

@@ -18,13 +18,7 @@ from dagbench.sweep.run import run
 
 METHODS = ["notears", "notears_mlp", "dag_gnn", "gae", "gran_dag"]
 # gCastle's GraN-DAG takes 10,000 steps at one rate, and neither selects neighbours nor prunes.
-EQUAL_STEPS = [
-    "max_steps=10000",
-    "first_learning_rate=0.001",
-    "learning_rate=0.001",
-    "neighbours_from=9999",
-    "prune=0",
-]
+EQUAL_STEPS = ["max_steps=10000", "first_learning_rate=0.001", "learning_rate=0.001", "neighbours_from=9999", "prune=0"]
 FIRST_SEED = 1000
 HEADER = ["method", "nodes", "gCastle s", "cell s", "ratio", "single s", "ratio", "MB", "SHD", "F1"]
 
@@ -69,9 +63,7 @@ def main() -> None:
     parser.add_argument("--data", default="nonlinear_gauss")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--library-seeds", type=int, default=min(10, core_count()))
-    parser.add_argument(
-        "--cap", type=float, default=100, help="gCastle's seconds a fit, or four times ours if more"
-    )
+    parser.add_argument("--cap", type=float, default=100, help="gCastle's seconds a fit, or four times ours if more")
     options = parser.parse_args()
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would hold NumPy to older kernels
         os.environ.pop(variable, None)
@@ -81,9 +73,7 @@ def main() -> None:
         notes += [
             "Seconds are one worker's for one fit. MB, SHD and F1 are ours / gCastle's, on the seeds that both have."
         ]
-        print(
-            Table("bench", f"{options.data}, {nodes} nodes", HEADER, list(rows), notes).markdown(), flush=True
-        )
+        print(Table("bench", f"{options.data}, {nodes} nodes", HEADER, list(rows), notes).markdown(), flush=True)
 
 
 if __name__ == "__main__":

@@ -44,27 +44,12 @@ def main() -> None:
         os.chdir(folder)
         row("import dagbench", sys.executable, "-c", "import dagbench")
         row("dagbench list", *DAGBENCH, "list")
-        row(
-            "run method=diffusion data=nonlinear_gauss",
-            *DAGBENCH,
-            "run",
-            "method=diffusion",
-            "data=nonlinear_gauss",
-        )
-        sweep = [
-            "run",
-            "-m",
-            "method=empty",
-            "data=linear_gauss",
-            "data.samples=range(901,1001)",
-            "seed=0..9",
-        ]
+        row("run method=diffusion data=nonlinear_gauss", *DAGBENCH, "run", "method=diffusion", "data=nonlinear_gauss")
+        sweep = ["run", "-m", "method=empty", "data=linear_gauss", "data.samples=range(901,1001)", "seed=0..9"]
         row("1,000 empty fits in 100 cells", *DAGBENCH, *sweep, "out=empty")
         row("the same, finished", *DAGBENCH, *sweep, "out=empty")
         work = ["run", "method=cam", "data.nodes=50", "seed=0..39"]
-        one, two = (
-            row(f"40 cam fits, cores={k}", *DAGBENCH, *work, f"cores={k}", f"out=cam{k}") for k in (1, 2)
-        )
+        one, two = (row(f"40 cam fits, cores={k}", *DAGBENCH, *work, f"cores={k}", f"out=cam{k}") for k in (1, 2))
         multiply_records(Path("cam1"), Path("many"), 100_000)
         for command in ("results", "status"):
             row(f"{command}, 100,000 records of 50 nodes", *DAGBENCH, command, "many")

@@ -9,8 +9,7 @@ from dagbench.runs.store import Store
 
 if __name__ == "__main__":
     old, new = (
-        {(g.label, g.setting): g for g in grouped(Store(folder).records(edges=True))}
-        for folder in sys.argv[1:3]
+        {(g.label, g.setting): g for g in grouped(Store(folder).records(edges=True))} for folder in sys.argv[1:3]
     )
     rows = [["method", "data", "nodes", "samples", "same graph", "old SHD", "new SHD", "verdict"]]
     for (label, setting), then in old.items():

@@ -58,9 +58,7 @@ def random_dag(rng, d, density):
 
 def dagbench(*arguments, **options):
     """Run the command line in a process of its own."""
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
-    )
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
 
 
 def write_method(folder, name, source, settings=""):

@@ -24,9 +24,7 @@ def test_the_main_job(cli):
     assert "2/2" in table
     assert "±" in table
     fits = rows(cli("results")[1])
-    assert [(fit["method"], fit["seed"], fit["status"]) for fit in fits] == [
-        ("diffusion", s, "ok") for s in "01"
-    ]
+    assert [(fit["method"], fit["seed"], fit["status"]) for fit in fits] == [("diffusion", s, "ok") for s in "01"]
     detail = Store("results/runs").detail(fits[0]["id"])
     assert detail["weights"]
     assert detail["trace"][0].keys() >= {"loss", "elbo", "h", "edges"}
@@ -97,9 +95,7 @@ def test_a_missing_extra_is_named_before_the_sweep_starts(cli, monkeypatch, tmp_
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    ("form", "seeds"), [("3", [3]), ("0..2", [0, 1, 2]), ("[1,5]", [1, 5]), ("0,7", [0, 7])]
-)
+@pytest.mark.parametrize(("form", "seeds"), [("3", [3]), ("0..2", [0, 1, 2]), ("[1,5]", [1, 5]), ("0,7", [0, 7])])
 def test_forms_of_seed(form, seeds):
     [only] = plan(CONFIGS, [f"seed={form}"], multirun=True).cells
     assert [replicate.seed for replicate in only.replicates] == seeds
@@ -156,9 +152,7 @@ def test_export_writes_the_very_samples_and_overwrites_nothing(cli):
 
 def test_tuning_keeps_the_best_bic_and_records_every_trial(cli, tmp_path):
     (tmp_path / "method").mkdir()
-    (tmp_path / "method/searched.yaml").write_text(
-        "defaults: [var_sort, _self_]\nspace: {prune: [0.3, 1.5, 100]}"
-    )
+    (tmp_path / "method/searched.yaml").write_text("defaults: [var_sort, _self_]\nspace: {prune: [0.3, 1.5, 100]}")
     assert cli("run", "-cd", ".", "method=searched", "tune=bic", "data=linear_gauss", "seed=0")[0] == 0
     [record] = Store("results/runs").records(edges=True)
     trials = {trial["settings"]["prune"]: trial for trial in record["notes"]["trials"]}

@@ -63,9 +63,7 @@ def test_regression_on_the_parents_recovers_the_weights_and_the_noise(name, nois
 
 
 def test_scalings():
-    raw, standardized, iscm = (
-        dataset("linear_gauss", 2, scale=scale) for scale in ("raw", "standardized", "iscm")
-    )
+    raw, standardized, iscm = (dataset("linear_gauss", 2, scale=scale) for scale in ("raw", "standardized", "iscm"))
     assert sortability(raw.truth, raw.X.var(0)) > 0.7
     assert np.corrcoef(standardized.X.T) == pytest.approx(np.corrcoef(raw.X.T))
     assert np.abs(np.corrcoef(iscm.X.T) - np.corrcoef(raw.X.T)).max() > 0.05
@@ -109,10 +107,7 @@ def served(tmp_path, monkeypatch):
         monkeypatch.setattr(published, "ARCHIVE_URL", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("DAGBENCH_DATA", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield (
-            server,
-            published.Archive(file="sets.zip", sha256=hashlib.sha256(path.read_bytes()).hexdigest(), sets=1),
-        )
+        yield (server, published.Archive(file="sets.zip", sha256=hashlib.sha256(path.read_bytes()).hexdigest(), sets=1))
         server.shutdown()
 
 

@@ -35,9 +35,7 @@ def test_ddim_samples_recover_the_covariances_and_the_noises_skew(model):
 
 
 def test_untrained_denoisers_do_not(model):
-    untrained = Elbo(torch.tensor(X[None]), [np.random.default_rng(0)], method("diffusion")).parameters.views[
-        1:
-    ]
+    untrained = Elbo(torch.tensor(X[None]), [np.random.default_rng(0)], method("diffusion")).parameters.views[1:]
     covariance_error, skew_error = errors(dataclasses.replace(model, denoisers=list(untrained)))
     assert covariance_error > 0.4
     assert skew_error > 0.9
@@ -50,9 +48,7 @@ def test_reconstruction(model):
 def test_the_nonlinear_layer_is_inverted_in_causal_order():
     cause, noise = np.random.default_rng(0).standard_normal((2, 1000))
     effect, drawn_cause = (
-        learn("diffusion", np.column_stack([2 * np.cos(2 * cause) + noise, cause]))
-        .estimate.model.sample(2000)
-        .T
+        learn("diffusion", np.column_stack([2 * np.cos(2 * cause) + noise, cause])).estimate.model.sample(2000).T
     )
     assert np.corrcoef(effect, np.cos(2 * drawn_cause))[0, 1] > 0.7
 
@@ -79,12 +75,7 @@ def test_the_loss_is_the_elbo_with_its_own_weights(name):
     for size in (0.0, 0.4):  # the loss leaves out a constant, so compare two sets of parameters
         elbo = Elbo(torch.tensor(X[None] / 2), [np.random.default_rng(0)], settings)
         elbo.parameters.flat += size * torch.tensor(rng.standard_normal(elbo.parameters.flat.shape))
-        A = (
-            elbo.parameters.views[0]
-            .copy_(torch.tensor(2 * size * W.T)[None, :, None])[0, :, 0]
-            .numpy()
-            .T.copy()
-        )
+        A = elbo.parameters.views[0].copy_(torch.tensor(2 * size * W.T)[None, :, None])[0, :, 0].numpy().T.copy()
         fitted, total = elbo.estimate(0).model, 0
         y = np.tile(fitted.x, (60, 1))
         for late, variances in enumerate(np.split(gamma, 2)):
@@ -93,9 +84,7 @@ def test_the_loss_is_the_elbo_with_its_own_weights(name):
             for variance in variances:
                 y = np.sqrt(1 - variance) * y + np.sqrt(variance) * rng.standard_normal(y.shape)
                 before, kept = kept, kept * (1 - variance)
-                posterior = (
-                    np.sqrt(before) * variance * start + np.sqrt(1 - variance) * (1 - before) * y
-                ) / (1 - kept)
+                posterior = (np.sqrt(before) * variance * start + np.sqrt(1 - variance) * (1 - before) * y) / (1 - kept)
                 mean = (y - variance / np.sqrt(1 - kept) * fitted.predicted_noise(y, kept, late)) / np.sqrt(
                     1 - variance
                 )

@@ -15,20 +15,7 @@ from dagbench.graphs.files import read_graph
 from dagbench.graphs.named import Graph
 
 FORMATS = Path(__file__).parents[2] / "shared/formats"
-AWKWARD = [
-    "=1+1",
-    "<b>",
-    "a_b%",
-    "größe (µm)",
-    'say "hi"',
-    "a,b;c",
-    "NA",
-    "007",
-    "'=x",
-    "$x^$",
-    "-1",
-    "a|b\\",
-]
+AWKWARD = ["=1+1", "<b>", "a_b%", "größe (µm)", 'say "hi"', "a,b;c", "NA", "007", "'=x", "$x^$", "-1", "a|b\\"]
 FRAME = pd.DataFrame(np.random.default_rng(0).normal(0, 30, (12, 3)).round(2), columns=["A", "B b", "Ç"])
 CSV = FRAME.to_csv(index=False)
 
@@ -50,18 +37,11 @@ def test_any_mix_of_habits_reads_as_the_clean_table(tmp_path, seed):
     frame = pd.DataFrame(rng.normal(0, 50, (15, len(names))), columns=names)
     separator, decimal = str(rng.choice([",", ";", "\t", " "])), str(rng.choice([".", ","]))
     lines = frame.to_csv(
-        sep=separator,
-        decimal=decimal,
-        index=rng.random() < 0.5 and separator != " ",
-        quoting=int(rng.choice([0, 1])),
+        sep=separator, decimal=decimal, index=rng.random() < 0.5 and separator != " ", quoting=int(rng.choice([0, 1]))
     ).splitlines()
     for _ in range(rng.integers(3)):
         lines.insert(rng.integers(len(lines) + 1), str(rng.choice(["", separator * 2])))
-    text = (
-        "\ufeff" * rng.integers(2)
-        + "Results\n" * rng.integers(2)
-        + str(rng.choice(["\n", "\r\n"])).join(lines)
-    )
+    text = "\ufeff" * rng.integers(2) + "Results\n" * rng.integers(2) + str(rng.choice(["\n", "\r\n"])).join(lines)
     X, found = read(saved(tmp_path, text))
     assert found == names
     assert (frame.to_numpy() == X).all()
@@ -72,6 +52,7 @@ def test_any_mix_of_habits_reads_as_the_clean_table(tmp_path, seed):
     [
         "sep=;\n" + FRAME.to_csv(index=False, sep=";"),
         FRAME.to_csv(index_label=False, sep="\t"),  # R's write.table
+        CSV.replace("Ç", "C\u0327").replace("B b", "B\xa0b"),
         "# " + CSV,  # NumPy's savetxt
         CSV.replace("\n", ",\n"),
         CSV.replace(",", " , ").replace("-", "\u2212"),
@@ -81,6 +62,11 @@ def test_any_mix_of_habits_reads_as_the_clean_table(tmp_path, seed):
 def test_other_habits(tmp_path, text):
     X, names = read(saved(tmp_path, text))
     assert (names, X.tolist()) == (list(FRAME), FRAME.to_numpy().tolist())
+
+
+@pytest.mark.parametrize("text", ["A;B\n1.200,5;3\n2,5;1\n1.100;7", "A;B\n1,200.5;3\n2.5;1\n1,100;7"])
+def test_a_number_with_both_marks_settles_which_is_decimal(tmp_path, text):
+    assert read(saved(tmp_path, text))[0][:, 0].tolist() == [1200.5, 2.5, 1100]
 
 
 def test_spreadsheets_arrays_and_bare_numbers(tmp_path):
@@ -97,11 +83,7 @@ def test_spreadsheets_arrays_and_bare_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message", "remedy"),
     [
-        (
-            CSV + "1,,3\n",
-            "B b are missing in 1 of 13 rows, first on row 14; give missing=drop",
-            {"missing": "drop"},
-        ),
+        (CSV + "1,,3\n", "B b are missing in 1 of 13 rows, first on row 14; give missing=drop", {"missing": "drop"}),
         (CSV + "1,NA,3\n", "missing=drop", {"exclude": "B b"}),
         (
             FRAME.assign(site="north").to_csv(index=False),
@@ -109,19 +91,12 @@ def test_spreadsheets_arrays_and_bare_numbers(tmp_path):
             {"exclude": ["site"]},
         ),
         (FRAME.assign(k=1).to_csv(index=False), "constant: k", {"columns": ["A", "Ç"]}),
-        (
-            FRAME.assign(half=FRAME.A / 2).to_csv(index=False),
-            "multiples of each other: A, half",
-            {"exclude": "half"},
-        ),
-        (
-            FRAME.assign(total=FRAME.A + FRAME.Ç).to_csv(index=False),
-            "collinear: A, Ç, total",
-            {"exclude": "total"},
-        ),
+        (FRAME.assign(half=FRAME.A / 2).to_csv(index=False), "multiples of each other: A, half", {"exclude": "half"}),
+        (FRAME.assign(total=FRAME.A + FRAME.Ç).to_csv(index=False), "collinear: A, Ç, total", {"exclude": "total"}),
         (CSV + "1,inf,3\n", "infinite values: B b", {"exclude": "B b"}),
         ('A,B\n"1,200",3\n"2,500",1\n"1,100",7\n"9,000",2\n', "decimal=comma", {"decimal": "point"}),
         ("2019,2020\n1.5,3\n2.5,1\n0.5,7\n", "header=true", {"header": True}),
+        (FRAME.to_csv() + "Total,1,2,3\n", "line 14 is a summary", None),
         ("A,A\n1,2\n", "more than one column is called A", None),
         ("A,B\n1,2\n3,5\n", "2 rows", None),
         ("A,B\n", "0 rows", None),

@@ -45,11 +45,7 @@ def normal(*shape):
 
 
 def result(estimate):
-    return (
-        np.array([entry["loss"] for entry in estimate.trace])
-        if estimate.weights is None
-        else estimate.weights
-    )
+    return np.array([entry["loss"] for entry in estimate.trace]) if estimate.weights is None else estimate.weights
 
 
 @pytest.mark.parametrize("d", [2, 3, 10, 13])
@@ -68,9 +64,7 @@ def test_acyclicity_matches_its_definitions(d):
 
 
 def test_float32_resolves_a_tiny_cycle():
-    assert acyclicity.exponential(torch.tensor([[[0, 4], [1e-12, 0]]]))[0].item() == pytest.approx(
-        4e-12, rel=1e-4
-    )
+    assert acyclicity.exponential(torch.tensor([[[0, 4], [1e-12, 0]]]))[0].item() == pytest.approx(4e-12, rel=1e-4)
 
 
 def test_the_multipliers_follow_their_published_rules():
@@ -107,13 +101,7 @@ def test_lbfgs_solves_the_lasso():
 def test_the_looked_up_network_is_the_relu_network(bias):
     inputs = [
         t.requires_grad_()
-        for t in (
-            normal(2, 50),
-            normal(2, 8, 1),
-            normal(2, 8, 1).cos() * bias,
-            normal(2, 1, 8),
-            normal(2, 1, 1),
-        )
+        for t in (normal(2, 50), normal(2, 8, 1), normal(2, 8, 1).cos() * bias, normal(2, 1, 8), normal(2, 1, 1))
     ]
     x, w1, b1, w2, b2 = inputs
     ours, literal = relu_network(*inputs), (w2 @ (w1 * x[:, None] + b1).relu() + b2)[:, 0]
@@ -152,9 +140,7 @@ def test_gaes_merged_layers_are_the_graph_autoencoder(name):
 
     mixed = torch.einsum("nik,ij->njk", net(X[..., None], layers[: len(layers) // 2]), W)
     error = (net(mixed, layers[len(layers) // 2 :])[..., 0] - X).square().sum() / 260
-    assert made.model(0, *made.parameters.views)[0].item() == pytest.approx(
-        error + made.settings.l1 * W.abs().sum()
-    )
+    assert made.model(0, *made.parameters.views)[0].item() == pytest.approx(error + made.settings.l1 * W.abs().sum())
 
 
 def test_gran_dags_likelihood_adjacency_and_jacobian_are_those_of_a_loop_over_nodes():
@@ -185,9 +171,7 @@ def test_notears_mlps_gradient_is_autograds():
 
 @pytest.mark.parametrize("removed", [[], [3, 1]])
 def test_diffans_closed_form_is_autograds_derivative_of_the_deciduous_score(removed):
-    weights = [
-        torch.tensor(w)[None] for w in score_network.initial(np.random.default_rng(0), [5, 8, 16, 16, 8, 4])
-    ]
+    weights = [torch.tensor(w)[None] for w in score_network.initial(np.random.default_rng(0), [5, 8, 16, 16, 8, 4])]
     weights = [w + normal(*w.shape) / 5 for w in weights]
     inputs, active = normal(1, 7, 5).requires_grad_(), [j for j in range(4) if j not in removed]
 
@@ -200,20 +184,16 @@ def test_diffans_closed_form_is_autograds_derivative_of_the_deciduous_score(remo
         score = score - eps[..., [leaf]] * J[..., :4] / J[..., [leaf]]
     expected = torch.stack([derivative(score[..., j])[..., j] for j in active], 2)
     nodes = (torch.tensor([chosen], dtype=torch.long) for chosen in (active, removed))
-    assert torch.allclose(
-        score_network.hessian_diagonal(inputs.detach(), weights, torch.float64, *nodes, -1), expected
-    )
+    assert torch.allclose(score_network.hessian_diagonal(inputs.detach(), weights, torch.float64, *nodes, -1), expected)
 
 
 def test_subtracting_the_residue_marginalises_a_leaf():
     x = normal(9, 2).requires_grad_()  # x0 is standard normal, and x1 is sin(x0) plus noise
-    score = torch.autograd.grad(
-        (-(x[:, 0] ** 2) / 2 - 2 * (x[:, 1] - x[:, 0].sin()) ** 2).sum(), x, create_graph=True
-    )[0]
+    score = torch.autograd.grad((-(x[:, 0] ** 2) / 2 - 2 * (x[:, 1] - x[:, 0].sin()) ** 2).sum(), x, create_graph=True)[
+        0
+    ]
     J = torch.autograd.grad(score[:, 1].sum(), x)[0]
-    assert torch.allclose(
-        score[:, 0] + method("diffan").residue_sign * score[:, 1] * J[:, 0] / J[:, 1], -x[:, 0]
-    )
+    assert torch.allclose(score[:, 0] + method("diffan").residue_sign * score[:, 1] * J[:, 0] / J[:, 1], -x[:, 0])
 
 
 @pytest.mark.parametrize("name", BATCHED)
@@ -242,10 +222,7 @@ def test_a_fit_that_diverges_says_so_and_spoils_no_other(name):
 
 
 def test_a_fit_that_hits_its_step_cap_says_so():
-    assert method("gran_dag", *short("gran_dag"))(samples(1), [0])[0].notes == {
-        "stop": "step cap",
-        "steps": 30,
-    }
+    assert method("gran_dag", *short("gran_dag"))(samples(1), [0])[0].notes == {"stop": "step cap", "steps": 30}
 
 
 class Watchdog(TorchDispatchMode):
@@ -255,12 +232,8 @@ class Watchdog(TorchDispatchMode):
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         output = function(*args, **(kwargs or {}))
-        assert not any(getattr(leaf, "is_meta", False) for leaf in tree_leaves([args, kwargs, output])), (
-            function
-        )
-        assert not (
-            self.stepping and any(name in str(function) for name in ("_local_scalar", "nonzero", "equal"))
-        )
+        assert not any(getattr(leaf, "is_meta", False) for leaf in tree_leaves([args, kwargs, output])), function
+        assert not (self.stepping and any(name in str(function) for name in ("_local_scalar", "nonzero", "equal")))
         return output
 
 
@@ -280,9 +253,7 @@ def test_tensors_follow_the_device_and_steps_never_wait_for_it(name, monkeypatch
     for cls in (DescentProblem, QuasiNewtonProblem, Elbo, gran_dag.Likelihood):
         monkeypatch.setattr(cls, "advance", watched(cls.advance))
     monkeypatch.setattr(diffan.Training, "epoch", watched(diffan.Training.epoch))
-    monkeypatch.setattr(
-        torch, "inference_mode", contextlib.nullcontext
-    )  # so that composite operations unfold
+    monkeypatch.setattr(torch, "inference_mode", contextlib.nullcontext)  # so that composite operations unfold
     with torch.device("meta"), watchdog:
         method(name, *short(name))(samples(2), [0, 1], "cpu")
     assert loops

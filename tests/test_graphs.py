@@ -94,14 +94,8 @@ def test_cpdag_matches_causal_learn_and_extends_back(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_auprc_matches_scikit_learn(seed):
     rng = np.random.default_rng(seed)
-    truth, weights, pairs = (
-        random_dag(rng, 8, 0.4),
-        rng.standard_normal((8, 8)).round(),
-        ~np.eye(8, dtype=bool),
-    )
-    assert auprc(truth, weights) == pytest.approx(
-        average_precision_score(truth[pairs], np.abs(weights[pairs]))
-    )
+    truth, weights, pairs = (random_dag(rng, 8, 0.4), rng.standard_normal((8, 8)).round(), ~np.eye(8, dtype=bool))
+    assert auprc(truth, weights) == pytest.approx(average_precision_score(truth[pairs], np.abs(weights[pairs])))
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -72,9 +72,7 @@ def test_a_method_that_cannot_cope_with_few_rows_says_so(name):
 
 def test_a_method_gets_its_own_copy_of_the_samples():
     learner, X = Learner(choice("empty")), collider()
-    learner.methods = [
-        lambda samples, seed, empty=learner.methods[0]: samples.fill(0) or empty(samples, seed)
-    ]
+    learner.methods = [lambda samples, seed, empty=learner.methods[0]: samples.fill(0) or empty(samples, seed)]
     learner([X], [0])
     assert (collider() == X).all()
 
@@ -102,10 +100,7 @@ def test_the_random_control_does_not_share_the_datas_random_numbers():
     learner = Learner(choice("random"))
     sets = [dataset("linear_gauss", seed, "samples=5") for seed in range(50)]
     outcomes = learner([data.X for data in sets], list(range(50)))
-    assert (
-        np.mean([score(data.truth, outcome.graph)["skeleton_f1"] for data, outcome in zip(sets, outcomes)])
-        < 0.3
-    )
+    assert np.mean([score(data.truth, outcome.graph)["skeleton_f1"] for data, outcome in zip(sets, outcomes)]) < 0.3
 
 
 def test_gran_dag_plus_plus_with_neighbour_selection():

@@ -29,9 +29,7 @@ def test_the_example_of_the_own_method_page(tmp_path):
     (tmp_path / "mine/greedy.py").write_text(blocks("own-method.md", "python")[0])
     (tmp_path / "mine/method/greedy.yaml").write_text(blocks("own-method.md", "yaml")[0])
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    subprocess.run(
-        ["bash", "-ec", blocks("own-method.md", "sh")[0]], cwd=tmp_path, env=environment, check=True
-    )
+    subprocess.run(["bash", "-ec", blocks("own-method.md", "sh")[0]], cwd=tmp_path, env=environment, check=True)
     table = pd.read_csv(tmp_path / "results/runs/tables/table1_linear_gauss.csv", index_col="metric")
     assert list(table) == ["nodes", "pc", "notears", "var_sort", "greedy"]
     assert float(table.greedy["F1"].split()[0]) > 0.5
@@ -57,7 +55,8 @@ def test_editing_the_file_invalidates_its_records_and_keeps_the_versions_apart(c
 
 
 def test_a_faulty_result_is_never_given_a_wrong_score(cli, tmp_path):
-    results = "[np.zeros((2, 2)), np.full((3, 3), np.nan), np.eye(3), None, np.roll(np.eye(3), 1, 1), np.eye(3, k=1) + 0.1 * np.eye(3, k=-1)]"
+    results = "[np.zeros((2, 2)), np.full((3, 3), np.nan), np.eye(3), None, np.roll(np.eye(3), 1, 1),"
+    results += "np.eye(3, k=1) + 0.1 * np.eye(3, k=-1)]"
     write_method(tmp_path, "mine", f"def fit(X, seed):\n    return {results}[seed]")
     code, table, _ = cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..5")
     *failed, ring, both_ways = sorted(Store("results/runs").records(), key=lambda record: record["seed"])
@@ -106,9 +105,7 @@ def test_own_generator(cli, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "chain.py").write_text(blocks("own-method.md", "python")[1])
     (tmp_path / "data/chain.yaml").write_text(blocks("own-method.md", "yaml")[-1])
-    assert (
-        cli("run", "-cd", ".", "method=var_sort", "prune=0.3", "data=chain", "data.nodes=4", "seed=0")[0] == 0
-    )
+    assert cli("run", "-cd", ".", "method=var_sort", "prune=0.3", "data=chain", "data.nodes=4", "seed=0")[0] == 0
     [record] = Store("results/runs").records()
     assert (record["nodes"], record["shd"]) == (4, 0)
 
@@ -150,14 +147,7 @@ def test_discover_prints_the_strongest_edges_first_and_writes_files(cli, simulat
     assert dagbench.score(truth, "g.csv")["f1"] > 0.8
     assert Path("g.png").read_bytes().startswith(b"\x89PNG")
     assert Path("g.dot").read_text().count("->") == len(edges)
-    for override in (
-        "out=data.csv",
-        "out=g.gif",
-        "colums=[x0]",
-        "columns=[x9]",
-        "data.nodes=3",
-        "bootstrap=-1",
-    ):
+    for override in ("out=data.csv", "out=g.gif", "colums=[x0]", "columns=[x9]", "data.nodes=3", "bootstrap=-1"):
         assert cli("discover", "data.csv", override)[:2] == (2, "")
 
 

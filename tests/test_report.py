@@ -18,9 +18,7 @@ from dagbench.sweep.checks import unfinished
 from dagbench.sweep.planning import plan
 
 ROOT = Path(__file__).parents[1]
-HOSTILE = Table(
-    "t", "<b> & 5%", ["=1+1", "a_b%", "x|y"], [["[0]", Best("1 ± 2"), "\\input{a} $#~^"]], ["*note*"]
-)
+HOSTILE = Table("t", "<b> & 5%", ["=1+1", "a_b%", "x|y"], [["[0]", Best("1 ± 2"), "\\input{a} $#~^"]], ["*note*"])
 
 
 def records(method, values, instance=None, **settings):
@@ -42,10 +40,7 @@ def records(method, values, instance=None, **settings):
 
 def test_a_cell_with_failures_says_so_and_cannot_be_best():
     row = cells(
-        grouped(
-            records("a", [2, 4]) + records("b", [5, 5]) + records("c", [0, None]) + records("empty", [1, 1])
-        ),
-        "shd",
+        grouped(records("a", [2, 4]) + records("b", [5, 5]) + records("c", [0, None]) + records("empty", [1, 1])), "shd"
     )
     assert row == ["1.0 ± 0.0", "3.0 ± 1.4", "5.0 ± 0.0", "0.0 (1/2)"]
     assert [isinstance(cell, Best) for cell in row] == [False, True, False, False]
@@ -53,19 +48,12 @@ def test_a_cell_with_failures_says_so_and_cannot_be_best():
 
 def test_fits_that_differ_in_any_setting_get_their_own_label():
     groups = grouped(records("a", [1], revision=1, k=3) + records("a", [9], revision=2, k=3))
-    assert [(group.label, group.mean("shd")) for group in groups] == [
-        ("a revision=1", 1),
-        ("a revision=2", 9),
-    ]
+    assert [(group.label, group.mean("shd")) for group in groups] == [("a revision=1", 1), ("a revision=2", 9)]
 
 
 def test_instances_stand_apart_and_weigh_the_same_when_pooled():
     groups = grouped(records("a", [2, 2, 2], instance=1) + records("a", [8], instance=2))
-    assert [(group.setting.instance, group.mean("shd")) for group in groups] == [
-        ("1", 2),
-        ("2", 8),
-        ("all of 1..2", 5),
-    ]
+    assert [(group.setting.instance, group.mean("shd")) for group in groups] == [("1", 2), ("2", 8), ("all of 1..2", 5)]
 
 
 def test_the_paired_interval_matches_scipys():
@@ -73,9 +61,7 @@ def test_the_paired_interval_matches_scipys():
     first, second = grouped(records("a", base) + records("b", base + gap))
     text = paired_difference(second, first, "shd")
     expected = stats.bootstrap([gap], np.mean, method="percentile", random_state=0).confidence_interval
-    assert [float(number) for number in re.findall(r"[\d.]+", text)] == pytest.approx(
-        [gap.mean(), *expected], abs=0.2
-    )
+    assert [float(number) for number in re.findall(r"[\d.]+", text)] == pytest.approx([gap.mean(), *expected], abs=0.2)
     assert isinstance(text, Best)
 
 
@@ -99,25 +85,12 @@ def test_the_latex_compiles(tmp_path):
     (tmp_path / "t.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}{body}\end{{document}}"
     )
-    subprocess.run(
-        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, capture_output=True, input=b""
-    )
+    subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, capture_output=True, input=b"")
 
 
 def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
-    write_method(
-        tmp_path, "mine", "def fit(X, seed):\n    assert seed, '<script>'\n    return np.zeros((10, 10))"
-    )
-    cli(
-        "run",
-        "-m",
-        "-cd",
-        ".",
-        "method=mine,random,diffusion",
-        "method.steps=5",
-        "data.samples=100,1000",
-        "seed=0..1",
-    )
+    write_method(tmp_path, "mine", "def fit(X, seed):\n    assert seed, '<script>'\n    return np.zeros((10, 10))")
+    cli("run", "-m", "-cd", ".", "method=mine,random,diffusion", "method.steps=5", "data.samples=100,1000", "seed=0..1")
     assert (cli("tables")[0], cli("report")[0]) == (0, 0)
     table = pd.read_csv("results/runs/tables/table3_nonlinear_gauss.csv", index_col="metric")
     shd = pd.Series(
@@ -134,11 +107,6 @@ def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
 def test_the_committed_study_is_complete_and_current():
     """If this fails, a config or a revision has changed: run `make tables`, and commit results/paper."""
     experiments = re.search(r"STUDY := (.*)", (ROOT / "Makefile").read_text())[1]
-    study, store = (
-        plan(CONFIGS, [f"experiment={experiments}"], multirun=True).cells,
-        Store(ROOT / "results/paper"),
-    )
+    study, store = (plan(CONFIGS, [f"experiment={experiments}"], multirun=True).cells, Store(ROOT / "results/paper"))
     assert not [(cell.method.name, cell.data.name) for cell in unfinished(study, store)]
-    assert store.packed.keys() == {
-        cell.identity(replicate) for cell in study for replicate in cell.replicates
-    }
+    assert store.packed.keys() == {cell.identity(replicate) for cell in study for replicate in cell.replicates}

@@ -11,7 +11,11 @@ from dagbench.runs.store import Store
 
 pytestmark = pytest.mark.skipif(not os.environ.get("DAGBENCH_TEST_SLURM"), reason="run `make test-slurm`")
 CLUSTER = ["cluster=slurm", "cluster.cores=1", "cluster.memory_gb=1"]
-GATED = "def fit(X, seed):\n    while seed > 1 and not os.path.exists('open'): time.sleep(0.05)\n    return np.zeros((3, 3))"
+GATED = """
+def fit(X, seed):
+    while seed > 1 and not os.path.exists('open'): time.sleep(0.05)
+    return np.zeros((3, 3))
+"""
 
 
 def queue(field, *options):
@@ -23,18 +27,7 @@ def queue(field, *options):
 def start(tmp_path, *overrides):
     """A sweep of one cell whose first two fits have finished, and whose other two wait for the file `open`."""
     write_method(tmp_path, "gated", GATED)
-    arguments = [
-        "run",
-        "-m",
-        "-cd",
-        ".",
-        "method=gated",
-        *SMALL,
-        "seed=0..3",
-        "out=out",
-        *CLUSTER,
-        *overrides,
-    ]
+    arguments = ["run", "-m", "-cd", ".", "method=gated", *SMALL, "seed=0..3", "out=out", *CLUSTER, *overrides]
     sweep = subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: count(tmp_path / "out") == 2)
     return sweep, arguments, Store(tmp_path / "out").records()
@@ -59,9 +52,7 @@ def test_a_sweep_spans_several_arrays_and_is_not_submitted_twice(tmp_path):
 
 def test_only_torch_methods_ask_for_a_gpu(tmp_path):
     """The test cluster has none, so it runs the one job and refuses the other."""
-    done = dagbench(
-        "run", "-m", "method=empty,notears", *SMALL, "seed=0", "cluster.gpus=1", *CLUSTER, cwd=tmp_path
-    )
+    done = dagbench("run", "-m", "method=empty,notears", *SMALL, "seed=0", "cluster.gpus=1", *CLUSTER, cwd=tmp_path)
     assert done.returncode == 1
     assert "gres" in done.stderr
     assert [record["method"] for record in Store(tmp_path / "results/runs").records()] == ["empty"]

@@ -25,18 +25,14 @@ def test_the_search_finds_the_best_of_all_orders_and_keeps_its_books(seed):
 
     found = search(ordering(range(6)), 5, np.random.default_rng(0))
     assert found.total() == pytest.approx(ordering(found.order).total())
-    assert found.total() == pytest.approx(
-        min(ordering(order).total() for order in itertools.permutations(range(6)))
-    )
+    assert found.total() == pytest.approx(min(ordering(order).total() for order in itertools.permutations(range(6))))
 
 
 def test_a_fits_variance_is_that_of_least_squares():
     for node in nodes_of(dataset("gp", 1000, "nodes=5").X):
         fit = node.choose(-1).fit
         *regressors, y = node.features.rows[fit.columns]
-        residual = (
-            y - np.linalg.lstsq(np.transpose(regressors), y, rcond=None)[0] @ regressors if regressors else y
-        )
+        residual = y - np.linalg.lstsq(np.transpose(regressors), y, rcond=None)[0] @ regressors if regressors else y
         assert fit.variance == pytest.approx(np.mean(residual**2), rel=1e-6)
 
 
@@ -57,16 +53,14 @@ def test_the_data_decide_whether_variances_are_shared():
 def test_non_gaussian_noise_orients_a_lone_linear_edge():
     cause, noise = np.random.default_rng(1000).exponential(size=(2, 1000))
     assert (
-        learn("spline_order", standardize(np.column_stack([cause + noise, cause]))).graph
-        == graph("BA", nodes="AB")
+        learn("spline_order", standardize(np.column_stack([cause + noise, cause]))).graph == graph("BA", nodes="AB")
     ).all()
 
 
 @pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy", "lognormal"])
 def test_independent_columns_give_next_to_no_edges(draw):
     found = [
-        learn("spline_order", getattr(np.random.default_rng(seed), draw)(size=(500, 10))).graph
-        for seed in range(10)
+        learn("spline_order", getattr(np.random.default_rng(seed), draw)(size=(500, 10))).graph for seed in range(10)
     ]
     assert np.sum(found) <= 5
 

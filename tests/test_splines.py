@@ -23,9 +23,7 @@ def test_fits_and_p_values_match_mgcv():
         X = regression_case(seed)
         ours, theirs = fit(X), np.array(expected["p_values"])
         gcv = ours.unexplained * X[:, 0].var() / ours.residual_df**2
-        assert gcv == pytest.approx(
-            expected["mean_squared_error"] / (len(X) - expected["edf"]) ** 2, rel=1e-2
-        )
+        assert gcv == pytest.approx(expected["mean_squared_error"] / (len(X) - expected["edf"]) ** 2, rel=1e-2)
         assert ((ours.p_values() < 0.001) == (theirs < 0.001)).all()
         # mgcv's tail probabilities are good to about 1e-5, and GCV can have several minima.
         close += list(np.isclose(ours.p_values(), theirs, rtol=0.1, atol=2e-5))
@@ -41,9 +39,7 @@ def test_eigenpairs_match_a_dense_solver():
 @pytest.mark.parametrize(("values", "columns"), [(2, 1), (3, 2), (5, 4), (1000, 9)])
 def test_basis_is_orthonormal_however_few_the_values(values, columns):
     B = thin_plate(np.random.default_rng(0).integers(values, size=500).astype(float), 10).columns
-    assert pytest.approx(
-        np.eye(columns + 1)[:, 1:], abs=1e-6
-    ) == np.column_stack([np.ones(500), B]).T @ B / 500
+    assert pytest.approx(np.eye(columns + 1)[:, 1:], abs=1e-6) == np.column_stack([np.ones(500), B]).T @ B / 500
 
 
 def test_gcv_derivatives_match_finite_differences():
@@ -51,9 +47,7 @@ def test_gcv_derivatives_match_finite_differences():
     model.smooth(rho)
     gradient, hessian = model.gcv_derivatives()
     for k, step in enumerate(1e-4 * np.eye(3)):
-        (up, d_up), (down, d_down) = (
-            (model.smooth(rho + s), model.gcv_derivatives()[0]) for s in (step, -step)
-        )
+        (up, d_up), (down, d_down) = ((model.smooth(rho + s), model.gcv_derivatives()[0]) for s in (step, -step))
         assert (up - down) / 2e-4 == pytest.approx(gradient[k], rel=1e-4)
         assert (d_up - d_down) / 2e-4 == pytest.approx(hessian[k], rel=1e-3, abs=1e-9)
 

@@ -30,7 +30,7 @@ class Method:
         if 2 in seeds and os.environ.get("CRASH"):
             os.abort()
         time.sleep(0.05)
-        notes = {"visible": os.environ["CUDA_VISIBLE_DEVICES"], "asked": device, "threads": os.environ["OMP_NUM_THREADS"]}
+        notes = {"visible": os.getenv("CUDA_VISIBLE_DEVICES"), "asked": device, "threads": os.getenv("OMP_NUM_THREADS")}
         return [Estimate(np.zeros((3, 3), bool), notes=dict(notes)) for _ in seeds]
 """
 
@@ -56,9 +56,7 @@ def batched(tmp_path, monkeypatch):
     (tmp_path / "method").mkdir(exist_ok=True)
     (tmp_path / "method/batched.yaml").write_text("_target_: batched.Method\nbatched: true")
     (tmp_path / "batched.py").write_text(BATCHED)
-    (tmp_path / "torch.py").write_text(
-        "set_flush_denormal = print\nget_default_dtype = lambda: 'torch.float32'"
-    )
+    (tmp_path / "torch.py").write_text("set_flush_denormal = print\nget_default_dtype = lambda: 'torch.float32'")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr("dagbench.sweep.run.check", lambda cells, own_configs: None)
     monkeypatch.setattr(devices, "gpu_count", lambda: 0)
@@ -93,9 +91,7 @@ def fit(X, seed):
     return np.zeros((3, 3))
 """
     write_method(tmp_path, "faulty", source)
-    code, table, errors = cli(
-        "run", "-cd", ".", "method=faulty", *SMALL, "seed=0..8", "timeout=5", "memory_gb=0.5"
-    )
+    code, table, errors = cli("run", "-cd", ".", "method=faulty", *SMALL, "seed=0..8", "timeout=5", "memory_gb=0.5")
     records = by_seed()
     statuses = ["ok", "error", "timeout", "killed", "killed", "error", "killed", "killed", "ok"]
     assert (code, [records[seed]["status"] for seed in range(9)]) == (1, statuses)
@@ -112,7 +108,12 @@ def test_a_failure_is_shown_while_the_sweep_runs_and_retried_by_the_next(tmp_pat
     write_method(
         tmp_path,
         "gated",
-        "def fit(X, seed):\n    assert seed or os.path.exists('open')\n    while not os.path.exists('open'): time.sleep(0.01)\n    return np.zeros((3, 3))",
+        """
+def fit(X, seed):
+    assert seed or os.path.exists('open')
+    while not os.path.exists('open'): time.sleep(0.01)
+    return np.zeros((3, 3))
+""",
     )
     arguments = ["run", "-cd", ".", "method=gated", *SMALL, "seed=0..1"]
     with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as sweep:
@@ -126,9 +127,7 @@ def test_a_failure_is_shown_while_the_sweep_runs_and_retried_by_the_next(tmp_pat
 
 
 def test_a_failed_refit_does_not_cost_the_earlier_result(cli, tmp_path):
-    write_method(
-        tmp_path, "moody", "def fit(X):\n    assert not os.path.exists('broken')\n    return np.zeros((3, 3))"
-    )
+    write_method(tmp_path, "moody", "def fit(X):\n    assert not os.path.exists('broken')\n    return np.zeros((3, 3))")
     arguments = ["run", "-cd", ".", "method=moody", *SMALL, "seed=0"]
     cli(*arguments)
     (tmp_path / "broken").touch()
@@ -137,15 +136,19 @@ def test_a_failed_refit_does_not_cost_the_earlier_result(cli, tmp_path):
 
 
 def test_the_next_fit_does_not_see_a_changed_default_dtype(cli, tmp_path):
-    source = "def fit(X):\n    import torch\n    assert torch.get_default_dtype() == torch.float32\n    torch.set_default_dtype(torch.float64)\n    return np.zeros((3, 3))"
+    source = """
+def fit(X):
+    import torch
+    assert torch.get_default_dtype() == torch.float32
+    torch.set_default_dtype(torch.float64)
+    return np.zeros((3, 3))
+"""
     write_method(tmp_path, "untidy", source)
     assert cli("run", "-cd", ".", "method=untidy", *SMALL, "seed=0..1", "cores=1")[0] == 0
 
 
 def test_a_method_that_cannot_cope_does_not_stop_the_sweep(cli):
-    code, table, errors = cli(
-        "run", "-m", "method=var_sort,empty", "data.nodes=6", "data.samples=4", "seed=0"
-    )
+    code, table, errors = cli("run", "-m", "method=var_sort,empty", "data.nodes=6", "data.samples=4", "seed=0")
     assert code == 1
     assert "needs at least 8 rows" in errors
     assert "1/1" in table
@@ -166,9 +169,7 @@ def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(batched, 
     monkeypatch.setattr(devices, "gpu_count", lambda: 2)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "5,7")
     sweep = plan(
-        Configs(tmp_path),
-        ["method=batched,empty", *SMALL, "data.degree=0,1,1.5,2", "seed=0", "cores=3"],
-        True,
+        Configs(tmp_path), ["method=batched,empty", *SMALL, "data.degree=0,1,1.5,2", "seed=0", "cores=3"], True
     )
     records = list(Pool(sweep.cells, sweep.options, devices.gpus_for("auto")).run(Store(tmp_path)))
     used = {(r["method"], r["device"], r["notes"].get("visible"), r["notes"].get("asked")) for r in records}
@@ -181,14 +182,10 @@ def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(batched, 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_keeps_what_finished_and_leaves_no_worker(tmp_path, number):
-    write_method(
-        tmp_path, "slow", "def fit(X, seed):\n    time.sleep(600 * (seed > 1))\n    return np.zeros((3, 3))"
-    )
+    write_method(tmp_path, "slow", "def fit(X, seed):\n    time.sleep(600 * (seed > 1))\n    return np.zeros((3, 3))")
     command = [*COMMAND, "run", "-cd", ".", "method=slow", *SMALL, "seed=0..3", "out=out"]
     default_sigint = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  (a background job ignores it)
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=default_sigint
-    ) as sweep:
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=default_sigint) as sweep:
         wait_for(lambda: count(tmp_path / "out") == 2)
         workers = psutil.Process(sweep.pid).children(recursive=True)
         sweep.send_signal(number)
@@ -249,15 +246,7 @@ def test_two_sweeps_share_a_folder(tmp_path):
 def test_hydras_launchers_run_a_users_method_and_survive_its_exit(tmp_path, launcher):
     write_method(tmp_path, "mine", "def fit(X, seed):\n    return np.zeros((3, 3)) if seed else os._exit(0)")
     done = dagbench(
-        "run",
-        "-m",
-        "-cd",
-        ".",
-        "method=mine,empty",
-        *SMALL,
-        "seed=0..1",
-        f"hydra/launcher={launcher}",
-        cwd=tmp_path,
+        "run", "-m", "-cd", ".", "method=mine,empty", *SMALL, "seed=0..1", f"hydra/launcher={launcher}", cwd=tmp_path
     )
     assert done.returncode == 1
     assert "4 run, 1 failed" in done.stderr
@@ -271,11 +260,7 @@ def test_torn_and_foreign_files_are_reported_and_refitted(cli):
     cut.write_bytes(cut.read_bytes()[:-3])
     torn.write_bytes(torn.read_bytes()[:50])
     newer.write_text(json.dumps({"format": 99}))
-    for name, content in [
-        ("records/notes.txt", b"\xff\xfe"),
-        ("records/list.jsonl", b"[1]"),
-        ("x.jsonl.gz", b"no"),
-    ]:
+    for name, content in [("records/notes.txt", b"\xff\xfe"), ("records/list.jsonl", b"[1]"), ("x.jsonl.gz", b"no")]:
         Path("results/runs", name).write_bytes(content)
     code, output, errors = cli("results")
     assert (code, output.count("\n"), errors.count("skipped")) == (0, 2, 6)

@@ -20,9 +20,7 @@ class Dataset:
 
     def scaled(self, scale: Scale) -> "Dataset":
         if scale == "iscm":
-            raise UsageError(
-                "scale=iscm standardises during simulation; for given samples use scale=standardized"
-            )
+            raise UsageError("scale=iscm standardises during simulation; for given samples use scale=standardized")
         return self if scale == "raw" else Dataset(standardize(self.X), self.truth, self.names)
 
 
@@ -41,17 +39,12 @@ def check_samples(X: np.ndarray, names: list[str]) -> None:
     def refuse(faulty: np.ndarray, fault: str) -> None:
         if faulty.any():
             listed = ", ".join(np.array(names)[faulty][:10])
-            raise UsageError(
-                f"{fault}: {listed}. Leave out what is not needed, with exclude=[...] or columns=[...]"
-            )
+            raise UsageError(f"{fault}: {listed}. Leave out what is not needed, with exclude=[...] or columns=[...]")
 
     refuse(~np.isfinite(X).all(0), "these columns have missing or infinite values")
     refuse((X[0] == X).all(0), "these columns are constant")
     correlation = np.corrcoef((X / np.abs(X).max(0)).T)
-    refuse(
-        (np.abs(correlation) > 1 - COLLINEAR).sum(0) > 1,
-        "these columns are copies or multiples of each other",
-    )
+    refuse((np.abs(correlation) > 1 - COLLINEAR).sum(0) > 1, "these columns are copies or multiples of each other")
     if n > d:
         variances, axes = np.linalg.eigh(correlation)
         refuse((np.abs(axes[:, variances < COLLINEAR]) > 1e-4).any(1), "these columns are collinear")

@@ -21,13 +21,9 @@ class File(Reading):
         if truth.names == numbered(len(everything)) and set(truth.names) != set(everything):
             truth = Graph(everything, truth.adjacency)  # a bare matrix has only positions to go by
         if truth.lists_all_nodes and (extra := [name for name in names if name not in truth.names]):
-            raise UsageError(
-                f"the data have columns that the truth lacks: {', '.join(extra[:10])}; see data.exclude"
-            )
+            raise UsageError(f"the data have columns that the truth lacks: {', '.join(extra[:10])}; see data.exclude")
         kept = [everything.index(name) for name in names]
-        return Dataset(X, truth.over(everything, "the truth").adjacency[np.ix_(kept, kept)], names).scaled(
-            scale
-        )
+        return Dataset(X, truth.over(everything, "the truth").adjacency[np.ix_(kept, kept)], names).scaled(scale)
 
 
 class Generator(UserFunction):
@@ -40,9 +36,7 @@ class Generator(UserFunction):
         except (TypeError, ValueError) as error:
             raise UsageError(f"{self.function} must return (n, d) samples and a (d, d) graph") from error
         if truth.shape != (d, d) or not np.isfinite(truth).all():
-            raise UsageError(
-                f"{self.function} returned {d} columns, so its graph must be {d} x {d} finite numbers"
-            )
+            raise UsageError(f"{self.function} returned {d} columns, so its graph must be {d} x {d} finite numbers")
         graph = Graph(numbered(d), truth != 0)
         check_samples(X, graph.names)
         return Dataset(X, graph.adjacency, graph.names).scaled(scale)

@@ -16,9 +16,7 @@ from dagbench.errors import UsageError, unknown
 from dagbench.graphs.named import numbered
 from dagbench.settings import Settings
 
-ARCHIVE_URL = (
-    "https://raw.githubusercontent.com/kurowasan/GraN-DAG/d86ab59325730d742d67b4a1c964bde5145a9b9c/data/"
-)
+ARCHIVE_URL = "https://raw.githubusercontent.com/kurowasan/GraN-DAG/d86ab59325730d742d67b4a1c964bde5145a9b9c/data/"
 SACHS_NAMES = ["Raf", "Mek", "Plcg", "PIP2", "PIP3", "Erk", "Akt", "PKA", "PKC", "P38", "Jnk"]
 SACHS_CHILDREN = {
     "Raf": ["Mek"],
@@ -62,14 +60,10 @@ class Archive(Settings):
     def read(self, instance: int) -> Contents:
         if not 1 <= instance <= self.sets:
             raise UsageError(f"data.instance={instance}: the choices are 1..{self.sets}")
-        with (
-            zipfile.ZipFile(fetch(self.file, self.sha256)) as archive,
-            warnings.catch_warnings(action="ignore"),
-        ):
+        with zipfile.ZipFile(fetch(self.file, self.sha256)) as archive, warnings.catch_warnings(action="ignore"):
             members = {PurePosixPath(name).name: name for name in archive.namelist()}
             X, truth = (  # Python 2 wrote these, which NumPy warns of
-                np.load(io.BytesIO(archive.read(members[f"{kind}{instance}.npy"])))
-                for kind in ("data", "DAG")
+                np.load(io.BytesIO(archive.read(members[f"{kind}{instance}.npy"]))) for kind in ("data", "DAG")
             )
         return X.astype(float), truth != 0, numbered(len(truth))
 

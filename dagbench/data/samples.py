@@ -31,7 +31,10 @@ class Reading(Settings):
         grid = read_cells(path, self.encoding, self.sheet)
         if not self.has_header(grid, path):
             return grid.set_axis(numbered(grid.shape[1]), axis=1)
-        return with_header(grid, path).drop(columns="", errors="ignore")
+        table = with_header(grid, path)
+        if "" in table and (totals := table[""].str.fullmatch("(grand )?total|sum|mean|average", case=False)).any():
+            raise UsageError(f"{path}: line {totals.idxmax()} is a summary of the other rows; remove it")
+        return table.drop(columns="", errors="ignore")
 
     def has_header(self, grid: pd.DataFrame, path: str | Path) -> bool:
         first = grid.iloc[0]
@@ -42,9 +45,7 @@ class Reading(Settings):
         if [cell for cell in first if cell] == [str(j) for j in range(grid.shape[1] - (first.iloc[0] == ""))]:
             return True  # pandas' default names
         if first.str.fullmatch(r"\d*").all():
-            raise UsageError(
-                f"{path}: line {grid.index[0]} could be names or values; give header=true or header=false"
-            )
+            raise UsageError(f"{path}: line {grid.index[0]} could be names or values; give header=true or header=false")
         return False
 
     def samples(self, table: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
@@ -57,17 +58,13 @@ class Reading(Settings):
             odd = text[name][parsed[name].isna()]
             if len(odd := odd[~odd.str.lower().isin(MISSING)]):
                 where = f"'{odd.iloc[0][:40]}' on row {odd.index[0]}"
-                raise UsageError(
-                    f"column {name} has text, such as {where}; correct it, or give exclude=[{name}]"
-                )
+                raise UsageError(f"column {name} has text, such as {where}; correct it, or give exclude=[{name}]")
         X = table.assign(**{name: parsed[name] for name in parsed}).to_numpy(float, na_value=np.nan)
         if (gaps := np.isnan(X)).any():
             incomplete, names = gaps.any(1), ", ".join(table.columns[gaps.any(0)][:10])
             if self.missing == "refuse":
                 where = f"{incomplete.sum()} of {len(X)} rows, first on row {table.index[incomplete][0]}"
-                raise UsageError(
-                    f"values of {names} are missing in {where}; give missing=drop, or exclude=[...]"
-                )
+                raise UsageError(f"values of {names} are missing in {where}; give missing=drop, or exclude=[...]")
             warn(f"dropped {incomplete.sum()} of {len(X)} rows, which lack values of {names}")
             X = X[~incomplete]
         check_samples(X, list(table.columns))

@@ -70,8 +70,8 @@ def draw(axes: "Axes", graph: Graph, places: np.ndarray, colours: np.ndarray | N
     """`colours` has one for each pair of nodes."""
     box = {"boxstyle": "round", "facecolor": "#eef2f7", "edgecolor": "#52606d"}
     labels = [
-        axes.text(*place, name, ha="center", va="center", bbox=box, fontsize=9, parse_math=False)
-        for place, name in zip(places, graph.names)
+        axes.text(x, y, name, ha="center", va="center", bbox=box, fontsize=9, parse_math=False)
+        for (x, y), name in zip(places, graph.names)
     ]
     for i, j in np.argwhere(graph.adjacency & ~np.tril(graph.adjacency.T)):
         arrow = {

@@ -37,14 +37,8 @@ def read_graph(path: str | Path, encoding: str = "utf-8") -> Graph:
     )
 
 
-def from_edge_list(
-    sources: pd.Series, targets: pd.Series, weights: pd.Series | None, path: str | Path
-) -> Graph:
-    values = (
-        np.ones(len(sources))
-        if weights is None or weights.empty
-        else numbers(weights.to_frame()).to_numpy()[:, 0]
-    )
+def from_edge_list(sources: pd.Series, targets: pd.Series, weights: pd.Series | None, path: str | Path) -> Graph:
+    values = np.ones(len(sources)) if weights is None or weights.empty else numbers(weights.to_frame()).to_numpy()[:, 0]
     if (faulty := (sources == "") | (targets == "") | ~np.isfinite(values)).any():
         raise UsageError(f"{path}: line {faulty.idxmax()} lacks a node, or its weight is not a number")
     edges = list(zip(sources.map(unescaped), targets.map(unescaped)))
@@ -76,9 +70,7 @@ def matrix_in(grid: pd.DataFrame, path: str | Path) -> Graph | None:
         raise UsageError(f"{path}: the matrix names a column twice")
     if set(labels) != set(names):
         if labels not in ([str(i + start) for i in range(len(names))] for start in (0, 1)):
-            raise UsageError(
-                f"{path}: rows and columns differ in {', '.join(sorted(set(labels) ^ set(names))[:10])}"
-            )
+            raise UsageError(f"{path}: rows and columns differ in {', '.join(sorted(set(labels) ^ set(names))[:10])}")
         labels = names  # mere row numbers
     return from_matrix(body[[labels.index(name) for name in names]], names)
 
@@ -105,9 +97,7 @@ def from_tetrad(text: str, path: str | Path) -> Graph:
     ):
         match = re.match(r"\s*(?:\d+\.\s+)?(\S+)\s+(-->|<--|---)\s+(\S+)", line)
         if not match or match[1] not in names or match[3] not in names:
-            raise UsageError(
-                f"{path}: '{line.strip()}' is not a --> or --- edge between two of the listed nodes"
-            )
+            raise UsageError(f"{path}: '{line.strip()}' is not a --> or --- edge between two of the listed nodes")
         i, j = names.index(match[1]), names.index(match[3])
         adjacency[i, j] |= match[2] != "<--"
         adjacency[j, i] |= match[2] != "-->"

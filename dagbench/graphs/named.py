@@ -81,9 +81,7 @@ def score_named(truth: Graph, estimate: Graph) -> dict[str, Any]:
         names = list(dict.fromkeys(names + estimate.names))
         spellings: dict[str, str] = {}
         for name in names:
-            if (
-                first := spellings.setdefault(name.casefold(), name)
-            ) in truth.names and name not in truth.names:
+            if (first := spellings.setdefault(name.casefold(), name)) in truth.names and name not in truth.names:
                 raise UsageError(f"the truth has {first} and the estimate {name}; spell them alike")
     estimate = estimate.over(names, "the estimate", "the truth")
     return score(truth.over(names).adjacency, estimate.adjacency, estimate.weights)

@@ -39,10 +39,7 @@ def greedy_search(models: AdditiveModels, allowed: np.ndarray, max_parents: int)
             for i in np.flatnonzero(allowed[:, j] & ~dag[:, j] & ~reach[j]).tolist():
                 start = None if rho is None else np.append(rho, candidates[i, j][1][-1])
                 fit = models.fit(j, [*parents[j], i], start)
-                gain[i, j], candidates[i, j] = (
-                    np.log(unexplained / fit.unexplained),
-                    (fit.unexplained, fit.rho),
-                )
+                gain[i, j], candidates[i, j] = (np.log(unexplained / fit.unexplained), (fit.unexplained, fit.rho))
 
     for j in range(d):
         rescore(j, 1.0, None)

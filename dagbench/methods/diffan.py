@@ -82,9 +82,7 @@ class Training(PerFit):
         t = np.stack([rng.integers(DIFFUSION_STEPS, size=(rows, 1)) for rng in self.rngs])
         eps = x.new_tensor(np.stack([rng.standard_normal((rows, d)) for rng in self.rngs]))
         x_t = x * x.new_tensor(ALPHA_BAR[t] ** 0.5) + eps * x.new_tensor((1 - ALPHA_BAR[t]) ** 0.5)
-        kept = [
-            rng.random((rows, self.settings.widths(d)[1]), np.float32) >= network.DROPOUT for rng in self.rngs
-        ]
+        kept = [rng.random((rows, self.settings.widths(d)[1]), np.float32) >= network.DROPOUT for rng in self.rngs]
         return torch.cat([x_t, x.new_tensor(t / DIFFUSION_STEPS)], 2), x.new_tensor(np.stack(kept)), eps
 
     def loss(self, x: Tensor, weights: list[Tensor]) -> Tensor:
@@ -98,9 +96,7 @@ class Training(PerFit):
         for rows in shuffle[:, : n - n % size].split(size, 1):
             weights = [view.requires_grad_() for view in self.parameters.views]
             loss = self.loss(self.training.gather(1, rows[:, :, None].expand(B, size, d)), weights)
-            self.optimiser.step(
-                self.parameters.flat, flatten(torch.autograd.grad(loss.sum(), weights)), self.rate
-            )
+            self.optimiser.step(self.parameters.flat, flatten(torch.autograd.grad(loss.sum(), weights)), self.rate)
 
 
 def train(training: Training, settings: DiffAN) -> tuple[list[Tensor], list[Estimate]]:
@@ -134,9 +130,7 @@ def train(training: Training, settings: DiffAN) -> tuple[list[Tensor], list[Esti
     return list(training.parameters.split(best)), estimates
 
 
-def causal_orders(
-    X: Tensor, weights: list[Tensor], products: torch.dtype, settings: DiffAN
-) -> list[list[int]]:
+def causal_orders(X: Tensor, weights: list[Tensor], products: torch.dtype, settings: DiffAN) -> list[list[int]]:
     """Peel off leaves: a leaf's entry on the Hessian's diagonal is the same in every row."""
     B, n, d = X.shape
     left = [list(range(d)) for _ in range(B)]
@@ -149,9 +143,7 @@ def causal_orders(
         ballots: list[list[int]] = [[] for _ in range(B)]
         for t in VOTING_TIMES:
             inputs = torch.cat([x, x.new_full((B, n, 1), t / DIFFUSION_STEPS)], 2)
-            diagonal = network.hessian_diagonal(
-                inputs, weights, products, active, removed, settings.residue_sign
-            )
+            diagonal = network.hessian_diagonal(inputs, weights, products, active, removed, settings.residue_sign)
             for ballot, vote in zip(ballots, diagonal.var(1).nan_to_num(torch.inf).argmin(1).tolist()):
                 ballot.append(vote)
             if all(map(is_decided, ballots)):

@@ -22,9 +22,7 @@ def parse_rule(rule: Any) -> tuple[str, float]:
         return rule, 0
     if match := re.fullmatch(r"significance(?::(0?\.0*[1-9]\d*|[1-9]e-\d+))?", str(rule)):
         return "significance", float(match[1] or DEFAULT_CUTOFF)
-    raise UsageError(
-        f"prune={rule}: give a threshold such as 0.3, half_mean, significance or significance:0.01"
-    )
+    raise UsageError(f"prune={rule}: give a threshold such as 0.3, half_mean, significance or significance:0.01")
 
 
 def finish(estimate: Estimate, X: np.ndarray, rule: Any, promises_dag: bool) -> np.ndarray:

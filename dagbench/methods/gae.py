@@ -8,14 +8,7 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu_
 
 from dagbench.methods.estimate import Estimate
-from dagbench.methods.gradient.batch import (
-    Parameters,
-    glorot_layers,
-    mlp,
-    off_diagonal,
-    to_numpy,
-    uniform_layers,
-)
+from dagbench.methods.gradient.batch import Parameters, glorot_layers, mlp, off_diagonal, to_numpy, uniform_layers
 from dagbench.methods.gradient.descent import Descent, DescentProblem
 from dagbench.methods.gradient.lagrangian import solve
 
@@ -44,9 +37,7 @@ class GraphAutoencoder(DescentProblem):
         d = X.shape[2]
         layers = glorot_layers if settings.glorot else uniform_layers
         widths = [1, *[settings.hidden_units] * settings.hidden_layers, settings.latent_units]
-        initial = [
-            [rng.uniform(-0.1, 0.1, (d, d)), *layers(rng, widths), *layers(rng, widths[::-1])] for rng in rngs
-        ]
+        initial = [[rng.uniform(-0.1, 0.1, (d, d)), *layers(rng, widths), *layers(rng, widths[::-1])] for rng in rngs]
         super().__init__(Parameters(initial, X), settings, minibatches=1)
         self.X, self.mask = X, off_diagonal(X)
         self.last_round: list[tuple[float, np.ndarray] | None] = [None] * len(X)  # its error and weights

@@ -50,21 +50,14 @@ class Likelihood(Problem):
         self.settings, self.rngs, self.steps = settings, rngs, 2 * settings.window
         outputs = 1 if settings.likelihood == "anm" else 2
         self.paths = settings.hidden_units**settings.hidden_layers * outputs
-        widths, gain = (
-            [d, *[settings.hidden_units] * settings.hidden_layers, outputs],
-            np.sqrt(2 / (1 + SLOPE**2)),
-        )
-        self.parameters = Parameters(
-            [[np.zeros((d, 1)), *glorot_layers(rng, widths, (d,), gain)] for rng in rngs], X
-        )
+        widths, gain = ([d, *[settings.hidden_units] * settings.hidden_layers, outputs], np.sqrt(2 / (1 + SLOPE**2)))
+        self.parameters = Parameters([[np.zeros((d, 1)), *glorot_layers(rng, widths, (d,), gain)] for rng in rngs], X)
         self.optimiser = RMSprop(self.parameters.flat)
         self.rate = X.new_full((B, 1), settings.first_learning_rate)
         self.mask = off_diagonal(X).repeat(B, 1, 1)  # (B, child, parent)
         if d >= settings.neighbours_from:
             for mask, samples, rng in zip(self.mask, to_numpy(X), rngs):
-                mask *= X.new_tensor(
-                    by_extra_trees(samples, rng, settings.trees, settings.neighbour_threshold).T
-                )
+                mask *= X.new_tensor(by_extra_trees(samples, rng, settings.trees, settings.neighbour_threshold).T)
         shuffled = torch.stack([rows[rng.permutation(n)] for rows, rng in zip(X, rngs)])
         split = min(max(1, int(n * settings.training_share)), n - 1)
         self.training, self.held_out = shuffled[:, :split].contiguous(), shuffled[:, split:].contiguous()
@@ -99,18 +92,13 @@ class Likelihood(Problem):
     def advance(self, lam: Tensor, c: Tensor) -> Stretch:
         B, n, d = self.training.shape
         size = min(n, self.settings.batch_size)
-        draws = [
-            [rng.choice(n, size, replace=False, shuffle=False) for _ in range(self.steps)]
-            for rng in self.rngs
-        ]
+        draws = [[rng.choice(n, size, replace=False, shuffle=False) for _ in range(self.steps)] for rng in self.rngs]
         picks = torch.tensor(np.stack(draws, 1) + n * np.arange(B)[:, None], device=lam.device).flatten(1)
         records = [self.held_out_loss + penalty(self.h, lam, c)]
         for window in picks.split(self.settings.window):
             for pick in window:
                 rows = self.training.view(-1, d).index_select(0, pick).view(B, size, d)
-                self.optimiser.step(
-                    self.parameters.flat, self.gradient(self.model, rows, lam, c)[0], self.rate
-                )
+                self.optimiser.step(self.parameters.flat, self.gradient(self.model, rows, lam, c)[0], self.rate)
                 self.mask *= self.settings.clamp < self.A
             self.held_out_loss, self.h = self.evaluate()
             records.append(self.held_out_loss + penalty(self.h, lam, c))
@@ -131,9 +119,7 @@ class Likelihood(Problem):
         W1, x = W1 * self.mask[b, :, None], self.training[b : b + 1].mT
         hidden = torch.baddbmm(b1.flatten(1, 2), W1.flatten(1, 2), x).requires_grad_()
         (slopes,) = torch.autograd.grad(self.log_likelihoods(hidden, x, log_sigma, *layers).sum(), hidden)
-        return torch.stack(
-            [(W.T @ slope).abs().mean(1) for W, slope in zip(W1[0], slopes.view(*W1.shape[1:3], -1))], 1
-        )
+        return torch.stack([(W.T @ slope).abs().mean(1) for W, slope in zip(W1[0], slopes.view(*W1.shape[1:3], -1))], 1)
 
     def estimate(self, b: int) -> Estimate:
         """J less its weakest entries, until it is acyclic."""

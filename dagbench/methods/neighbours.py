@@ -22,7 +22,8 @@ def by_extra_trees(X: np.ndarray, rng: Generator, trees: int, threshold: float) 
     for j in range(d):
         others = np.asfortranarray(X, dtype=np.float32)
         others[:, j] = 0
-        state, importances = np.random.RandomState(rng.integers(2**32)), []
+        state = np.random.RandomState(rng.integers(2**32))
+        importances: list[np.ndarray] = []
         with config_context(skip_parameter_validation=True):
             while len(importances) < trees:
                 tree = ExtraTreeRegressor(random_state=state).fit(others, X[:, j], check_input=False)
@@ -35,9 +36,7 @@ def by_extra_trees(X: np.ndarray, rng: Generator, trees: int, threshold: float) 
     return allowed
 
 
-def by_boosting(
-    X: np.ndarray, limit: int, rounds: int = 100, step: float = 0.1, share: float = 0.02
-) -> np.ndarray:
+def by_boosting(X: np.ndarray, limit: int, rounds: int = 100, step: float = 0.1, share: float = 0.02) -> np.ndarray:
     """CAM's: keep up to `limit` columns that componentwise boosting picks in over `share` of its rounds.
 
     All nodes are boosted at once, and on the Gram matrix of the learners' bases instead of the rows.

@@ -44,6 +44,4 @@ class LeastSquares(QuasiNewtonProblem):
     def restart(self, b: int, retry: bool) -> None:
         """A retry starts from the last accepted solution."""
         super().restart(b, retry)
-        self.parameters.flat[b] = self.accepted[b] = (self.accepted if retry else self.parameters.flat)[
-            b
-        ].clone()
+        self.parameters.flat[b] = self.accepted[b] = (self.accepted if retry else self.parameters.flat)[b].clone()

@@ -66,12 +66,7 @@ class Networks(QuasiNewtonProblem):
         H = self.hidden(W1, b1)
         gain = (H - H * H).square_().mean(2).view_as(b1) * w2.mT.square()
         variance = self.X.square().mean(2)[:, None, None]
-        return [
-            gain * variance + self.l2,
-            gain + self.l2,
-            H.square().mean(2).view_as(w2) + self.l2,
-            b2 * 0 + 1,
-        ]
+        return [gain * variance + self.l2, gain + self.l2, H.square().mean(2).view_as(w2) + self.l2, b2 * 0 + 1]
 
     def weights(self, b: int) -> Tensor:
         return torch.linalg.vector_norm(self.parameters.views[0][b], dim=1).T

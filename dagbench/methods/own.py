@@ -21,12 +21,8 @@ class Function(UserFunction):
         result = self.call(X, seed=seed)
         matrix = np.asarray(result)
         if matrix.dtype.kind not in "biuf":
-            raise TypeError(
-                f"{self.function} must return a (d, d) matrix of numbers, not {type(result).__name__}"
-            )
-        return (
-            Estimate(matrix != 0) if np.isin(matrix, [0, 1]).all() else Estimate(weights=matrix.astype(float))
-        )
+            raise TypeError(f"{self.function} must return a (d, d) matrix of numbers, not {type(result).__name__}")
+        return Estimate(matrix != 0) if np.isin(matrix, [0, 1]).all() else Estimate(weights=matrix.astype(float))
 
 
 class Command(Settings):
@@ -50,9 +46,7 @@ class Command(Settings):
             data, edges = Path(folder, "data.csv"), Path(folder, "edges.csv")
             np.savetxt(data, X, fmt="%.17g", delimiter=",", header=",".join(names), comments="")
             arguments = self.command
-            for name, value in (
-                {"data": data, "edges": edges, "seed": seed} | (self.model_extra or {})
-            ).items():
+            for name, value in ({"data": data, "edges": edges, "seed": seed} | (self.model_extra or {})).items():
                 arguments = [argument.replace(f"{{{name}}}", str(value)) for argument in arguments]
             done = subprocess.run(arguments, capture_output=True, text=True, errors="replace", check=False)
             if done.returncode or not edges.exists():

@@ -27,9 +27,7 @@ def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
     return [*(layer.T for layer in layers[::2] + layers[3::2]), *norms]
 
 
-def activations(
-    inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None
-) -> list[Tensor]:
+def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None) -> list[Tensor]:
     """Each layer's (B, rows, width) output, before any LayerNorm. The last is the predicted noise."""
     W, biases, norms = weights[:5], weights[5:9], weights[9:]
     outputs = [leaky_relu(inputs.bmm(W[0]), SLOPE)]
@@ -46,9 +44,7 @@ def activations(
     return outputs
 
 
-def predict(
-    inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None = None
-) -> Tensor:
+def predict(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None = None) -> Tensor:
     """`kept` is the dropout mask; `products` is the type in which the wide layers multiply."""
     return activations(inputs, weights, products, kept)[-1]
 
@@ -115,9 +111,7 @@ def hessian_diagonal(
             J = G1[:, :, :r] @ pushed.mT
             J_lj, J_ll = J[..., r:], J.diagonal(0, 2, 3)[..., None]
             T2 = times(pushed, W2.mT).mul_(s2)
-            H_jj, H_lj = map(
-                torch.add, first.curvatures(G1[:, :, :r], T1, r), second.curvatures(G2[:, :, :r], T2, r)
-            )
+            H_jj, H_lj = map(torch.add, first.curvatures(G1[:, :, :r], T1, r), second.curvatures(G2[:, :, :r], T2, r))
             diagonal += sign * ((J_lj**2 + eps_l * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
         blocks.append(diagonal)
     return torch.cat(blocks, 1)

@@ -93,9 +93,7 @@ def training(groups: list[Group], store: Store) -> tuple[str, Figure] | None:
     for axes, (key, title) in zip(figure.subplots(1, 4), titles.items()):
         axes.plot([entry["step"] for entry in trace], [entry[key] for entry in trace], ".-", color=RIGHT)
         axes.set(
-            title=title,
-            xlabel="step",
-            yscale="log" if key == "h" and any(e["h"] > 0 for e in trace) else "linear",
+            title=title, xlabel="step", yscale="log" if key == "h" and any(e["h"] > 0 for e in trace) else "linear"
         )
     where = f"{group.setting.title} with {group.setting.nodes} nodes, seed {record['seed']}"
     return f"{group.label} at the end of each subproblem, on {where}.", figure
@@ -105,9 +103,7 @@ def sample_size(groups: list[Group]) -> tuple[str, Figure] | None:
     lines: dict[tuple[str, int], dict[str, list[Group]]] = defaultdict(lambda: defaultdict(list))
     for group in sorted(groups, key=lambda group: group.setting.rank):
         lines[group.setting.title, group.setting.nodes][group.label].append(group)
-    panels = {
-        key: {label: line for label, line in own.items() if len(line) > 1} for key, own in lines.items()
-    }
+    panels = {key: {label: line for label, line in own.items() if len(line) > 1} for key, own in lines.items()}
     if not (panels := dict([(key, own) for key, own in panels.items() if own][:4])):
         return None
     figure = Figure(figsize=(3.4 * len(panels) + 1, 3.2), layout="constrained")
@@ -117,11 +113,7 @@ def sample_size(groups: list[Group]) -> tuple[str, Figure] | None:
         for label, line in own.items():
             errors = [(group.sd("f1") or 0) / len(group.ok) ** 0.5 for group in line]
             axes.errorbar(
-                [g.setting.samples for g in line],
-                [g.mean("f1") for g in line],
-                errors,
-                marker=".",
-                label=label,
+                [g.setting.samples for g in line], [g.mean("f1") for g in line], errors, marker=".", label=label
             )
         axes.set(xscale="log", xlabel="samples", ylim=(0, 1.03))
         axes.set_title(f"{title}, {nodes} nodes", fontsize=11, parse_math=False)
@@ -139,8 +131,7 @@ def accuracy_and_time(groups: list[Group]) -> tuple[str, Figure] | None:
     if not settings:
         return None
     setting = max(
-        settings,
-        key=lambda s: (s.title == "nonlinear_gauss" and s.samples == 1000, s.nodes, len(settings[s])),
+        settings, key=lambda s: (s.title == "nonlinear_gauss" and s.samples == 1000, s.nodes, len(settings[s]))
     )
     shown = [group for group in settings[setting] if not group.variant] or settings[setting]
     shown.sort(key=lambda group: group.mean("f1") or 0)
@@ -151,9 +142,7 @@ def accuracy_and_time(groups: list[Group]) -> tuple[str, Figure] | None:
     accuracy.barh(places, [group.mean("f1") for group in shown], xerr=errors, color=colours)
     accuracy.set_yticks(places, [group.label for group in shown], parse_math=False)
     accuracy.set(xlabel="F1", xlim=(0, 1))
-    time.scatter(
-        [max(group.mean("cpu_seconds") or 0, 1e-3) for group in shown], places, color=colours, zorder=2
-    )
+    time.scatter([max(group.mean("cpu_seconds") or 0, 1e-3) for group in shown], places, color=colours, zorder=2)
     time.set(xlabel="processor seconds for each fit", xscale="log")
     time.grid(color="#e4e7eb")
     figure.suptitle(f"{setting.title}, {setting.nodes} nodes", parse_math=False)

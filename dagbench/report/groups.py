@@ -63,12 +63,8 @@ class Group:
 
     def text(self, metric: str, count: bool = True) -> str:
         """mean ± sd, and with `count`, how many fits that covers unless it is all of them."""
-        numbers = [
-            f"{x:.{DECIMALS.get(metric, 2)}f}" for x in (self.mean(metric), self.sd(metric)) if x is not None
-        ]
-        share = (
-            "" if self.complete(metric) or not count else f" ({len(self.values(metric))}/{len(self.records)})"
-        )
+        numbers = [f"{x:.{DECIMALS.get(metric, 2)}f}" for x in (self.mean(metric), self.sd(metric)) if x is not None]
+        share = "" if self.complete(metric) or not count else f" ({len(self.values(metric))}/{len(self.records)})"
         return (" ± ".join(numbers) or "n/a") + share
 
 
@@ -81,10 +77,7 @@ def grouped(records: list[Record]) -> list[Group]:
     groups = []
     for cell, instances in cells.items():
         everything = [record for fits in instances.values() for record in fits]
-        parts = {
-            str(number or ""): instances[number]
-            for number in sorted(instances, key=lambda number: number or 0)
-        }
+        parts = {str(number or ""): instances[number] for number in sorted(instances, key=lambda number: number or 0)}
         if len(parts) > 1:
             # Only the seeds that all sets have, so that each weighs the same.
             common = set.intersection(*({record["seed"] for record in fits} for fits in parts.values()))

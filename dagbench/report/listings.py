@@ -49,7 +49,7 @@ def flags(records: list[Record]) -> list[str]:
 
 
 def status(records: list[Record]) -> str:
-    rows = [[*CELL_COLUMNS, "done", "failed", "missing"]]
+    rows: list[list[Any]] = [[*CELL_COLUMNS, "done", "failed", "missing"]]
     for group in grouped(records):
         counts = Counter(record["status"] for record in group.records)
         done, missing = counts["ok"], counts["missing"]
@@ -62,9 +62,7 @@ def fit_rows(records: list[Record]) -> Iterator[list[Any]]:
     """A header, then a row for each fit."""
     method_variants, data_variants = variants(records, "method"), variants(records, "data")
     yield [*FIT_COLUMNS, "method_variant", "data_variant", *NOTE_COLUMNS, "error"]
-    for r in sorted(
-        records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))
-    ):
+    for r in sorted(records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))):
         yield [
             *map(r.get, FIT_COLUMNS),
             method_variants[r["cell"]],

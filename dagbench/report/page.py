@@ -31,12 +31,8 @@ def write_report(folder: str | Path) -> Path:
     records = all_fits(folder)
     groups = grouped(records)
     tables = all_tables(groups)
-    counts = ", ".join(
-        f"{count:,} {status}" for status, count in Counter(r["status"] for r in records).most_common()
-    )
-    parts = [
-        f"<!doctype html><html lang=en><meta charset=utf-8><title>dagbench report</title><style>{STYLE}</style>"
-    ]
+    counts = ", ".join(f"{count:,} {status}" for status, count in Counter(r["status"] for r in records).most_common())
+    parts = [f"<!doctype html><html lang=en><meta charset=utf-8><title>dagbench report</title><style>{STYLE}</style>"]
     parts += ['<meta name=viewport content="width=device-width, initial-scale=1">']
     parts += [f"<h1>dagbench report</h1><p>{len(records):,} fits: {html.escape(counts)}.</p><h2>Figures</h2>"]
     for name, caption, figure in figures(groups, Store(folder)):
@@ -62,8 +58,7 @@ def failures(records: list[Record]) -> list[str]:
     return [
         f"<details><summary>{html.escape(summary)}</summary><pre>{html.escape(record['error'])}</pre></details>"
         for record in records
-        if "error" in record
-        and (summary := f"{record['status']}: {describe_fit(record)}: {last_line(record)}")
+        if "error" in record and (summary := f"{record['status']}: {describe_fit(record)}: {last_line(record)}")
     ]
 
 
@@ -72,6 +67,4 @@ def provenance(records: list[Record]) -> Table:
     counts = Counter((r["finished"][:10], r["cpu"], r["device"], spelt(r["versions"])) for r in ran)
     rows = [[str(count), *where] for where, count in sorted(counts.items())]
     hours = f"The fits took {sum(record['seconds'] for record in ran) / 3600:.2f} hours of one worker in all."
-    return Table(
-        "provenance", "Where the fits ran", ["fits", "date", "processor", "device", "versions"], rows, [hours]
-    )
+    return Table("provenance", "Where the fits ran", ["fits", "date", "processor", "device", "versions"], rows, [hours])

@@ -37,35 +37,20 @@ def comparisons(groups: list[Group]) -> Iterator[Table]:
             for method in [cell["method"], *["diffusion_paper"] * (cell["method"] == "diffusion")]:
                 group = ours.get((cell["data"], int(cell["nodes"]), method))
                 if group and (mean := group.mean(metric)) is not None:
-                    result = verdict(
-                        metric, mean, group.sd(metric) or 0, float(cell["mean"]), float(cell["sd"] or 0)
-                    )
+                    result = verdict(metric, mean, group.sd(metric) or 0, float(cell["mean"]), float(cell["sd"] or 0))
                     theirs = " ± ".join(filter(None, [cell["mean"], cell["sd"]]))
                     rows.append(
-                        [
-                            cell["table"],
-                            cell["data"],
-                            cell["nodes"],
-                            method,
-                            metric,
-                            group.text(metric),
-                            theirs,
-                            result,
-                        ]
+                        [cell["table"], cell["data"], cell["nodes"], method, metric, group.text(metric), theirs, result]
                     )
     header = ["table", "data", "nodes", "method", "metric", "ours", "published", "verdict"]
     rule = "A cell agrees when the means differ by no more than the sum of the two standard deviations."
-    additions = "diffusion has additions of ours and diffusion_paper has none; both stand beside the paper's DAG-Diffusion."
+    additions = "diffusion has additions of ours and diffusion_paper has none; both are set against the paper's."
     if paper := [row for row in rows if row[0] != "slides"]:
         counts = Counter((row[3], row[7]) for row in paper if row[4] == "shd")
         methods = dict.fromkeys(method for method, _ in counts)
         tally = [[method, *(str(counts[method, word]) for word in VERDICTS)] for method in methods]
         yield Table(
-            "versus_paper_counts",
-            "SHD cells beside the paper's",
-            ["method", *VERDICTS],
-            tally,
-            [rule, additions],
+            "versus_paper_counts", "SHD cells beside the paper's", ["method", *VERDICTS], tally, [rule, additions]
         )
         yield Table("versus_paper", "Every cell beside the paper's", header, paper, [rule, additions])
     if slides := [row[1:] for row in rows if row[0] == "slides"]:

@@ -8,15 +8,7 @@ from dataclasses import dataclass, field
 from dagbench.text import write_csv
 
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-LATEX |= {
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "±": r"$\pm$",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "\n": " ",
-}
+LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
 LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
@@ -34,9 +26,7 @@ class Table:
 
     def markdown(self) -> str:
         def text(cell: str) -> str:
-            escaped = re.sub(
-                r"[\\`*|<>&\[\]$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell.replace("\n", " ")
-            )
+            escaped = re.sub(r"[\\`*|<>&\[\]$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell.replace("\n", " "))
             return f"**{escaped}**" if isinstance(cell, Best) else escaped
 
         rows = [self.header, ["---"] * len(self.header), *self.rows]
@@ -50,12 +40,7 @@ class Table:
 
         head, *body = (" & ".join(map(text, row)) + r" \\" for row in [self.header, *self.rows])
         caption, columns = text(" ".join([f"{self.title}.", *self.notes])), "l" * len(self.header)
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{caption}}}",
-        ]
+        lines = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
         lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([*lines, r"\end{tabular}}", r"\end{table}", ""])
@@ -66,9 +51,7 @@ class Table:
 
     def html(self) -> str:
         def line(row: list[str], tag: str) -> str:
-            cells = (
-                f"<b>{html.escape(cell)}</b>" if isinstance(cell, Best) else html.escape(cell) for cell in row
-            )
+            cells = (f"<b>{html.escape(cell)}</b>" if isinstance(cell, Best) else html.escape(cell) for cell in row)
             return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
         body = "\n".join([line(self.header, "th"), *(line(row, "td") for row in self.rows)])

@@ -7,16 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dagbench.report.groups import (
-    CONTROLS,
-    DECIMALS,
-    PAPER_METHODS,
-    Group,
-    Setting,
-    grouped,
-    method_rank,
-    replicate,
-)
+from dagbench.report.groups import CONTROLS, DECIMALS, PAPER_METHODS, Group, Setting, grouped, method_rank, replicate
 from dagbench.report.published import PAPER_TABLES, comparisons
 from dagbench.report.table import Best, Table
 from dagbench.runs.plans import all_fits
@@ -38,9 +29,7 @@ def write_tables(folder: str | Path) -> str:
 
 
 def all_tables(groups: list[Group]) -> list[Table]:
-    tables = sorted(
-        accuracy_tables(groups), key=lambda table: (not table.name.startswith("table"), table.name)
-    )
+    tables = sorted(accuracy_tables(groups), key=lambda table: (not table.name.startswith("table"), table.name))
     plain = [group for group in groups if not group.variant and is_headline(group.setting)] or groups
     tables += [*comparisons(groups), *differences(plain), *overviews(plain)]
     taken: set[str] = set()
@@ -84,9 +73,7 @@ def accuracy_tables(groups: list[Group]) -> Iterator[Table]:
 
 def grid(groups: list[Group]) -> tuple[list[str], dict[Setting, list[Group | None]]]:
     """The methods' labels, and each setting's group under each."""
-    labels = list(
-        dict.fromkeys(g.label for g in sorted(groups, key=lambda g: (method_rank(g.method), g.label)))
-    )
+    labels = list(dict.fromkeys(g.label for g in sorted(groups, key=lambda g: (method_rank(g.method), g.label))))
     rows: dict[Setting, dict[str, Group]] = defaultdict(dict)
     for group in sorted(groups, key=lambda group: group.setting.rank):
         rows[group.setting][group.label] = group
@@ -113,9 +100,7 @@ def accuracy_table(name: str, title: str, groups: list[Group]) -> Table:
     given = is_given(groups[0].setting)
     metrics = ["tpr", "nnz", "fdr", "shd", "f1"] if given else ["tpr", "fdr", "shd", "f1"]
     keys = ["nodes"] + [
-        key
-        for key in ("samples", "instance")
-        if not all(map(is_headline, rows)) and getattr(groups[0].setting, key)
+        key for key in ("samples", "instance") if not all(map(is_headline, rows)) and getattr(groups[0].setting, key)
     ]
     body = [
         [*(str(getattr(setting, key)) for key in keys), NAMES[metric], *cells(row, metric)]
@@ -141,8 +126,7 @@ def remarks(groups: list[Group]) -> list[str]:
         methods & {"diffusion", "diffusion_paper"}
         and "diffusion has additions of ours (multidimensional g, pruning by significance); diffusion_paper has none.",
         "spline_order" in methods and "spline_order is ours, and not in the paper.",
-        noted("residue", False)
-        and f"Ordered by masking alone, without the residue: {noted('residue', False)}.",
+        noted("residue", False) and f"Ordered by masking alone, without the residue: {noted('residue', False)}.",
         noted("stop", "step cap") and f"Some fits hit their step cap: {noted('stop', 'step cap')}.",
         noted("cyclic", True) and f"Some graphs have a cycle: {noted('cyclic', True)}.",
     ]
@@ -153,10 +137,7 @@ def overview(
     name: str, title: str, groups: list[Group], texts: Callable[[list[Group | None]], list[str]], note: str
 ) -> Table:
     labels, rows = grid(groups)
-    body = [
-        [setting.title, str(setting.nodes), str(setting.samples), *texts(row)]
-        for setting, row in rows.items()
-    ]
+    body = [[setting.title, str(setting.nodes), str(setting.samples), *texts(row)] for setting, row in rows.items()]
     return Table(name, title, ["data", "nodes", "samples", *labels], body, [note, *remarks(groups)])
 
 
@@ -170,9 +151,7 @@ def overviews(groups: list[Group]) -> Iterator[Table]:
     )
     blank = "(k/n): the metric is defined for only k of n fits."
     yield overview("sid", "Structural intervention distance", groups, lambda row: cells(row, "sid"), blank)
-    yield overview(
-        "shd_cpdag", "SHD between equivalence classes", groups, lambda row: cells(row, "shd_cpdag"), blank
-    )
+    yield overview("shd_cpdag", "SHD between equivalence classes", groups, lambda row: cells(row, "shd_cpdag"), blank)
 
 
 def differences(groups: list[Group]) -> Iterator[Table]:
@@ -191,9 +170,7 @@ def paired_difference(group: Group | None, reference: Group | None, metric: str)
     if group is None or reference is None:
         return "not run"
     theirs = {replicate(record): record[metric] for record in reference.ok}
-    gaps = np.array(
-        [record[metric] - theirs[replicate(record)] for record in group.ok if replicate(record) in theirs]
-    )
+    gaps = np.array([record[metric] - theirs[replicate(record)] for record in group.ok if replicate(record) in theirs])
     if len(gaps) < 2 or group is reference:
         return "n/a"
     means = gaps[np.random.default_rng(0).integers(len(gaps), size=(RESAMPLES, len(gaps)))].mean(1)

@@ -54,18 +54,14 @@ class Choice:
                 return [by_content(item) for item in value]
             return contents.get(value, value) if isinstance(value, str) else value
 
-        return canonical(
-            {key: by_content(value) for key, value in self.config.items() if key not in DESCRIPTIVE}
-        )
+        return canonical({key: by_content(value) for key, value in self.config.items() if key not in DESCRIPTIVE})
 
     def build(self, where: str, **changes: Any) -> Any:
         from dagbench.settings import build
 
         if Choice(self.name, self.config).settings != self.settings:
             raise UsageError(f"a file of {self.name} has changed since the sweep began; run it again")
-        return build(
-            {key: value for key, value in (self.config | changes).items() if key not in RESERVED}, where
-        )
+        return build({key: value for key, value in (self.config | changes).items() if key not in RESERVED}, where)
 
 
 class Replicate(NamedTuple):
@@ -97,7 +93,7 @@ class Cell:
 
     @property
     def uses_gpu(self) -> bool:
-        """Whether it would, given one. gCastle's methods do when told to."""
+        """Whether it would, given one. gCastle's methods, and users', do when told to."""
         return self.batched or self.method.config.get("device_type") == "gpu"
 
     def identity(self, replicate: Replicate) -> str:

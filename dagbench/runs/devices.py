@@ -18,13 +18,9 @@ def gpus_for(device: str) -> list[str]:
     """Each usable GPU, as the value of CUDA_VISIBLE_DEVICES that shows it alone."""
     count = 0 if device == "cpu" else gpu_count()
     if device == "cuda" and not count:
-        raise UsageError(
-            f"device=cuda, but torch {installed('torch')} sees no GPU; use device=cpu or device=auto"
-        )
+        raise UsageError(f"device=cuda, but torch {installed('torch')} sees no GPU; use device=cpu or device=auto")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return (
-        [name.strip() for name in visible.split(",")][:count] if visible else [str(i) for i in range(count)]
-    )
+    return [name.strip() for name in visible.split(",")][:count] if visible else [str(i) for i in range(count)]
 
 
 def gpu_count() -> int:

@@ -38,9 +38,7 @@ class Learner:
         attempts = [self.attempt(*pair, samples, seeds) for pair in zip(self.methods, self.trials)]
         return [self.best(X, outcomes) for X, *outcomes in zip(samples, *attempts)]
 
-    def attempt(
-        self, method: Any, trial: dict[str, Any], samples: list[np.ndarray], seeds: list[int]
-    ) -> list[Outcome]:
+    def attempt(self, method: Any, trial: dict[str, Any], samples: list[np.ndarray], seeds: list[int]) -> list[Outcome]:
         if self.config.get("batched"):
             estimates = method(np.stack(samples), seeds, self.device)
         else:
@@ -48,9 +46,7 @@ class Learner:
         rule, outcomes = (self.config | trial).get("prune"), []
         for estimate, X in zip(estimates, samples):
             try:
-                outcomes.append(
-                    Outcome(estimate, finish(estimate, X, rule, self.config.get("output") == "dag"))
-                )
+                outcomes.append(Outcome(estimate, finish(estimate, X, rule, self.config.get("output") == "dag")))
             except (ValueError, FloatingPointError) as error:  # this fit's alone
                 outcomes.append(Outcome(estimate, None, error))
         return outcomes
@@ -88,12 +84,7 @@ def fit(task: Cell, learner: Learner, started: Callable[[], None]) -> list[dict[
 
 def assess(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:
     estimate, X, truth = outcome.estimate, dataset.X, dataset.truth
-    fields = {
-        "samples": len(X),
-        "nodes": X.shape[1],
-        "notes": estimate.notes,
-        "detail": {"trace": estimate.trace},
-    }
+    fields = {"samples": len(X), "nodes": X.shape[1], "notes": estimate.notes, "detail": {"trace": estimate.trace}}
     if outcome.graph is None:
         return fields | {"status": "error", "error": "".join(traceback.format_exception(outcome.error))}
     if (W := estimate.weights) is not None:

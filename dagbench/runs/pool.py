@@ -101,6 +101,4 @@ class Pool:
             "versions": provenance.versions(task),
             "finished": provenance.now(),
         }
-        return [
-            task.describe(replicate) | result | where for replicate, result in zip(task.replicates, results)
-        ]
+        return [task.describe(replicate) | result | where for replicate, result in zip(task.replicates, results)]

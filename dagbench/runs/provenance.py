@@ -24,13 +24,7 @@ def installed(package: str) -> str | None:
 
 def versions(cell: Cell) -> dict[str, str | None]:
     """Of Python and of the libraries that can change this cell's results."""
-    packages = [
-        "dagbench",
-        "numpy",
-        "scipy",
-        "torch" if cell.batched else None,
-        cell.method.config.get("requires"),
-    ]
+    packages = ["dagbench", "numpy", "scipy", "torch" if cell.batched else None, cell.method.config.get("requires")]
     return {"python": platform.python_version()} | {name: installed(name) for name in packages if name}
 
 

@@ -38,9 +38,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise UsageError(
-            f"cannot write to {path.parent}: {error.strerror}. Earlier records are intact."
-        ) from error
+        raise UsageError(f"cannot write to {path.parent}: {error.strerror}. Earlier records are intact.") from error
 
 
 def encode(value: Any) -> bytes:
@@ -79,8 +77,7 @@ class Store:
         head = {key: value for key, value in record.items() if key != "detail"}
         ok = record["status"] == "ok"
         write_atomically(
-            self.path(record["id"], ok),
-            encode({"format": FORMAT, **head, "detail_bytes": len(detail)}) + detail,
+            self.path(record["id"], ok), encode({"format": FORMAT, **head, "detail_bytes": len(detail)}) + detail
         )
         if ok:
             self.path(record["id"], ok=False).unlink(missing_ok=True)
@@ -102,9 +99,7 @@ class Store:
     def skip(self, path: str | Path, error: Exception) -> None:
         if str(path) not in self.skipped:
             self.skipped.add(str(path))
-            warn(
-                f"skipped {path}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}"
-            )
+            warn(f"skipped {path}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}")
 
     @cached_property
     def packed(self) -> dict[str, Record]:

@@ -38,9 +38,7 @@ class Configs:
             search_path.prepend("command-line", f"file://{self.folder}", SearchPathQuery(provider="schema"))
             for path in self.folder.glob("*/*.yaml"):
                 if (CONF / path.relative_to(self.folder)).exists():
-                    raise UsageError(
-                        f"{path} has the name of a built-in config and would be ignored; rename it"
-                    )
+                    raise UsageError(f"{path} has the name of a built-in config and would be ignored; rename it")
         self.loader = ConfigLoaderImpl(search_path)
         self.names = cache(lambda group: sorted(self.loader.get_group_options(group)))
         self.cached = cache(lambda overrides: self.plain(self.compose(overrides)))
@@ -78,9 +76,7 @@ class Configs:
     def plain(config: DictConfig) -> dict[str, Any]:
         values: Any = OmegaConf.to_container(config)
         hydra = values.pop("hydra")
-        return values | {
-            "hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}
-        }
+        return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
 
 
 def resolved(config: dict[str, Any]) -> dict[str, Any]:

@@ -46,9 +46,7 @@ class Job:
             print(record["id"], record["status"], record.get("error", ""), file=sys.stderr)
 
 
-def launch(
-    configs: Configs, config: DictConfig, cells: list[Cell], options: Options
-) -> Generator[Record, None, None]:
+def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Options) -> Generator[Record, None, None]:
     """Submit the cells, and yield records as they appear, until no job is left."""
     setup_globals()
     store, start = Store(Path(options.out).absolute()), provenance.now()
@@ -70,13 +68,9 @@ def launch(
             own.hydra.launcher.gres = f"gpu:{gpus}"
             own.hydra.launcher.partition = cluster["gpu_partition"] or own.hydra.launcher.partition
         device = "cpu" if cluster and not gpus else options.device
-        job = Job(
-            write_plan(store, group), options.model_copy(update={"device": device}), start * options.force
-        )
+        job = Job(write_plan(store, group), options.model_copy(update={"device": device}), start * options.force)
         context = HydraContext(configs.loader, Callbacks(own))
-        launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=context, task_function=job, config=own
-        )
+        launcher = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=job, config=own)
 
         def wait() -> None:
             try:
@@ -107,19 +101,13 @@ def running(threads: list[threading.Thread], logs: Path, slurm_name: str | None)
     """Whether any job may still write. Without accounting, submitit would wait for ever for a cancelled one."""
     waiting = any(thread.is_alive() for thread in threads)
     # submitit leaves one of these scripts for each array that sbatch has accepted.
-    if (
-        not waiting
-        or not slurm_name
-        or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads)
-    ):
+    if not waiting or not slurm_name or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads):
         return waiting
     queue = subprocess.run(["squeue", "--noheader", "--name", slurm_name], capture_output=True, check=False)
     return bool(queue.returncode or queue.stdout.strip())
 
 
-def watch(
-    store: Store, cells: list[Cell], start: str, is_running: Callable[[], bool]
-) -> Generator[Record, None, None]:
+def watch(store: Store, cells: list[Cell], start: str, is_running: Callable[[], bool]) -> Generator[Record, None, None]:
     awaited = {cell.identity(replicate) for cell in cells for replicate in cell.replicates}
     going = True
     while going:

@@ -14,9 +14,7 @@ def with_defaults(group: str, name: str, config: dict[str, Any]) -> dict[str, An
     if group == "method" and "command" in config:
         return {"_target_": "dagbench.methods.own.Command", "prune": None} | config
     if not {"file", "function"} <= config.keys():
-        raise UsageError(
-            f"{group}/{name}.yaml needs `file` and `function`{', or `command`' * (group == 'method')}"
-        )
+        raise UsageError(f"{group}/{name}.yaml needs `file` and `function`{', or `command`' * (group == 'method')}")
     if group == "method":
         return {"_target_": "dagbench.methods.own.Function", "prune": None} | config
     return {"_target_": "dagbench.data.own.Generator"} | config
@@ -35,9 +33,7 @@ def with_files(group: str, config: dict[str, Any], folder: Path | None) -> dict[
             files.append(str(path))
             return str(path)
         if required:
-            raise UsageError(
-                f"{group}: there is no file {value} in {' or '.join(map(str, dict.fromkeys(places)))}"
-            )
+            raise UsageError(f"{group}: there is no file {value} in {' or '.join(map(str, dict.fromkeys(places)))}")
         return str(value)
 
     config = dict(config)

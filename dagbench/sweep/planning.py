@@ -25,14 +25,7 @@ MAX_SEEDS = 100_000
 MAX_FITS = 1_000_000
 MAX_CELLS = 20_000
 SCALES = ("raw", "standardized", "iscm")
-CELL_KEYS = (
-    "method",
-    "data",
-    "tune",
-    "seed",
-    "scale",
-    "prune",
-)  # the rest say how to run, and cannot be swept
+CELL_KEYS = ("method", "data", "tune", "seed", "scale", "prune")  # the rest say how to run, and cannot be swept
 
 
 @dataclass
@@ -55,11 +48,7 @@ def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> 
         base = [f"experiment={experiment}"] if experiment else []
         config = configs.load(*base)
         # An experiment that only lists grids changes no other config, so those need not be composed again.
-        affecting = (
-            base
-            if experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"}
-            else []
-        )
+        affecting = base if experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"} else []
         for grid in config["grids"] or [config["hydra"]["params"] or {}]:
             planner.add_grid(affecting, parse([f"{key}={values}" for key, values in grid.items()]) | given)
     planner.check_all_used(given)
@@ -99,9 +88,7 @@ def values_of(configs: Configs, override: Override) -> list[Any]:
 
 def only_value(override: Override) -> Any:
     if override.is_sweep_override():
-        raise UsageError(
-            f"{override.input_line}: {override.key_or_group} takes one value for the whole sweep"
-        )
+        raise UsageError(f"{override.input_line}: {override.key_or_group} takes one value for the whole sweep")
     return override.value()
 
 
@@ -212,4 +199,4 @@ class Planner:
 
 
 def is_setting(key: str) -> bool:
-    return key.split(".")[1] not in RESERVED - {"prune"} | {"_target_"}
+    return key.split(".")[1] not in (RESERVED - {"prune"}) | {"_target_"}

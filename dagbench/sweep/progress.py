@@ -29,10 +29,7 @@ def follow(records: Iterable[Record], cells: list[Cell]) -> None:
             seconds[record["cell"]].append(record["seconds"] + 1e-3)
             progress.advance(bar)
             if (now := time.monotonic()) > estimated + 1:
-                estimated, remaining = (
-                    now,
-                    timedelta(seconds=round((now - start) * work_ratio(left, seconds))),
-                )
+                estimated, remaining = (now, timedelta(seconds=round((now - start) * work_ratio(left, seconds))))
                 progress.update(bar, description=f"about {remaining} left")
         progress.update(bar, description="")
 
@@ -41,6 +38,4 @@ def work_ratio(left: Counter[str], seconds: dict[str, list[float]]) -> float:
     """Work left over work done. A cell that has not started is taken to be like the average one that has."""
     means = {cell: sum(times) / len(times) for cell, times in seconds.items()}
     usual = sum(means.values()) / len(means)
-    return sum(count * means.get(cell, usual) for cell, count in left.items()) / sum(
-        map(sum, seconds.values())
-    )
+    return sum(count * means.get(cell, usual) for cell, count in left.items()) / sum(map(sum, seconds.values()))

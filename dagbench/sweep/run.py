@@ -42,16 +42,11 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         for replicate in cell.replicates:
             planned = cell.describe(replicate)
             record = store.get(planned["id"]) or planned | {"status": "missing"}
-            if (
-                options.force and record.get("finished", start) < start
-            ):  # the refit failed; the old record stays
+            if options.force and record.get("finished", start) < start:  # the refit failed; the old record stays
                 record = store.read(store.path(planned["id"], ok=False)) or planned | {"status": "missing"}
             records.append(record | {key: planned[key] for key in ("method", "data", "changes")})
-    fitted, ok = (
-        sum(len(cell.replicates) for cell in cells),
-        sum(record["status"] == "ok" for record in records),
-    )
-    summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {len(records) - ok} failed or missing"
+    fitted, bad = (sum(len(cell.replicates) for cell in cells), sum(record["status"] != "ok" for record in records))
+    summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {bad} failed or missing"
     print(f"{summary}. Records are in {options.out}", file=sys.stderr)
     return records
 

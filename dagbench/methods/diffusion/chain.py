@@ -17,9 +17,7 @@ class Chain:
     def __init__(self, gamma: np.ndarray) -> None:
         self.middle = len(gamma) // 2
         self.alpha_bar = np.concatenate([np.cumprod(1 - half) for half in np.split(gamma, [self.middle])])
-        self.elbo_weight = gamma / (
-            2 * (1 - gamma) * (1 - self.alpha_bar)
-        )  # of |eps - eps_hat|^2, equation 7
+        self.elbo_weight = gamma / (2 * (1 - gamma) * (1 - self.alpha_bar))  # of |eps - eps_hat|^2, equation 7
         self.alpha_bar_middle = float(self.alpha_bar[self.middle - 1])
 
 

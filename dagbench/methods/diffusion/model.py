@@ -40,7 +40,7 @@ class FittedDiffusion:
     def decode(self, Z: np.ndarray) -> np.ndarray:
         """Noise to samples. Substitution in causal order inverts the layer: for a scalar one, (I - A)^-1."""
         x = self.ddim(Z, late=True, reverse=True)
-        for i in topological_order(self.A.any(1).T):
+        for i in topological_order(np.abs(self.A).sum(1).T > 0):
             x += self.effects(i, x[:, i])
         return self.ddim(x, late=False, reverse=True) * self.unit + self.mean
 
@@ -64,9 +64,7 @@ class FittedDiffusion:
             y = np.sqrt(then / now) * (y - np.sqrt(1 - now) * eps) + np.sqrt(1 - then) * eps
         return y
 
-    def predicted_noise(
-        self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf
-    ) -> np.ndarray:
+    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf) -> np.ndarray:
         """Beyond `reach`, the learned part is held constant and the tail is a Gaussian's."""
         sigma = np.sqrt(1 - alpha_bar)
         spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)

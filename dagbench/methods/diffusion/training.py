@@ -66,9 +66,7 @@ class Elbo(Problem):
         g = g.reshape(B, n, K * d)
         self.g, self.variance = X.new_tensor(g), X.new_tensor(g[:, :, :d].var(1)[:, :, None])
         kept = self.chain.alpha_bar_middle
-        self.gram = X.new_tensor(
-            kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d)
-        )  # of noised g
+        self.gram = X.new_tensor(kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d))  # of noised g
         self.own = X.new_tensor(np.eye(d, K * d)[None])  # picks x out of g(x)
 
         def initial(rng: Generator) -> list[np.ndarray]:
@@ -77,9 +75,7 @@ class Elbo(Problem):
             return [np.zeros((d, K, d)), *(np.tile(layer, (d, 1, 1)) for layer in [*hidden, 0 * W, 0 * b])]
 
         self.parameters = Parameters([initial(rng) for rng in rngs], X)
-        self.layer_optimiser = ProximalAdam(
-            self.parameters.views[0], settings.l1 / n**0.5, settings.group_l1 / n**0.5
-        )
+        self.layer_optimiser = ProximalAdam(self.parameters.views[0], settings.l1 / n**0.5, settings.group_l1 / n**0.5)
         self.denoiser_optimiser = Adam(self.denoisers)
         self.squares = group_squares(self.parameters.views[0])
         self.recent_h = X.new_zeros(B)
@@ -97,13 +93,7 @@ class Elbo(Problem):
         t = np.stack([rng.integers(len(chain.alpha_bar), size=shape) for rng in self.rngs], 1)[:, :, None]
         noise = np.stack([rng.standard_normal((self.steps, 2, d, m), np.float32) for rng in self.rngs], 2)
         weight = chain.elbo_weight * len(chain.alpha_bar) / m  # makes the draws an unbiased sum over t
-        values = [
-            chain.alpha_bar[t] ** 0.5,
-            (1 - chain.alpha_bar[t]) ** 0.5,
-            t >= chain.middle,
-            weight[t],
-            noise,
-        ]
+        values = [chain.alpha_bar[t] ** 0.5, (1 - chain.alpha_bar[t]) ** 0.5, t >= chain.middle, weight[t], noise]
         picks = torch.tensor(rows.reshape(self.steps, -1), device=self.g.device)
         return list(zip(picks, *(self.g.new_tensor(value) for value in values)))
 
@@ -138,9 +128,7 @@ class Elbo(Problem):
         h, dh = self.constraint(self.squares.sum(2))
         self.recent_h.lerp_(h, 0.1)  # the latest h alone would make the implicit step oscillate
         pull = dh * torch.addcmul(lam, c, self.recent_h)[:, None, None]
-        self.squares = self.layer_optimiser.step(
-            A, d_C.view_as(A), pull, self.settings.learning_rate * rate_share
-        )
+        self.squares = self.layer_optimiser.step(A, d_C.view_as(A), pull, self.settings.learning_rate * rate_share)
         return cost
 
     def advance(self, lam: Tensor, c: Tensor) -> Stretch:

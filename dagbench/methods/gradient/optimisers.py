@@ -75,11 +75,7 @@ class OrthantLBFGS(PerFit):
         self.R_inverse[:, :, slot] = column.div_(sy).neg_().where(usable, 0)
 
     def descend(
-        self,
-        theta: Tensor,
-        function: Callable[[Tensor], tuple[Tensor, Tensor]],
-        curvature: Tensor,
-        steps: int,
+        self, theta: Tensor, function: Callable[[Tensor], tuple[Tensor, Tensor]], curvature: Tensor, steps: int
     ) -> tuple[Tensor, Tensor]:
         """Update theta in place, and return the objective (B,) before and after.
 
@@ -96,9 +92,7 @@ class OrthantLBFGS(PerFit):
         for _ in range(steps):
             sign = theta.sign()
             at_zero = 1 - sign.abs()
-            slope = torch.addcmul(gradient, sign, l1).addcmul_(
-                at_zero, gradient.clamp(negative_l1, l1), value=-1
-            )
+            slope = torch.addcmul(gradient, sign, l1).addcmul_(at_zero, gradient.clamp(negative_l1, l1), value=-1)
             orthant = sign.addcmul_(at_zero, slope.sign(), value=-1)
             free = orthant.abs()
             trial = torch.addcmul(theta, self.direction(slope, H0 * self.gamma * free), self.length, value=-1)

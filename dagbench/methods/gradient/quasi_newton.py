@@ -58,14 +58,10 @@ class QuasiNewtonProblem(Problem):
         _, dh, force = acyclicity(W)
         curvature = self.curvature(*self.parameters.views)
         curvature[0] = curvature[0] + 2 * force * dh + c.view(-1, 1, 1, 1) * (2 * W * dh).square()
-        before, after = self.optimiser.descend(
-            self.parameters.flat, lagrangian, flatten(curvature), self.steps
-        )
+        before, after = self.optimiser.descend(self.parameters.flat, lagrangian, flatten(curvature), self.steps)
         h = acyclicity(W)[0]
         backtracking = (self.optimiser.length[:, 0] > 1e-9) & (after == before)
-        return Stretch(
-            after - penalty(h, lam, c), h, (before - after <= self.tolerance * after) & ~backtracking
-        )
+        return Stretch(after - penalty(h, lam, c), h, (before - after <= self.tolerance * after) & ~backtracking)
 
     def restart(self, b: int, retry: bool) -> None:
         self.optimiser.restart(b)

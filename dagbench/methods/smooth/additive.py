@@ -113,9 +113,7 @@ def fractional_rank_test(z: np.ndarray, rank: float, df: int) -> float:
     T = z[:q] @ z[:q] + nu * z[q] ** 2 + np.array([1, -1]) * np.sqrt(2 * nu * (1 - nu)) * z[q - 1] * z[q]
     share, mass = beta_quadrature(q)
     scale = 1 - share + share * (1 + nu + np.sqrt(1 - nu**2) * np.cos(2 * ANGLES)) / 2
-    return float(
-        (special.fdtrc(q + 1, df, np.maximum(T, 0)[:, None, None] / ((q + 1) * scale)) @ mass).mean()
-    )
+    return float((special.fdtrc(q + 1, df, np.maximum(T, 0)[:, None, None] / ((q + 1) * scale)) @ mass).mean())
 
 
 @cache

@@ -73,9 +73,7 @@ class WaveSearch:
         (rc, rs), (ic, is_) = products.reshape(2, len(real), 2, -1, len(FREQUENCIES)).swapaxes(1, 2)
         return np.concatenate([(rc - is_) ** 2 + (ic + rs) ** 2, (rc + is_) ** 2 + (ic - rs) ** 2], 2)
 
-    def best(
-        self, residual: np.ndarray, known: Collection[int] = (), barred: Collection[int] = ()
-    ) -> Wave | None:
+    def best(self, residual: np.ndarray, known: Collection[int] = (), barred: Collection[int] = ()) -> Wave | None:
         """The wave in two or more variables whose gain most exceeds its cost, if any does."""
         d = len(self.values)
         residual = (residual / np.sqrt(residual @ residual)).astype(np.float32)

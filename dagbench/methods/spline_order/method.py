@@ -28,9 +28,7 @@ class SplineOrder(Settings):
     def __call__(self, X: np.ndarray, seed: int) -> Estimate:
         n, d = X.shape
         if d > MAX_NODES or n < 10:
-            raise ValueError(
-                f"spline_order takes up to {MAX_NODES:,} columns and at least 10 rows, not {n} x {d}"
-            )
+            raise ValueError(f"spline_order takes up to {MAX_NODES:,} columns and at least 10 rows, not {n} x {d}")
         rng = np.random.default_rng(seed)
         scales = X.var(0)
         Z = (X - X.mean(0)) / np.sqrt(scales)
@@ -55,10 +53,7 @@ class SplineOrder(Settings):
         free = search(Ordering(nodes, shared.order, lambda fit: fit.shaped_cost), self.kicks, rng)
         odds = evidence(shared, True) - evidence(free, False)
         use_shared = odds > 0 if self.variances == "auto" else self.variances == "shared"
-        fits = [
-            without_proxies(fit, T, self.wave_variables)
-            for fit, _, _ in (shared if use_shared else free).choices
-        ]
+        fits = [without_proxies(fit, T, self.wave_variables) for fit, _, _ in (shared if use_shared else free).choices]
         back = np.argsort(columns)
         notes = {"variances": "shared" if use_shared else "free", "log_odds_of_shared": odds}
         return Estimate(weights=strengths(fits)[np.ix_(back, back)], notes=notes)
@@ -98,9 +93,7 @@ def floor_prior(log_variances: np.ndarray, errors: np.ndarray) -> float:
     at_floor = np.exp(-((excess / errors) ** 2) / 2) / (errors * np.sqrt(2 * np.pi))
     above = special.ndtr(excess / errors) * np.exp(-np.abs(excess) / 0.3) / 0.3
     shares = np.linspace(0.3, 1, 8)[:, None, None]
-    return float(
-        special.logsumexp(np.log(shares * at_floor + (1 - shares) * above + 1e-300).sum(2), b=0.01 / 8)
-    )
+    return float(special.logsumexp(np.log(shares * at_floor + (1 - shares) * above + 1e-300).sum(2), b=0.01 / 8))
 
 
 def broad_prior(log_variances: np.ndarray, errors: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from itertools import pairwise
 
 from numpy.random import Generator
 
@@ -16,7 +17,7 @@ class Ordering:
     def __init__(self, nodes: list[Node], order: list[int], cost: Callable[[Fit], float]) -> None:
         self.nodes, self.order, self.cost = nodes, list(order), cost
         self.before = [0] * len(order)
-        for previous, j in zip(order, order[1:]):
+        for previous, j in pairwise(order):
             self.before[j] = self.before[previous] | 1 << previous
         self.choices = [node.choose(before) for node, before in zip(nodes, self.before)]
 

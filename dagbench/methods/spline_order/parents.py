@@ -15,6 +15,7 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 from dagbench.methods.spline_order.features import Wave, wave_cost
 
 SHAPE_ROWS = 20_000  # the noise's shape is judged on this many rows
+SKEW_WEIGHT, PEAK_WEIGHT = 36 / (8 * np.sqrt(3) - 9), 24 / (16 * np.sqrt(3) - 27)  # in the negentropy
 RIDGE = 1e-10
 
 
@@ -43,9 +44,7 @@ class Features:
         start = self.d * K
         for own in waves:
             masks = [sum(1 << i for i in wave.variables) for wave in own]
-            self.waves.append(
-                [Term(start + 2 * k, 2, m, wave_cost(m.bit_count())) for k, m in enumerate(masks)]
-            )
+            self.waves.append([Term(start + 2 * k, 2, m, wave_cost(m.bit_count())) for k, m in enumerate(masks)])
             start += 2 * len(own)
 
     def spline(self, i: int, size: int) -> Term:
@@ -87,13 +86,13 @@ class Fit:
 
     def __init__(self, node: Node, terms: frozenset[Term]) -> None:
         features = node.features
-        self.node, self.terms, self.children = node, terms, {}
+        self.node, self.terms = node, terms
+        self.children: dict[Term, Fit] = {}
         self.parents = 0
         for term in terms:
             self.parents |= term.parents
         self.columns = np.array(
-            [c for term in sorted(terms) for c in range(term.start, term.start + term.size)]
-            + [node.j * features.K]
+            [c for term in sorted(terms) for c in range(term.start, term.start + term.size)] + [node.j * features.K]
         )
         self.price = features.parent_price * self.parents.bit_count() + sum(term.price for term in terms)
         self.free_rows = features.n - len(self.columns)
@@ -107,9 +106,7 @@ class Fit:
 
     def grown(self, term: Term) -> "Fit":
         if term not in self.children:
-            self.children[term] = self.node.fit(
-                frozenset(t for t in self.terms if t.start != term.start) | {term}
-            )
+            self.children[term] = self.node.fit(frozenset(t for t in self.terms if t.start != term.start) | {term})
         return self.children[term]
 
     @cached_property
@@ -123,10 +120,7 @@ class Fit:
         explained = dtrsm(1.0, self.factor(), features.gram[self.columns].T, side=1, lower=1, trans_a=1).T
         left = np.maximum(1 - np.einsum("ij,ij->j", explained[:-1], explained[:-1]), 1e-8)
         shares = explained[-1] ** 2 / left
-        gains = (
-            -n / 2 * np.log(np.maximum(1 - shares[: d * K].reshape(d, K).cumsum(1), 1e-12))
-            - features.size_prices
-        )
+        gains = -n / 2 * np.log(np.maximum(1 - shares[: d * K].reshape(d, K).cumsum(1), 1e-12)) - features.size_prices
         gains -= features.parent_price
         for term in self.terms:
             if term.start < d * K:
@@ -152,9 +146,7 @@ class Fit:
             own = slice(position + term.size - 1, position - 1 if position else None, -1)  # roughest first
             position += term.size
             z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
-            losses = (
-                features.n / 2 * np.log1p((z * z).cumsum()[::-1] / self.variance)
-            )  # of keeping 0, 1, ... rows
+            losses = features.n / 2 * np.log1p((z * z).cumsum()[::-1] / self.variance)  # of keeping 0, 1, ... rows
             others = 0
             for other in self.terms - {term}:
                 others |= other.parents
@@ -162,9 +154,7 @@ class Fit:
             losses[1:] += features.size_prices[: term.size - 1] if term.parents.bit_count() == 1 else np.inf
             if losses.min() - term.price < lowest:
                 lowest, size = losses.min() - term.price, int(losses.argmin())
-                best = self.terms - {term} | (
-                    {features.spline(term.start // features.K, size)} if size else set()
-                )
+                best = self.terms - {term} | ({features.spline(term.start // features.K, size)} if size else set())
         return self if best is None else self.node.fit(best).shrunk
 
     def coefficients(self) -> tuple[np.ndarray, np.ndarray]:
@@ -184,9 +174,6 @@ class Fit:
         bell = np.exp(-u * u / 2)
         skew, peak = float(u @ bell) / len(u), float(bell.mean()) - np.sqrt(0.5)
         return self.cost - len(u) * (SKEW_WEIGHT * skew**2 + PEAK_WEIGHT * peak**2)
-
-
-SKEW_WEIGHT, PEAK_WEIGHT = 36 / (8 * np.sqrt(3) - 9), 24 / (16 * np.sqrt(3) - 27)
 
 
 def members(mask: int) -> list[int]:

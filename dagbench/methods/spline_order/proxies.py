@@ -31,9 +31,7 @@ def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
             if not (wave := finder.best(residual[:SEARCH_ROWS])):
                 break
             rows = wave.rows(own)
-            rows = basis[count : count + 2] = whitened(
-                rows - rows @ basis[:count].T / features.n @ basis[:count]
-            )
+            rows = basis[count : count + 2] = whitened(rows - rows @ basis[:count].T / features.n @ basis[:count])
             residual -= rows @ residual / features.n @ rows
             count, price = count + 2, price + wave_cost(len(wave.variables))
             cost = min(cost, features.n / 2 * np.log(np.mean(residual**2)) + price)
