@@ -6,6 +6,6 @@ prune: 0
 splines: 12
 waves: 4
 wave_variables: 4
-false_edges: 0.01
+false_edges: 0.03
 kicks: 2
 variances: auto # or shared, free

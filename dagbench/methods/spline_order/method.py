@@ -54,6 +54,7 @@ class SplineOrder(Settings):
         odds = evidence(shared, True) - evidence(free, False)
         use_shared = odds > 0 if self.variances == "auto" else self.variances == "shared"
         fits = [without_proxies(fit, T, self.wave_variables) for fit, _, _ in (shared if use_shared else free).choices]
+        fits = without_flukes(fits, self.false_edges * d)
         back = np.argsort(columns)
         notes = {"variances": "shared" if use_shared else "free", "log_odds_of_shared": odds}
         return Estimate(weights=strengths(fits)[np.ix_(back, back)], notes=notes)
@@ -103,11 +104,24 @@ def broad_prior(log_variances: np.ndarray, errors: np.ndarray) -> float:
     return float(special.logsumexp(densities, b=1 / 20 / np.sqrt(d)))
 
 
+def without_flukes(fits: list[Fit], expected_false: float) -> list[Fit]:
+    """Drop the edges that are more likely false than true, judging by how common weak true edges are.
+
+    False edges' profits fall off as exp(-nats). Those of 4 to 44 nats are true, and give the density of true ones.
+    """
+    profits = [{i: fit.without(i).cost - fit.cost for i in members(fit.parents)} for fit in fits]
+    density = (0.5 + sum(4 < profit < 44 for own in profits for profit in own.values())) / 40
+    least = min(4, math.log(expected_false / density))
+    for j, own in enumerate(profits):
+        if own and own[weakest := min(own, key=own.__getitem__)] < least:
+            fits[j] = fits[j].without(weakest)
+    return fits
+
+
 def strengths(fits: list[Fit]) -> np.ndarray:
     """[i, j] is the root of the share of j's variance that i explains, of what the other parents leave."""
     weights = np.zeros((len(fits),) * 2)
     for j, fit in enumerate(fits):
         for i in members(fit.parents):
-            without = fit.node.fit(frozenset(term for term in fit.terms if not term.parents >> i & 1))
-            weights[i, j] = np.sqrt(1 - fit.variance / without.variance)
+            weights[i, j] = np.sqrt(1 - fit.variance / fit.without(i).variance)
     return weights

@@ -13,9 +13,9 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from dagbench.methods.spline_order.features import Wave, wave_cost
+from dagbench.methods.spline_order.noise import shape_gain
 
 SHAPE_ROWS = 20_000  # the noise's shape is judged on this many rows
-SKEW_WEIGHT, PEAK_WEIGHT = 36 / (8 * np.sqrt(3) - 9), 24 / (16 * np.sqrt(3) - 27)  # in the negentropy
 RIDGE = 1e-10
 
 
@@ -109,6 +109,9 @@ class Fit:
             self.children[term] = self.node.fit(frozenset(t for t in self.terms if t.start != term.start) | {term})
         return self.children[term]
 
+    def without(self, parent: int) -> "Fit":
+        return self.node.fit(frozenset(term for term in self.terms if not term.parents >> parent & 1))
+
     @cached_property
     def offers(self) -> list[tuple[int, Term]]:
         """Terms that promise a gain, best first. The promise treats a term's rows as staying uncorrelated."""
@@ -168,12 +171,8 @@ class Fit:
 
     @cached_property
     def shaped_cost(self) -> float:
-        """The cost under a noise density fitted to the residual, by Hyvarinen's (1998) negentropy."""
-        u = self.residual(SHAPE_ROWS)
-        u = ((u - u.mean()) / np.sqrt(u @ u / len(u))).astype(np.float32)
-        bell = np.exp(-u * u / 2)
-        skew, peak = float(u @ bell) / len(u), float(bell.mean()) - np.sqrt(0.5)
-        return self.cost - len(u) * (SKEW_WEIGHT * skew**2 + PEAK_WEIGHT * peak**2)
+        """The cost under a noise density that is fitted to the residual."""
+        return self.cost - shape_gain(self.residual(SHAPE_ROWS))
 
 
 def members(mask: int) -> list[int]:
