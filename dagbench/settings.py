@@ -25,6 +25,8 @@ def build(config: Any, where: str) -> Any:
         cls = pkgutil.resolve_name(config["_target_"])
     except (ImportError, AttributeError, ValueError) as error:
         raise UsageError(f"{where}: cannot load {config['_target_']}: {error}") from error
+    if not inspect.isclass(cls):
+        raise UsageError(f"{where}: `_target_` names a class; for a function, give `file` and `function` instead")
     return checked(cls, settings, where)
 
 

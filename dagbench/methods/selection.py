@@ -16,10 +16,10 @@ class RandomSearch(Settings):
     space: dict[str, list[Any]]
 
     def draw(self) -> list[dict[str, Any]]:
-        """Up to `trials` distinct settings. They are the same for every fit, so fits can share a batch."""
+        """Up to `trials` settings, the method's own first. Every fit gets the same, so fits can share a batch."""
         rng = np.random.default_rng(0)
         space = sorted(self.space.items())
-        drawn: list[dict[str, Any]] = []
+        drawn: list[dict[str, Any]] = [{}]
         for _ in range(100 * self.trials):
             trial = {name: values[rng.integers(len(values))] for name, values in space}
             if trial not in drawn and len(drawn) < self.trials:

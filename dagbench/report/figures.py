@@ -56,12 +56,8 @@ def graphs(groups: list[Group], store: Store) -> tuple[str, Figure] | None:
     colours = np.where(truth.truth, RIGHT, np.where(truth.truth.T, REVERSED, EXTRA))
     for position, (title, graph) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, position)
-        draw(
-            axes,
-            Graph(truth.names, graph),
-            layered(truth.truth),
-            np.where(graph & graph.T & (colours != EXTRA), REVERSED, colours),
-        )
+        undirected = graph & graph.T & (colours != EXTRA)
+        draw(axes, Graph(truth.names, graph), layered(truth.truth), np.where(undirected, REVERSED, colours))
         axes.set_title(title, fontsize=11, parse_math=False)
     legend = "Blue edges are right, orange ones reversed or undirected, and red ones extra."
     return f"True and estimated graphs on {groups[0].setting.title}, seed {first['seed']}. {legend}", figure
@@ -107,9 +103,8 @@ def sample_size(groups: list[Group]) -> tuple[str, Figure] | None:
     if not (panels := dict([(key, own) for key, own in panels.items() if own][:4])):
         return None
     figure = Figure(figsize=(3.4 * len(panels) + 1, 3.2), layout="constrained")
-    for axes, ((title, nodes), own) in zip(
-        figure.subplots(1, len(panels), squeeze=False, sharey=True)[0], panels.items()
-    ):
+    [row] = figure.subplots(1, len(panels), squeeze=False, sharey=True)
+    for axes, ((title, nodes), own) in zip(row, panels.items()):
         for label, line in own.items():
             errors = [(group.sd("f1") or 0) / len(group.ok) ** 0.5 for group in line]
             axes.errorbar(

@@ -53,7 +53,8 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
     slurm = config.hydra.launcher._target_.endswith("SlurmLauncher")
     cluster = config.get("cluster") or {}
     name = f"dagbench-{uuid.uuid4().hex[:8]}"
-    config.hydra.sweep.dir = str(store.folder / "logs" / name)
+    logs = store.folder / "logs" / name
+    config.hydra.sweep.dir = str(logs)
     if slurm:
         config.hydra.launcher.name = name
         if options.device == "cuda" and cluster and not cluster["gpus"]:
@@ -90,20 +91,18 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
     for gpus in sorted({gpus_of(cell) for cell in cells}):
         group = [cell for cell in cells if gpus_of(cell) == gpus]
         threads += [submit(group[first : first + size], gpus) for first in range(0, len(group), size)]
-    yield from watch(
-        store, cells, start, lambda: running(threads, store.folder / "logs" / name, name if slurm else None)
-    )
+    yield from watch(store, cells, start, lambda: running(threads, logs, slurm))
     for error in errors:
         warn(f"launcher: {str(error).strip()}")
 
 
-def running(threads: list[threading.Thread], logs: Path, slurm_name: str | None) -> bool:
+def running(threads: list[threading.Thread], logs: Path, slurm: bool) -> bool:
     """Whether any job may still write. Without accounting, submitit would wait for ever for a cancelled one."""
     waiting = any(thread.is_alive() for thread in threads)
     # submitit leaves one of these scripts for each array that sbatch has accepted.
-    if not waiting or not slurm_name or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads):
+    if not waiting or not slurm or len(list(logs.glob("**/*_submission.sh"))) < sum(t.is_alive() for t in threads):
         return waiting
-    queue = subprocess.run(["squeue", "--noheader", "--name", slurm_name], capture_output=True, check=False)
+    queue = subprocess.run(["squeue", "--noheader", "--name", logs.name], capture_output=True, check=False)
     return bool(queue.returncode or queue.stdout.strip())
 
 
