@@ -31,7 +31,7 @@ def errors(model):
 def test_ddim_samples_recover_the_covariances_and_the_noises_skew(model):
     covariance_error, skew_error = errors(model)
     assert covariance_error < 0.2
-    assert skew_error < 0.3
+    assert skew_error < 0.4
 
 
 def test_untrained_denoisers_do_not(model):

@@ -4,7 +4,7 @@ revision: 1
 output: dag
 prune: 0
 splines: 12
-waves: 4
+waves: 12
 wave_variables: 4
 false_edges: 0.03
 kicks: 2

@@ -83,5 +83,6 @@ def score_named(truth: Graph, estimate: Graph) -> dict[str, Any]:
         for name in names:
             if (first := spellings.setdefault(name.casefold(), name)) in truth.names and name not in truth.names:
                 raise UsageError(f"the truth has {first} and the estimate {name}; spell them alike")
+    names = names or numbered(2)  # two empty edge lists: any nodes will do
     estimate = estimate.over(names, "the estimate", "the truth")
     return score(truth.over(names).adjacency, estimate.adjacency, estimate.weights)

@@ -14,7 +14,8 @@ from dagbench.methods.spline_order.parents import Features, Fit, Node, members
 from dagbench.methods.spline_order.proxies import without_proxies
 from dagbench.settings import Settings
 
-MAX_NODES = 1500  # the Gram matrix takes about 2 GB at 1,000
+MAX_NODES = 1500
+MAX_FEATURES, MAX_VALUES = 20_000, 80_000_000  # nodes get fewer waves than would pass these: 3.2 GB and 0.64 GB
 
 
 class SplineOrder(Settings):
@@ -63,28 +64,31 @@ class SplineOrder(Settings):
         n, d = Z.shape
         K = min(self.splines, max(1, n // 10))
         rate = min(self.false_edges / (d / 2), 0.05)  # a node has d / 2 candidates on average
-        rows = np.empty((d * (K + 2 * self.waves), n))
+        room = min(MAX_FEATURES, MAX_VALUES // n) // d
+        limit = min(self.waves, max(1, (room - K) // 2))
+        rows = np.empty((d * (K + 2 * limit), n))
         for i in range(d):
             rows[i * K : (i + 1) * K] = ordered_basis(Z[:, i], T[:, i], K)
         additive = Features(rows[: d * K], K, [[]] * d, rate)
         finder = WaveSearch(T, self.wave_variables, additive.parent_price)
-        waves = [self.waves_of(Node(additive, j), finder) for j in range(d)]
+        waves = [waves_of(Node(additive, j), finder, limit) for j in range(d)]
         del additive.gram
         for k, wave in enumerate(wave for own in waves for wave in own):
             rows[d * K + 2 * k : d * K + 2 * k + 2] = wave.rows(T)
         return Features(rows[: d * K + 2 * sum(map(len, waves))], K, waves, rate)
 
-    def waves_of(self, node: Node, finder: WaveSearch) -> list[Wave]:
-        """Waves that explain what splines of all the other variables leave of a node."""
-        blanket = node.choose(-1).fit
-        residual, known = blanket.residual(SEARCH_ROWS), set(members(blanket.parents))
-        waves: list[Wave] = []
-        while len(waves) < self.waves and (wave := finder.best(residual, known, [node.j])):
-            rows = wave.rows(finder.T)
-            residual = residual - (rows @ residual / len(residual)) @ rows
-            known |= set(wave.variables)
-            waves.append(wave)
-        return waves
+
+def waves_of(node: Node, finder: WaveSearch, limit: int) -> list[Wave]:
+    """Waves that explain what splines of all the other variables leave of a node."""
+    blanket = node.choose(-1).fit
+    residual, known = blanket.residual(SEARCH_ROWS), set(members(blanket.parents))
+    waves: list[Wave] = []
+    while len(waves) < limit and (wave := finder.best(residual, known, [node.j])):
+        rows = wave.rows(finder.T)
+        residual = residual - (rows @ residual / len(residual)) @ rows
+        known |= set(wave.variables)
+        waves.append(wave)
+    return waves
 
 
 def floor_prior(log_variances: np.ndarray, errors: np.ndarray) -> float:
