@@ -9,7 +9,7 @@ grids:
     data: gp,post_nonlinear
     seed: 0..9
   - method: &slow gran_dag,gae,diffusion_paper
-    data: linear_gauss,nonlinear_gauss
+    data: nonlinear_gauss
     scale: standardized,iscm
     seed: 0..9
   - method: *slow
@@ -17,10 +17,6 @@ grids:
     seed: 0..9
   - method: diffan # it standardises for itself, so experiment=paper covers that case
     data: gp,post_nonlinear
-    seed: 0..9
-  - method: diffan
-    data: nonlinear_gauss
-    scale: iscm
     seed: 0..9
   - method: &large spline_order,diffusion,pc,cam,notears
     data: linear_gauss,nonlinear_gauss

@@ -9,7 +9,7 @@ REACH, BINS = 12, 960  # standard deviations each way
 
 @cache
 def log_ratios() -> np.ndarray:
-    """(shapes, bins) log densities over a Gaussian's: a grid of standardised sinh-arcsinh distributions."""
+    """(bins, shapes) log densities over a Gaussian's: a grid of standardised sinh-arcsinh distributions."""
     skew, tail = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(-1.5, 1.5, 31), 1.15 ** np.arange(-7, 8)))
     nodes, weights = np.polynomial.hermite_e.hermegauss(100)
     draws, weights = np.sinh((np.arcsinh(nodes) + skew) / tail), weights[:, None] / weights.sum()
@@ -19,11 +19,13 @@ def log_ratios() -> np.ndarray:
     x = mean + sd * u
     angle = tail * np.arcsinh(x) - skew
     density = sd * tail * np.cosh(angle) / np.hypot(1, x) * np.exp(-(np.sinh(angle) ** 2) / 2)
-    return (np.log(density + 1e-5 * np.exp(-np.abs(u) / 2)) + u**2 / 2).astype(np.float32)  # no outlier is impossible
+    density += 1e-5 * np.exp(-np.abs(u) / 2)  # no outlier is impossible
+    return np.ascontiguousarray((np.log(density) + u**2 / 2).T, dtype=np.float32)
 
 
 def shape_gain(residual: np.ndarray) -> float:
     """The best shape's log-likelihood less the Gaussian's, in nats."""
     u = (residual - residual.mean()) / (residual.std() + 1e-300)
-    counts = np.bincount(((u + REACH) * (BINS / 2 / REACH)).clip(0, BINS - 1).astype(int), minlength=BINS)
-    return float((log_ratios() @ counts.astype(np.float32)).max())
+    bins = ((u + REACH) * (BINS / 2 / REACH)).clip(0, BINS - 1).astype(int)
+    counts = np.bincount(bins - (first := bins.min())).astype(np.float32)
+    return float((counts @ log_ratios()[first : first + len(counts)]).max())

@@ -4,7 +4,8 @@ Sets of nodes are bit masks. Costs are in nats: n / 2 log(unexplained variance),
 parent and each term. Remembering the steps as a tree is BOSS's idea (Andrews et al., 2023).
 """
 
-from functools import cached_property
+import math
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,9 +47,7 @@ class Features:
             masks = [sum(1 << i for i in wave.variables) for wave in own]
             self.waves.append([Term(start + 2 * k, 2, m, wave_cost(m.bit_count())) for k, m in enumerate(masks)])
             start += 2 * len(own)
-
-    def spline(self, i: int, size: int) -> Term:
-        return Term(i * self.K, size, 1 << i, self.size_prices[size - 1])
+        self.spline = cache(lambda i, size: Term(i * K, size, 1 << i, float(prices[size - 1] - prices[0])))
 
 
 class Choice(NamedTuple):
@@ -96,13 +95,12 @@ class Fit:
         )
         self.price = features.parent_price * self.parents.bit_count() + sum(term.price for term in terms)
         self.free_rows = features.n - len(self.columns)
-        self.variance = self.factor()[-1, -1] ** 2  # unexplained, as a share of the node's own
-        self.cost = features.n / 2 * np.log(self.variance) + self.price
+        self.variance = max(float(self.factor()[-1, -1]) ** 2, RIDGE)  # unexplained, as a share of the node's own
+        self.cost = features.n / 2 * math.log(self.variance) + self.price
 
-    def factor(self, columns: np.ndarray | None = None) -> np.ndarray:
+    def factor(self) -> np.ndarray:
         """The Cholesky factor of the Gram matrix of the regressors and, last, the node."""
-        columns = self.columns if columns is None else columns
-        return dpotrf(self.node.features.gram[columns[:, None], columns], lower=True)[0]
+        return dpotrf(self.node.features.gram[self.columns[:, None], self.columns], lower=True)[0]
 
     def grown(self, term: Term) -> "Fit":
         if term not in self.children:
@@ -131,7 +129,8 @@ class Fit:
         gains[members(self.parents)] += features.parent_price
         gains[j] = 0
         sizes, gains = gains.argmax(1) + 1, gains.max(1)
-        offers = [(gains[i], features.spline(i, int(sizes[i]))) for i in np.flatnonzero(gains > 0).tolist()]
+        good = np.flatnonzero(gains > 0)
+        offers = list(zip(gains[good].tolist(), map(features.spline, good.tolist(), sizes[good].tolist())))
         for wave in features.waves[j]:
             gain = -n / 2 * np.log(max(1 - shares[wave.start : wave.start + 2].sum(), 1e-12)) - wave.price
             offers.append((gain - features.parent_price * (wave.parents & ~self.parents).bit_count(), wave))
