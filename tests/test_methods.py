@@ -31,10 +31,9 @@ NEED_NOT_FIND_IT = {"empty", "random", "r2_sort"}
 def collider(nonlinear=False, n=500):
     """B -> A <- C, which each method's assumptions identify."""
     rng = np.random.default_rng(1000)
-    if nonlinear:
-        a, b, c = rng.standard_normal((3, n))
-        return np.column_stack([b**2 + 2 * np.sin(2 * c) + a / 3, b, c])
     a, b, c = rng.uniform(-1.7, 1.7, (3, n))
+    if nonlinear:
+        return np.column_stack([b**2 + np.sin(2 * c) + rng.standard_normal(n), b, c])
     return np.column_stack([1.2 * b + 0.9 * c + a, b, c])
 
 
