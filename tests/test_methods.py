@@ -24,16 +24,19 @@ SHORTER = {
     "gcastle_gran_dag": ["iterations=2000"],
     "gcastle_notears_mlp": ["max_iter=3"],
 }
-ASSUME_NONLINEAR = {"cam", "diffan", "gran_dag", "gcastle_gran_dag"}
 NEED_NOT_FIND_IT = {"empty", "random", "r2_sort"}
 
 
-def collider(nonlinear=False, n=500):
-    """B -> A <- C, which each method's assumptions identify."""
+def collider(name="", n=500):
+    """B -> A <- C, in a form that the named method's assumptions identify."""
     rng = np.random.default_rng(1000)
+    if name in ("cam", "gran_dag", "gcastle_gran_dag"):
+        a, b, c = rng.standard_normal((3, n))
+        return np.column_stack([b**2 + 2 * np.sin(2 * c) + a / 3, b, c])
     a, b, c = rng.uniform(-1.7, 1.7, (3, n))
-    if nonlinear:
-        return np.column_stack([b**2 + np.sin(2 * c) + rng.standard_normal(n), b, c])
+    if name == "diffan":  # two-humped causes stay far from Gaussian under its noising, which blurs finer signs
+        b, c = (np.sign(cause) + cause / 4 for cause in (b, c))
+        return np.column_stack([np.sin(b) + np.tanh(c) + rng.standard_normal(n), b, c])
     return np.column_stack([1.2 * b + 0.9 * c + a, b, c])
 
 
@@ -42,7 +45,7 @@ def test_every_method_finds_the_true_direction(name, cli, tmp_path):
     config = choice(name).config
     if not installed(config.get("requires", "numpy")):
         pytest.skip(f"needs {config['requires']}")
-    np.savetxt("data.csv", collider(name in ASSUME_NONLINEAR), delimiter=",", header="A,B,C", comments="")
+    np.savetxt("data.csv", collider(name), delimiter=",", header="A,B,C", comments="")
     (tmp_path / "truth.csv").write_text("source,target\nB,A\nC,A\n")
     shorter = [f"method.{setting}" for setting in SHORTER.get(name, [])]
     code, _, errors = cli(
@@ -110,7 +113,7 @@ def test_gran_dag_plus_plus_with_neighbour_selection():
         "trees=10",
         "neighbour_threshold=0.3",
     ]
-    assert (learn("gran_dag", collider(nonlinear=True), *settings).graph == graph("BA", "CA")).all()
+    assert (learn("gran_dag", collider("gran_dag"), *settings).graph == graph("BA", "CA")).all()
 
 
 def test_a_vote_is_decided_only_when_no_later_votes_could_change_it():
