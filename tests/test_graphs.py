@@ -118,6 +118,12 @@ def test_thresholding_leaves_the_stronger_direction_and_counts_the_removal():
     assert estimate.notes["cycle_removals"] == 1
 
 
+def test_a_self_loop_is_a_cycle_to_remove_where_a_dag_is_promised():
+    estimate = Estimate(weights=np.array([[0.8, 0.9], [0, 0]]))
+    assert finish(estimate, np.eye(2), 0.3, True).tolist() == [[False, True], [False, False]]
+    assert estimate.notes["cycle_removals"] == 1
+
+
 def test_the_papers_threshold_is_half_the_mean_weight_rounded():
     weights = np.array([[0, 2.0, 0.45], [0, 0, 0.55], [0, 0, 0]])  # half the mean is 0.5
     assert (finish(Estimate(weights=weights), np.eye(3), "half_mean", True) == graph("AB", "BC")).all()

@@ -48,7 +48,7 @@ def finish(estimate: Estimate, X: np.ndarray, rule: Any, promises_dag: bool) -> 
             strength = strength * (strength >= level)
     else:
         raise ValueError("the method returned neither a graph nor weights")
-    if loops := np.flatnonzero(strength.diagonal()).tolist():
+    if not promises_dag and (loops := np.flatnonzero(strength.diagonal()).tolist()):
         raise ValueError(f"the method returned self-loops, at columns {loops}")
     graph = strength > 0
     if promises_dag or rule is not None:

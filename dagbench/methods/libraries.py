@@ -38,7 +38,6 @@ class GCastle(Adapter):
         model.learn(X)
         weights = getattr(model, "weight_causal_matrix", None)
         graph = np.asarray(model.causal_matrix) != 0
-        np.fill_diagonal(graph, False)  # its DAG-GNN only penalises self-loops
         return Estimate(graph, None if weights is None else np.asarray(weights))
 
 
