@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from dagbench.sweep.planning import plan
 if TYPE_CHECKING:
     from dagbench.methods.diffusion.model import FittedDiffusion
 
-Samples = pd.DataFrame | np.ndarray | str | Path
+Samples: TypeAlias = pd.DataFrame | np.ndarray | str | Path
 
 
 def simulate(

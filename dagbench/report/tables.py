@@ -15,7 +15,7 @@ from dagbench.runs.store import write_atomically
 
 NAMES = {"tpr": "TPR", "fdr": "FDR", "shd": "SHD", "f1": "F1", "nnz": "NNZ", "sid": "SID"}
 BEST = {"tpr": max, "f1": max, "fdr": min, "shd": min, "sid": min, "shd_cpdag": min}
-MAX_COLUMNS = 12  # past this, the paper's methods get a table to themselves
+MAX_COLUMNS = 16  # past this, the paper's methods get a table to themselves
 RESAMPLES = 2000
 
 
