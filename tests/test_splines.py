@@ -26,8 +26,8 @@ def test_fits_and_p_values_match_mgcv():
         assert gcv == pytest.approx(expected["mean_squared_error"] / (len(X) - expected["edf"]) ** 2, rel=1e-2)
         assert ((ours.p_values() < 0.001) == (theirs < 0.001)).all()
         # mgcv's tail probabilities are good to about 1e-5, and GCV can have several minima.
-        close += list(np.isclose(ours.p_values(), theirs, rtol=0.1, atol=2e-5))
-    assert np.mean(close) > 0.9
+        close.append(np.allclose(ours.p_values(), theirs, rtol=0.1, atol=2e-5))
+    assert sum(close) >= 20  # of 24
 
 
 def test_eigenpairs_match_a_dense_solver():
