@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from dagbench.errors import UsageError
+from dagbench.runs.cell import Cell
 from dagbench.runs.provenance import installed
 
 
@@ -21,6 +22,11 @@ def gpus_for(device: str) -> list[str]:
         raise UsageError(f"device=cuda, but torch {installed('torch')} sees no GPU; use device=cpu or device=auto")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return [name.strip() for name in visible.split(",")][:count] if visible else [str(i) for i in range(count)]
+
+
+def gpus_for_cells(cells: list[Cell], device: str) -> list[str]:
+    """None are looked for unless some cell would use one."""
+    return gpus_for(device) if any(cell.uses_gpu for cell in cells) else []
 
 
 def gpu_count() -> int:

@@ -19,7 +19,7 @@ from omegaconf import DictConfig
 from dagbench.errors import UsageError, warn
 from dagbench.runs import provenance
 from dagbench.runs.cell import Cell
-from dagbench.runs.devices import gpus_for
+from dagbench.runs.devices import gpus_for_cells
 from dagbench.runs.options import Options
 from dagbench.runs.plans import read_plan, write_plan
 from dagbench.runs.pool import Pool
@@ -41,7 +41,7 @@ class Job:
     def __call__(self, config: DictConfig) -> None:
         store = Store(self.options.out)
         cells = unfinished([read_plan(self.plan)[config.job]], store, self.since)
-        gpus = gpus_for(self.options.device) if any(cell.uses_gpu for cell in cells) else []
+        gpus = gpus_for_cells(cells, self.options.device)
         for record in Pool(cells, self.options, gpus).run(store):
             print(record["id"], record["status"], record.get("error", ""), file=sys.stderr)
 

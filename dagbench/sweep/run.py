@@ -6,7 +6,7 @@ from contextlib import closing
 
 from dagbench.errors import UsageError
 from dagbench.runs import provenance
-from dagbench.runs.devices import gpus_for
+from dagbench.runs.devices import gpus_for, gpus_for_cells
 from dagbench.runs.plans import write_plan
 from dagbench.runs.pool import Pool
 from dagbench.runs.store import Record, Store
@@ -29,7 +29,7 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         check(cells, own_configs=configs.folder is not None)
         if launcher == "BasicLauncher":
             write_plan(store, cells)
-            gpus = gpus_for(options.device) if any(cell.uses_gpu for cell in cells) else []
+            gpus = gpus_for_cells(cells, options.device)
             fitting = Pool(cells, options, gpus).run(store)
         else:
             from dagbench.sweep.launching import launch
@@ -45,7 +45,8 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
             if options.force and record.get("finished", start) < start:  # the refit failed; the old record stays
                 record = store.read(store.path(planned["id"], ok=False)) or planned | {"status": "missing"}
             records.append(record | {key: planned[key] for key in ("method", "data", "changes")})
-    fitted, bad = (sum(len(cell.replicates) for cell in cells), sum(record["status"] != "ok" for record in records))
+    fitted = sum(len(cell.replicates) for cell in cells)
+    bad = sum(record["status"] != "ok" for record in records)
     summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {bad} failed or missing"
     print(f"{summary}. Records are in {options.out}", file=sys.stderr)
     return records
