@@ -21,6 +21,7 @@ run: install ## Fit DAG-Diffusion to nonlinear data
 tables: install ## Fit what results/paper lacks, then write its tables
 	$(BIN)/dagbench run -m experiment=$(STUDY) out=results/paper >/dev/null
 	$(BIN)/python scripts/pack_study.py $(STUDY) results/paper
+	rm -rf results/paper/tables
 	$(BIN)/dagbench tables results/paper
 
 report: tables ## Also write the figures and results/paper/report.html

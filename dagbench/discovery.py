@@ -45,7 +45,7 @@ class Discovery(Reading):
         X, back = (Z if self.scale == "standardized" else X)[:, order], np.ix_(*[np.argsort(order)] * 2)
         check_method(method)
         with contextlib.redirect_stdout(sys.stderr):  # libraries print
-            learner = Learner(method, "cuda" if gpus_for(self.device) and method.config.get("batched") else "cpu")
+            learner = Learner(method, "cuda" if method.uses_gpu and gpus_for(self.device) else "cpu")
             with one_thread():
                 [(graph, weights)] = fitted(learner, [X], [self.seed])
                 frequency = self.frequencies(learner, X)[back] if self.bootstrap else None

@@ -158,3 +158,29 @@ def test_tuning_keeps_the_best_bic_and_records_every_trial(cli, tmp_path):
     trials = {trial["settings"].get("prune"): trial for trial in record["notes"]["trials"]}
     assert trials[0.3]["bic"] < trials[1.5]["bic"] < trials[100]["bic"] == 0
     assert record["edges"] == min(trials[0.3], trials[None], key=lambda trial: trial["bic"])["edges"]
+
+
+def trials_of(*overrides):
+    return cell("method=diffusion_paper", "tune=bic", *overrides).method.trials
+
+
+def test_a_setting_that_refers_to_a_searched_one_follows_it():
+    trials = trials_of("tune.trials=20")
+    assert len({repr(trial) for trial in trials}) == 20
+    assert trials[0] == {}
+    assert {trial.get("learning_rate") for trial in trials} == {None, 5e-5, 1e-4}
+    assert all(trial.get("denoiser_rate") == trial.get("learning_rate") for trial in trials)
+
+
+def test_a_setting_that_the_user_gives_is_not_searched():
+    assert not any("rounds" in trial for trial in trials_of("method.rounds=12"))
+    assert not any("rounds" in trial for trial in trials_of("method.rounds=15"))  # which is also its default
+    assert not any("denoiser_rate" in trial for trial in trials_of("method.denoiser_rate=0.01"))
+
+
+@pytest.mark.parametrize("space", ["{prune: []}", "{prune: 0.3}", "{prune: [0.3, thick]}", "{thickness: [1, 2]}"])
+def test_a_bad_space_is_refused_before_any_fit(cli, tmp_path, space):
+    (tmp_path / "method").mkdir()
+    (tmp_path / "method/searched.yaml").write_text(f"defaults: [var_sort, _self_]\nspace: {space}")
+    assert cli("run", "-cd", ".", "method=searched", "tune=bic", "seed=0")[0] == 2
+    assert not (tmp_path / "results/runs").exists()

@@ -9,10 +9,11 @@ import pytest
 from helpers import CONFIGS, write_method
 from scipy import stats
 
+from dagbench.report.columns import cells
 from dagbench.report.groups import grouped
+from dagbench.report.overviews import equal_pruning, paired_difference
 from dagbench.report.published import verdict
 from dagbench.report.table import Best, Table
-from dagbench.report.tables import cells, paired_difference
 from dagbench.runs.store import Store
 from dagbench.sweep.checks import unfinished
 from dagbench.sweep.planning import plan
@@ -63,6 +64,24 @@ def test_the_paired_interval_matches_scipys():
     expected = stats.bootstrap([gap], np.mean, method="percentile", random_state=0).confidence_interval
     assert [float(number) for number in re.findall(r"[\d.]+", text)] == pytest.approx([gap.mean(), *expected], abs=0.2)
     assert isinstance(text, Best)
+
+
+def test_equal_pruning_lines_up_given_rules_with_methods_own():
+    def pruned(method, shd, rule, given):
+        changes = {"method": {"prune": rule} if given else {}, "data": {}}
+        return [record | {"changes": changes} for record in records(method, [shd], prune=rule)]
+
+    own = pruned("a", 1, 0.3, False) + pruned("b", 2, "significance", False)
+    assert not list(equal_pruning(grouped(own)))
+    [table] = equal_pruning(grouped(own + pruned("a", 3, "significance", True) + pruned("b", 4, 0.3, True)))
+    assert table.header[-2:] == ["a", "b"]
+    assert [row[3:] for row in table.rows[::2]] == [["0.3", "SHD", "1.0", "4.0"], ["significance", "SHD", "3.0", "2.0"]]
+
+
+def test_a_batchs_shared_time_shows_no_spread():
+    for batch, expected in [(1, "0.50 ± 0.00"), (2, "0.50")]:
+        [group] = grouped([record | {"seconds": 0.5, "batch": batch} for record in records("a", [1, 2])])
+        assert group.text("seconds") == expected
 
 
 def test_verdicts():

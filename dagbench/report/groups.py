@@ -26,6 +26,10 @@ class Setting(NamedTuple):
         return *self[:-1], len(self.instance), self.instance
 
     @property
+    def pooled(self) -> bool:
+        return self.instance.startswith("all of")
+
+    @property
     def title(self) -> str:
         scale = {} if self.scale == "raw" else {"scale": self.scale}
         instance = {"instance": self.instance} if self.instance else {}
@@ -56,6 +60,8 @@ class Group:
         return statistics.fmean(values) if (values := self.values(metric)) else None
 
     def sd(self, metric: str) -> float | None:
+        if metric.endswith("seconds") and any(record["batch"] > 1 for record in self.ok):
+            return None  # a batch has one time, so its fits show no spread
         return statistics.stdev(values) if len(values := self.values(metric)) > 1 else None
 
     def complete(self, metric: str) -> bool:

@@ -56,6 +56,16 @@ class Choice:
 
         return canonical({key: by_content(value) for key, value in self.config.items() if key not in DESCRIPTIVE})
 
+    @property
+    def uses_gpu(self) -> bool:
+        """Whether it would, given one. gCastle's methods, and users', do when told to."""
+        return bool(self.config.get("batched")) or self.config.get("device_type") == "gpu"
+
+    @property
+    def trials(self) -> list[dict[str, Any]]:
+        """The changes that a search tries; without a search, no change."""
+        return self.config.get("tune", {}).get("trials", [{}])
+
     def build(self, where: str, **changes: Any) -> Any:
         from dagbench.settings import build
 
@@ -90,11 +100,6 @@ class Cell:
     @property
     def batched(self) -> bool:
         return bool(self.method.config.get("batched"))
-
-    @property
-    def uses_gpu(self) -> bool:
-        """Whether it would, given one. gCastle's methods, and users', do when told to."""
-        return self.batched or self.method.config.get("device_type") == "gpu"
 
     def identity(self, replicate: Replicate) -> str:
         return digest([self.key, *replicate])

@@ -26,7 +26,7 @@ def gpus_for(device: str) -> list[str]:
 
 def gpus_for_cells(cells: list[Cell], device: str) -> list[str]:
     """None are looked for unless some cell would use one."""
-    return gpus_for(device) if any(cell.uses_gpu for cell in cells) else []
+    return gpus_for(device) if any(cell.method.uses_gpu for cell in cells) else []
 
 
 def gpu_count() -> int:

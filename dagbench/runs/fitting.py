@@ -15,7 +15,7 @@ from dagbench.graphs.metrics import score
 from dagbench.graphs.sortability import r_squared, sortability
 from dagbench.methods.estimate import Estimate
 from dagbench.methods.finishing import finish
-from dagbench.methods.selection import RandomSearch, bic
+from dagbench.methods.selection import bic
 from dagbench.runs.cell import Cell, Choice
 
 
@@ -29,9 +29,7 @@ class Learner:
     """A configured method with its pruning and its search over settings. It is given samples, never a truth."""
 
     def __init__(self, choice: Choice, device: str = "cpu") -> None:
-        self.config, self.device = choice.config, device
-        self.search = RandomSearch(**self.config["tune"]) if "tune" in self.config else None
-        self.trials = self.search.draw() if self.search else [{}]
+        self.config, self.trials, self.device = choice.config, choice.trials, device
         self.methods = [choice.build("method", **trial) for trial in self.trials]
 
     def __call__(self, samples: list[np.ndarray], seeds: list[int]) -> list[Outcome]:
@@ -52,7 +50,7 @@ class Learner:
         return outcomes
 
     def best(self, X: np.ndarray, outcomes: list[Outcome]) -> Outcome:
-        if not self.search:
+        if "tune" not in self.config:
             return outcomes[0]
         scores = [None if outcome.graph is None else bic(X, outcome.graph) for outcome in outcomes]
         chosen = int(np.argmin([np.inf if value is None else value for value in scores]))

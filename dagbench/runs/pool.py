@@ -39,7 +39,7 @@ class Pool:
             self.queue_of(cell).extend(split(cell, math.ceil(len(cell.replicates) / size)))
 
     def queue_of(self, task: Cell) -> deque[Cell]:
-        return self.gpu_queue if task.uses_gpu and self.gpus else self.cpu_queue
+        return self.gpu_queue if task.method.uses_gpu and self.gpus else self.cpu_queue
 
     def run(self, store: Store) -> Generator[Record, None, None]:
         """Record every fit, and yield each as it is recorded. However this ends, no worker outlives it."""

@@ -7,7 +7,6 @@ from dagbench.errors import UsageError, warn
 from dagbench.runs import provenance
 from dagbench.runs.cell import Cell, Choice, digest
 from dagbench.runs.store import Store
-from dagbench.settings import checked
 
 PEERS = {"lingam", "dagma", "flopsearch"}
 
@@ -50,18 +49,17 @@ def check(cells: list[Cell], own_configs: bool) -> None:
     for method in {digest(cell.method.settings): cell.method for cell in cells}.values():
         if own_configs or method.changes.keys() - {"prune", "tune"}:
             with contextlib.redirect_stdout(sys.stderr):
-                method.build("method")
+                for trial in method.trials:
+                    method.build("method", **trial)
 
 
 def check_method(method: Choice) -> None:
     from dagbench.methods.finishing import parse_rule
-    from dagbench.methods.selection import RandomSearch
 
     config = method.config
     if (package := config.get("requires")) and not provenance.installed(package):
         extra = " (or, in a checkout, pip install '.[peers]')" if package in PEERS else ""
         raise UsageError(f"{method.name} needs {package}: pip install {package}{extra}")
-    if config.get("prune") is not None:
-        parse_rule(config["prune"])
-    if "tune" in config:
-        checked(RandomSearch, config["tune"], "tune")
+    for trial in method.trials:
+        if (rule := (config | trial).get("prune")) is not None:
+            parse_rule(rule)

@@ -85,7 +85,7 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
         return thread
 
     def gpus_of(cell: Cell) -> int:
-        return cluster.get("gpus", 0) if cell.uses_gpu and options.device != "cpu" else 0
+        return cluster.get("gpus", 0) if cell.method.uses_gpu and options.device != "cpu" else 0
 
     threads, size = [], cluster.get("array_size", len(cells))
     for gpus in sorted({gpus_of(cell) for cell in cells}):

@@ -20,6 +20,7 @@ from dagbench.runs.options import Options
 from dagbench.settings import checked
 from dagbench.sweep.configs import CONFIG_ERRORS, GROUPS, Configs, one_line, resolved
 from dagbench.sweep.own import with_defaults, with_files
+from dagbench.sweep.search import RandomSearch
 
 MAX_SEEDS = 100_000
 MAX_FITS = 1_000_000
@@ -146,17 +147,22 @@ class Planner:
             self.offered |= {key for key in leaves(config.get(group) or {}, f"{group}.") if is_setting(key)}
         changes: dict[str, dict[str, Any]] = {"method": {}, "data": {}, "tune": {}}
         prune = point.get("prune", config["prune"])
-        for key, value in (point | ({} if prune is None else {"method.prune": prune})).items():
+        given = point | ({} if prune is None else {"method.prune": prune})
+        for key, value in given.items():
             if key in ("seed", "scale"):
                 config[key] = value
             elif key.partition(".")[0] in changes and "." in key and is_setting(key):
                 self.apply(config, changes, key, value, key in added)
-        config = resolved({key: config.get(key) for key in CELL_KEYS})
+        written = {key: config.get(key) for key in CELL_KEYS}
+        config = resolved(written)
         method, data = (with_files(group, config[group], self.configs.folder) for group in ("method", "data"))
         if config["tune"] and method.get("space"):
-            space = {key: values for key, values in method["space"].items() if key not in changes["method"]}
-            method["tune"] = config["tune"] | {"space": space}
-            changes["method"] |= {"tune": names["tune"], **changes["tune"]}
+            search = checked(RandomSearch, config["tune"] | {"space": method["space"]}, "tune")
+            fixed = {
+                name: canonical(method[name]) for name in search.space if f"method.{name}" in given and name in method
+            }
+            method["tune"] = {"criterion": search.criterion, "trials": search.draw(written, fixed)}
+            changes["method"] |= {**fixed, "tune": names["tune"], **changes["tune"]}
             self.used.add("tune")
         if config["scale"] not in SCALES:
             raise unknown("scale", str(config["scale"]), SCALES)
