@@ -1,25 +1,34 @@
-"""Compare two folders of results, fit by fit and cell by cell: compare_studies.py OLD NEW."""
+"""Compare what was fitted afresh with the same fits in an earlier folder: compare_studies.py OLD NEW.
+
+Lists the cells in which any graph differs, and fails if one is incomplete or its SHD does not agree.
+"""
 
 import sys
+from dataclasses import replace
 
 from dagbench.report.groups import grouped
 from dagbench.report.listings import aligned
 from dagbench.report.published import verdict
+from dagbench.runs.plans import all_fits
 from dagbench.runs.store import Store
 
 if __name__ == "__main__":
-    old, new = (
-        {(g.label, g.setting): g for g in grouped(Store(folder).records(edges=True))} for folder in sys.argv[1:3]
-    )
-    rows = [["method", "data", "nodes", "samples", "same graph", "old SHD", "new SHD", "verdict"]]
-    for (label, setting), then in old.items():
-        where = [label, setting.title, str(setting.nodes), str(setting.samples)]
-        if not (now := new.get((label, setting))) or len(now.ok) < len(then.ok):
-            rows.append([*where, "", then.text("shd"), "", "incomplete"])
+    old = {record["id"]: record for record in Store(sys.argv[1]).records(edges=True) if record["status"] == "ok"}
+    new = all_fits(sys.argv[2], edges=True)
+    same = {fit["id"] for fit in new if fit["status"] == "ok" and fit["edges"] == old.get(fit["id"], {}).get("edges")}
+    rows = []
+    for now in grouped(new):
+        ids = [record["id"] for record in now.records]
+        if same.issuperset(ids):
             continue
-        graphs = {record["id"]: record["edges"] for record in now.ok}
-        same = sum(graphs.get(record["id"]) == record["edges"] for record in then.ok)
-        result = verdict("shd", now.mean("shd"), now.sd("shd") or 0, then.mean("shd"), then.sd("shd") or 0)
-        rows.append([*where, f"{same}/{len(then.ok)}", then.text("shd"), now.text("shd"), result])
-    print(aligned(rows))
-    sys.exit(any(row[-1] != "agrees" for row in rows[1:]))
+        then = replace(now, records=[old.get(identity, {"status": "missing"}) for identity in ids])
+        if now.complete("shd") and then.complete("shd"):
+            result = verdict("shd", now.mean("shd"), now.sd("shd") or 0, then.mean("shd"), then.sd("shd") or 0)
+        else:
+            result = "incomplete"
+        where = [now.label, now.setting.title, str(now.setting.nodes), str(now.setting.samples)]
+        rows.append([*where, f"{len(same.intersection(ids))}/{len(ids)}", then.text("shd"), now.text("shd"), result])
+    if rows:
+        print(aligned([["method", "data", "nodes", "samples", "same graph", "old SHD", "new SHD", "verdict"], *rows]))
+    print(f"{len(same):,} of {len(new):,} fits gave the same graph.")
+    sys.exit(any(row[-1] != "agrees" for row in rows))

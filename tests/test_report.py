@@ -1,6 +1,8 @@
+import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -129,3 +131,20 @@ def test_the_committed_study_is_complete_and_current():
     study, store = (plan(CONFIGS, [f"experiment={experiments}"], multirun=True).cells, Store(ROOT / "results/paper"))
     assert not [(cell.method.name, cell.data.name) for cell in unfinished(study, store)]
     assert store.packed.keys() == {cell.identity(replicate) for cell in study for replicate in cell.replicates}
+
+
+def test_a_repeated_study_is_compared_fit_by_fit(cli):
+    def compare():
+        command = [sys.executable, ROOT / "scripts/compare_studies.py", "old", "new"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    cli("run", "-m", "method=random,empty", "seed=0..2", "out=old")
+    cli("run", "method=random", "seed=0..2", "out=new")
+    assert (compare().returncode, compare().stdout) == (0, "3 of 3 fits gave the same graph.\n")
+    old = Store("old")
+    for record in old.records(edges=True):
+        old.path(record["id"]).write_text(json.dumps(record | {"shd": 99, "edges": []}))
+    assert compare().returncode == 1
+    assert re.search(r"0/3 +99.0 .* better", compare().stdout)
+    cli("run", "method=random", "seed=3", "out=new")
+    assert "incomplete" in compare().stdout
