@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STUDY := paper,rivals,ablation,sample_size,robustness
+STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag
 
 # Linux without an NVIDIA driver gets the CPU build of torch. Elsewhere, and with TORCH=torch
 # (a cluster's login node, say), pip picks the platform's usual build.
