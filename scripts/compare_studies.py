@@ -22,13 +22,15 @@ if __name__ == "__main__":
         if same.issuperset(ids):
             continue
         then = replace(now, records=[old.get(identity, {"status": "missing"}) for identity in ids])
-        if now.complete("shd") and then.complete("shd"):
-            result = verdict("shd", now.mean("shd"), now.sd("shd") or 0, then.mean("shd"), then.sd("shd") or 0)
-        else:
+        if not (now.complete("shd") and then.complete("shd")):
             result = "incomplete"
+        elif len(ids) == 1:  # no spread to judge it by; the row that pools its sets has one
+            result = "one fit"
+        else:
+            result = verdict("shd", now.mean("shd"), now.sd("shd"), then.mean("shd"), then.sd("shd"))
         where = [now.label, now.setting.title, str(now.setting.nodes), str(now.setting.samples)]
         rows.append([*where, f"{len(same.intersection(ids))}/{len(ids)}", then.text("shd"), now.text("shd"), result])
     if rows:
         print(aligned([["method", "data", "nodes", "samples", "same graph", "old SHD", "new SHD", "verdict"], *rows]))
     print(f"{len(same):,} of {len(new):,} fits gave the same graph.")
-    sys.exit(any(row[-1] != "agrees" for row in rows))
+    sys.exit(any(row[-1] not in ("agrees", "one fit") for row in rows))

@@ -119,6 +119,7 @@ def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
     )
     assert table.random["SHD"] == f"{shd.mean():.1f} ± {shd.std():.1f}"
     assert table.mine["F1"] == "0.00 (1/2)"
+    assert set(pd.read_csv("results/runs/tables/nonlinear_gauss_by_sample_size.csv").samples) == {100, 1000}
     page = Path("results/runs/report.html").read_text()
     assert page.count("data:image/png") == 4
     assert "&lt;script&gt;" in page

@@ -10,7 +10,7 @@ grids:
     prune: significance,0.3
     seed: 0..4
   - method: diffusion_paper
-    data: linear_gauss,nonlinear_gauss
-    data.nodes: 50
+    data: linear_gauss,linear_gumbel,nonlinear_gauss,nonlinear_gumbel
+    data.nodes: 10,50
     prune: 0.3
     seed: 0..9

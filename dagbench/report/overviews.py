@@ -41,7 +41,8 @@ def differences(groups: list[Group]) -> Iterator[Table]:
             f"{NAMES[metric]} minus that of {labels[0]}, on the same data",
             groups,
             lambda row, metric=metric: [paired_difference(group, row[0], metric) for group in row],  # type: ignore[misc]
-            "Mean and 95% paired bootstrap interval over seeds or sets; bold where the interval leaves out zero.",
+            "Mean and 95% paired bootstrap interval over seeds or sets; bold where the interval leaves out zero. "
+            "On one set of fixed samples it covers only the methods' own randomness.",
         )
 
 

@@ -56,6 +56,9 @@ def accuracy_tables(groups: list[Group]) -> Iterator[Table]:
         by_data[setting._replace(instance="").title, extra].append(group)
     for (title, extra), members in by_data.items():
         name, heading = f"{title} {extra}", ", ".join(filter(None, [title, extra]))
+        if extra:  # the headline row belongs in its series too
+            shown = {(group.label, group.setting.nodes) for group in members}
+            members = members + [g for g in by_data.get((title, ""), []) if (g.label, g.setting.nodes) in shown]
         main = members
         if len({group.label for group in members}) > MAX_COLUMNS:
             main = [g for g in members if not g.variant and g.method in PAPER_METHODS + CONTROLS]
