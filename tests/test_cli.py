@@ -11,6 +11,7 @@ from helpers import CONFIGS, cell, dataset
 from dagbench.graphs.files import read_graph
 from dagbench.runs.devices import gpu_count
 from dagbench.runs.store import Store
+from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 
 
@@ -184,3 +185,17 @@ def test_a_bad_space_is_refused_before_any_fit(cli, tmp_path, space):
     (tmp_path / "method/searched.yaml").write_text(f"defaults: [var_sort, _self_]\nspace: {space}")
     assert cli("run", "-cd", ".", "method=searched", "tune=bic", "seed=0")[0] == 2
     assert not (tmp_path / "results/runs").exists()
+
+
+def test_a_searched_command_finds_its_script_wherever_the_configs_are(tmp_path):
+    def searched(folder):
+        (folder / "method").mkdir(parents=True)
+        (folder / "fit.py").write_text("")
+        (folder / "method/mine.yaml").write_text(
+            "command: [python, fit.py, '${..level}']\nlevel: 1\nspace: {level: [1, 2]}"
+        )
+        return plan(Configs(folder), ["method=mine", "tune=bic"]).cells[0]
+
+    here, there = searched(tmp_path / "here"), searched(tmp_path / "there")
+    assert here.method.trials == [{}, {"command": ["python", str(tmp_path / "here/fit.py"), "2"], "level": 2}]
+    assert here.key == there.key

@@ -5,7 +5,7 @@ grids:
     data: &simulated linear_gauss,linear_gumbel,nonlinear_gauss,nonlinear_gumbel
     scale: standardized
     seed: 0..9
-  - method: diffusion,pc,cam,ica_lingam,dag_gnn,notears,notears_mlp,empty,random,var_sort,r2_sort,spline_order
+  - method: diffusion,diffusion_paper,pc,cam,ica_lingam,dag_gnn,notears,notears_mlp,empty,random,var_sort,r2_sort,spline_order
     data: *simulated
     data.nodes: 50
     scale: standardized

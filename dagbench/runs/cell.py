@@ -50,6 +50,8 @@ class Choice:
         contents = {path: content_of(path) for path in self.config.get("files", [])}
 
         def by_content(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: by_content(item) for key, item in value.items()}
             if isinstance(value, list):
                 return [by_content(item) for item in value]
             return contents.get(value, value) if isinstance(value, str) else value

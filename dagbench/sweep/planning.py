@@ -20,7 +20,7 @@ from dagbench.runs.options import Options
 from dagbench.settings import checked
 from dagbench.sweep.configs import CONFIG_ERRORS, GROUPS, Configs, one_line, resolved
 from dagbench.sweep.own import with_defaults, with_files
-from dagbench.sweep.search import RandomSearch
+from dagbench.sweep.search import Config, RandomSearch
 
 MAX_SEEDS = 100_000
 MAX_FITS = 1_000_000
@@ -157,11 +157,7 @@ class Planner:
         config = resolved(written)
         method, data = (with_files(group, config[group], self.configs.folder) for group in ("method", "data"))
         if config["tune"] and method.get("space"):
-            search = checked(RandomSearch, config["tune"] | {"space": method["space"]}, "tune")
-            fixed = {
-                name: canonical(method[name]) for name in search.space if f"method.{name}" in given and name in method
-            }
-            method["tune"] = {"criterion": search.criterion, "trials": search.draw(written, fixed)}
+            method["tune"], fixed = self.search(written, config["tune"] | {"space": method["space"]}, given)
             changes["method"] |= {**fixed, "tune": names["tune"], **changes["tune"]}
             self.used.add("tune")
         if config["scale"] not in SCALES:
@@ -178,6 +174,17 @@ class Planner:
             config["scale"],
             [Replicate(seed, instance) for instance in instances for seed in seeds],
         )
+
+    def search(self, config: Config, tune: Config, given: Config) -> tuple[Config, Config]:
+        """The `tune` setting of an unresolved config's method, and the settings that `given` keeps out of it."""
+
+        def method_with(point: Config) -> Config:
+            method = resolved(config | {"method": config["method"] | point})["method"]
+            return with_files("method", method, self.configs.folder)
+
+        search = checked(RandomSearch, tune, "tune")
+        fixed = {name: canonical(given[key]) for name in search.space if (key := f"method.{name}") in given}
+        return {"criterion": search.criterion, "trials": search.draw(method_with, fixed)}, fixed
 
     def apply(self, config: dict[str, Any], changes: dict[str, Any], key: str, value: Any, add: bool) -> None:
         """Set `key`, if this cell has it or it is being added. What reads it then checks it."""
