@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag
+WHOLE_STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag
+# What `reproduce` refits. `tables` always takes the whole study, as packing drops all other records.
+STUDY := $(WHOLE_STUDY)
 
 # Linux without an NVIDIA driver gets the CPU build of torch. Elsewhere, and with TORCH=torch
 # (a cluster's login node, say), pip picks the platform's usual build.
@@ -19,8 +21,8 @@ run: install ## Fit DAG-Diffusion to nonlinear data
 	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss
 
 tables: install ## Fit what results/paper lacks, then write its tables
-	$(BIN)/dagbench run -m experiment=$(STUDY) out=results/paper >/dev/null
-	$(BIN)/python scripts/pack_study.py $(STUDY) results/paper
+	$(BIN)/dagbench run -m experiment=$(WHOLE_STUDY) out=results/paper >/dev/null
+	$(BIN)/python scripts/pack_study.py $(WHOLE_STUDY) results/paper
 	rm -rf results/paper/tables
 	$(BIN)/dagbench tables results/paper
 
