@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 from dagbench.report.groups import grouped
-from dagbench.report.listings import aligned
+from dagbench.report.listings import CELL_COLUMNS, aligned, names
 from dagbench.report.published import verdict
 from dagbench.runs.plans import all_fits
 from dagbench.runs.store import Store
@@ -28,9 +28,9 @@ if __name__ == "__main__":
             result = "one fit"
         else:
             result = verdict("shd", now.mean("shd"), now.sd("shd"), then.mean("shd"), then.sd("shd"))
-        where = [now.label, now.setting.title, str(now.setting.nodes), str(now.setting.samples)]
-        rows.append([*where, f"{len(same.intersection(ids))}/{len(ids)}", then.text("shd"), now.text("shd"), result])
+        share = f"{len(same.intersection(ids))}/{len(ids)}"
+        rows.append([*names(now), share, then.text("shd"), now.text("shd"), result])
     if rows:
-        print(aligned([["method", "data", "nodes", "samples", "same graph", "old SHD", "new SHD", "verdict"], *rows]))
+        print(aligned([[*CELL_COLUMNS, "same graph", "old SHD", "new SHD", "verdict"], *rows]))
     print(f"{len(same):,} of {len(new):,} fits gave the same graph.")
     sys.exit(any(row[-1] not in ("agrees", "one fit") for row in rows))

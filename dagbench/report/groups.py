@@ -26,6 +26,16 @@ class Setting(NamedTuple):
         return *self[:-1], len(self.instance), self.instance
 
     @property
+    def given(self) -> bool:
+        """Whether the samples are the same for every seed."""
+        return bool(self.instance) or self.data in ("sachs", "file")
+
+    @property
+    def headline(self) -> bool:
+        """The paper's sample size, or the first of a collection of sets."""
+        return self.instance in ("", "1") and (self.given or self.samples == 1000)
+
+    @property
     def pooled(self) -> bool:
         return self.instance.startswith("all of")
 

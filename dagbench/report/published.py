@@ -26,9 +26,7 @@ def comparisons(groups: list[Group]) -> Iterator[Table]:
     ours = {
         (g.setting._replace(instance="").title, g.setting.nodes, g.method): g
         for g in groups
-        if not g.variant
-        and g.setting.instance in ("", "1")
-        and (g.setting.samples == 1000 or g.setting.data in ("sachs", "syntren"))
+        if not g.variant and g.setting.headline
     }
     rows = []
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:

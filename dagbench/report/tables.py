@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dagbench.report.columns import NAMES, cells, grid, remarks
-from dagbench.report.groups import CONTROLS, PAPER_METHODS, Group, Setting, grouped
+from dagbench.report.groups import CONTROLS, PAPER_METHODS, Group, grouped
 from dagbench.report.overviews import differences, equal_pruning, overviews
 from dagbench.report.published import PAPER_TABLES, comparisons
 from dagbench.report.table import Table
@@ -27,7 +27,7 @@ def write_tables(folder: str | Path) -> str:
 
 def all_tables(groups: list[Group]) -> list[Table]:
     tables = sorted(accuracy_tables(groups), key=lambda table: (not table.name.startswith("table"), table.name))
-    plain = [g for g in groups if not g.variant and (is_headline(g.setting) or g.setting.pooled)] or groups
+    plain = [g for g in groups if not g.variant and (g.setting.headline or g.setting.pooled)] or groups
     tables += [*comparisons(groups), *differences(plain), *equal_pruning(groups), *overviews(plain)]
     taken: set[str] = set()
     for table in tables:
@@ -38,21 +38,11 @@ def all_tables(groups: list[Group]) -> list[Table]:
     return tables
 
 
-def is_given(setting: Setting) -> bool:
-    """Whether the samples are the same for every seed."""
-    return bool(setting.instance) or setting.data in ("sachs", "file")
-
-
-def is_headline(setting: Setting) -> bool:
-    """The paper's sample size, or the first of a collection of sets."""
-    return setting.instance in ("", "1") and (is_given(setting) or setting.samples == 1000)
-
-
 def accuracy_tables(groups: list[Group]) -> Iterator[Table]:
     by_data: dict[tuple[str, str], list[Group]] = defaultdict(list)
     for group in groups:
         setting = group.setting
-        extra = "" if is_headline(setting) else "by instance" if setting.instance else "by sample size"
+        extra = "" if setting.headline else "by instance" if setting.instance else "by sample size"
         by_data[setting._replace(instance="").title, extra].append(group)
     for (title, extra), members in by_data.items():
         name, heading = f"{title} {extra}", ", ".join(filter(None, [title, extra]))
@@ -73,10 +63,12 @@ def accuracy_tables(groups: list[Group]) -> Iterator[Table]:
 
 def accuracy_table(name: str, title: str, groups: list[Group]) -> Table:
     labels, rows = grid(groups)
-    given = is_given(groups[0].setting)
+    given = groups[0].setting.given
     metrics = ["tpr", "nnz", "fdr", "shd", "f1"] if given else ["tpr", "fdr", "shd", "f1"]
     keys = ["nodes"] + [
-        key for key in ("samples", "instance") if not all(map(is_headline, rows)) and getattr(groups[0].setting, key)
+        key
+        for key in ("samples", "instance")
+        if not all(setting.headline for setting in rows) and getattr(groups[0].setting, key)
     ]
     body = [
         [*(str(getattr(setting, key)) for key in keys), NAMES[metric], *cells(row, metric)]
