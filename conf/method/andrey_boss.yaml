@@ -1,4 +1,5 @@
 about: andrey's best order score search, for continuous, discrete and mixed data
+label: BOSS (andrey)
 citation: Andrews et al., 2023
 tags: [linear, unit_free, categories, allowed, required]
 _target_: dagbench.methods.libraries.AndreyBoss

@@ -1,4 +1,5 @@
 about: andrey's extremely greedy equivalence search
+label: XGES (andrey)
 citation: Nazaret and Blei, 2024
 tags: [linear, unit_free, allowed, required]
 _target_: dagbench.methods.libraries.Andrey

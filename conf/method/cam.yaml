@@ -1,4 +1,5 @@
 about: Causal additive models, with neighbour selection and pruning
+label: CAM
 citation: Bühlmann, Peters and Ernest, 2014
 tags: [nonlinear, order_free, unit_free, allowed]
 _target_: dagbench.methods.cam.CAM

@@ -1,4 +1,5 @@
 about: causal-learn's best order score search
+label: BOSS (causal-learn)
 citation: Andrews et al., 2023
 tags: [linear]
 _target_: dagbench.methods.libraries.CausalLearn

@@ -1,4 +1,5 @@
 about: causal-learn's FCI, which allows hidden common causes
+label: FCI
 citation: Spirtes, Glymour and Scheines, 2000
 tags: [linear, unit_free]
 _target_: dagbench.methods.libraries.CausalLearn

@@ -1,4 +1,5 @@
 about: causal-learn's greedy equivalence search
+label: GES
 citation: Chickering, 2002
 tags: [linear]
 _target_: dagbench.methods.libraries.CausalLearn

@@ -1,4 +1,5 @@
 about: DAG-GNN, an autoencoder with (I - A) in its latent layer
+label: DAG-GNN
 citation: Yu et al., 2019
 tags: [batched, linear]
 _target_: dagbench.methods.dag_gnn.DagGnn

@@ -1,4 +1,5 @@
 about: The dagma package's nonlinear model
+label: DAGMA-MLP
 citation: Bello, Aragam and Ravikumar, 2022
 tags: [linear]
 _target_: dagbench.methods.libraries.DagmaMLP

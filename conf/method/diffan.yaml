@@ -1,4 +1,5 @@
 about: DiffAN, which orders nodes by the Hessian of a diffusion model, then prunes
+label: DiffAN
 citation: Sanchez et al., 2023
 tags: [batched, nonlinear, allowed]
 _target_: dagbench.methods.diffan.DiffAN

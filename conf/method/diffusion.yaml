@@ -1,4 +1,5 @@
 about: DAG-Diffusion with our additions (multidimensional g, pruning by significance)
+label: DAG-Diffusion
 tags: [batched, linear, nonlinear, allowed]
 _target_: dagbench.methods.diffusion.Diffusion
 revision: 1

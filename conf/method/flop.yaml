@@ -1,4 +1,5 @@
 about: FLOP, a fast search over orders for linear models
+label: FLOP
 citation: Wienöbst, Henckel and Weichwald, 2025
 tags: [unrepeatable, linear]
 _target_: dagbench.methods.libraries.Flop

@@ -1,4 +1,5 @@
 about: Graph autoencoder, with gCastle's settings as in the paper
+label: GAE
 citation: Ng et al., 2019
 tags: [batched, linear, allowed]
 _target_: dagbench.methods.gae.GAE

@@ -1,5 +1,6 @@
 defaults: [gae, _self_]
 about: Graph autoencoder, with its authors' settings
+label: GAE (authors' settings)
 prune: 0.2
 hidden_layers: 2
 hidden_units: 16

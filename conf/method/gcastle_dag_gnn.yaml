@@ -1,4 +1,5 @@
 about: gCastle's DAG-GNN
+label: DAG-GNN (gCastle)
 citation: Yu et al., 2019
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

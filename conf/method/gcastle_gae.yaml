@@ -1,4 +1,5 @@
 about: gCastle's GAE
+label: GAE (gCastle)
 citation: Ng et al., 2019
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

@@ -1,4 +1,5 @@
 about: gCastle's GOLEM, with equal variances
+label: GOLEM
 citation: Ng, Ghassami and Zhang, 2020
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

@@ -1,4 +1,5 @@
 about: gCastle's GraN-DAG, which stops at 10,000 steps and does not prune
+label: GraN-DAG (gCastle)
 citation: Lachapelle et al., 2020
 tags: [nonlinear]
 _target_: dagbench.methods.libraries.GCastle

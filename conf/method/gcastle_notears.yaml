@@ -1,4 +1,5 @@
 about: gCastle's NOTEARS
+label: NOTEARS (gCastle)
 citation: Zheng et al., 2018
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

@@ -1,4 +1,5 @@
 about: gCastle's NOTEARS-MLP
+label: NOTEARS-MLP (gCastle)
 citation: Zheng et al., 2020
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

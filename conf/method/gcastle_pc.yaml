@@ -1,4 +1,5 @@
 about: gCastle's PC, whose answer depends on the order of the columns
+label: PC (gCastle)
 citation: Spirtes, Glymour and Scheines, 2000
 tags: [linear]
 _target_: dagbench.methods.libraries.GCastle

@@ -1,4 +1,5 @@
 about: Greedy interventional equivalence search, for hard interventions on known targets
+label: GIES
 citation: Hauser and Bühlmann, 2012
 tags: [linear, environments]
 _target_: dagbench.methods.libraries.Gies

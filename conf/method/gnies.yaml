@@ -1,4 +1,5 @@
 about: GnIES, for interventions on the noise of unknown targets
+label: GnIES
 citation: Gamella et al., 2022
 tags: [linear, environments]
 _target_: dagbench.methods.libraries.Gnies

@@ -1,4 +1,5 @@
 about: GraN-DAG, a network for each node, with neighbour selection and CAM's pruning
+label: GraN-DAG
 citation: Lachapelle et al., 2020
 tags: [batched, nonlinear, allowed]
 _target_: dagbench.methods.gran_dag.GranDag

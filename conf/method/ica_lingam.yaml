@@ -1,4 +1,5 @@
 about: ICA-LiNGAM, which orders the nodes by their independent components
+label: ICA-LiNGAM
 citation: Shimizu et al., 2006
 tags: [linear, order_free, unit_free]
 _target_: dagbench.methods.ica_lingam.IcaLingam

@@ -1,4 +1,5 @@
 about: The lingam package's DirectLiNGAM
+label: DirectLiNGAM
 citation: Shimizu et al., 2011
 tags: [linear, order_free, unit_free]
 _target_: dagbench.methods.libraries.Lingam

@@ -1,4 +1,5 @@
 about: The lingam package's ICA-LiNGAM
+label: ICA-LiNGAM (lingam)
 citation: Shimizu et al., 2006
 tags: [linear, unit_free]
 _target_: dagbench.methods.libraries.Lingam

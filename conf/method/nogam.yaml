@@ -1,5 +1,6 @@
 defaults: [score, _self_]
 about: NoGAM's test for a leaf, which needs no Gaussian noise, on the same estimate of the score
+label: NoGAM (variant)
 citation: Montagna et al., 2023
 _target_: dagbench.methods.score_matching.NoGAM
 revision: 1

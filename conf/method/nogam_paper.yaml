@@ -1,5 +1,6 @@
 defaults: [score_paper, _self_]
 about: NoGAM as published, which orders the nodes by the score without assuming Gaussian noise
+label: NoGAM
 citation: Montagna et al., 2023
 _target_: dagbench.methods.score_matching.SteinNoGAM
 revision: 1

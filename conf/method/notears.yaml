@@ -1,4 +1,5 @@
 about: NOTEARS, linear least squares under the acyclicity constraint
+label: NOTEARS
 citation: Zheng et al., 2018
 tags: [batched, linear, order_free, allowed]
 _target_: dagbench.methods.notears.Notears

@@ -1,5 +1,6 @@
 defaults: [notears, _self_]
 about: NOTEARS-MLP, a sigmoid network for each node
+label: NOTEARS-MLP
 citation: Zheng et al., 2020
 tags: [batched, linear, nonlinear, allowed]
 _target_: dagbench.methods.notears_mlp.NotearsMLP

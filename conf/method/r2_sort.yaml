@@ -1,4 +1,5 @@
 about: Control, sort by R^2 and regress
+label: R2-SortnRegress
 citation: Reisach et al., 2023
 tags: [control, order_free, unit_free]
 _target_: dagbench.methods.sort_and_regress.SortAndRegress

@@ -1,4 +1,5 @@
 about: Control, a random DAG
+label: Random graph
 tags: [control, allowed, categories, environments]
 _target_: dagbench.methods.controls.Random
 revision: 1

@@ -1,4 +1,5 @@
 about: SCORE's test for a leaf, on our estimate of the score, which copes with little noise
+label: SCORE (variant)
 citation: Rolland et al., 2022
 tags: [nonlinear, order_free, unit_free, allowed]
 _target_: dagbench.methods.score_matching.Score

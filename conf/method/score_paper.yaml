@@ -1,4 +1,5 @@
 about: SCORE as published, which orders the nodes by kernel estimates of the score's Jacobian
+label: SCORE
 citation: Rolland et al., 2022
 tags: [nonlinear, order_free, allowed]
 _target_: dagbench.methods.score_matching.SteinScore

@@ -1,4 +1,5 @@
 about: Ours, a fast search over orders with splines and interactions
+label: SplineOrder
 tags: [linear, nonlinear, order_free, unit_free]
 _target_: dagbench.methods.spline_order.SplineOrder
 revision: 1

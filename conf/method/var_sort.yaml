@@ -1,4 +1,5 @@
 about: Control, sort by variance and regress
+label: Var-SortnRegress
 citation: Reisach et al., 2021
 tags: [control, linear, order_free, unit_free]
 _target_: dagbench.methods.sort_and_regress.SortAndRegress

@@ -18,6 +18,8 @@ class Estimate:
     graph: np.ndarray | None = None  # (d, d) Boolean
     weights: np.ndarray | None = None  # (d, d), before any pruning
     marks: np.ndarray | None = None  # (d, d) as `Graph.marks`, in place of `graph`
+    undecided: np.ndarray | None = None  # (d, d) Boolean, both ways: edges whose direction the data leave open
+    remarks: list[str] = field(default_factory=list)  # sentences for a user of `discover`, on what was done
     trace: list[dict[str, Any]] = field(default_factory=list)  # an entry a subproblem
     notes: dict[str, Any] = field(default_factory=dict)  # how the fit went: `stop`, `steps`, ...
     model: Any = None  # a fitted model that can do more than give a graph; never recorded
