@@ -5,9 +5,21 @@ from typing import TYPE_CHECKING, Any
 from dagbench.errors import Declined, UsageError
 
 if TYPE_CHECKING:
-    from dagbench.api import Graph, discover, fit_diffusion, load_results, score, simulate
+    from dagbench.api import Graph, compare, discover, fit_diffusion, load_results, plot, score, simulate, tables
 
-__all__ = ["Declined", "Graph", "UsageError", "discover", "fit_diffusion", "load_results", "score", "simulate"]
+__all__ = [
+    "Declined",
+    "Graph",
+    "UsageError",
+    "compare",
+    "discover",
+    "fit_diffusion",
+    "load_results",
+    "plot",
+    "score",
+    "simulate",
+    "tables",
+]
 
 
 def __getattr__(name: str) -> Any:

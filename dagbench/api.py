@@ -15,6 +15,8 @@ from dagbench.files.scoring import score_graphs
 from dagbench.files.tables import Reading
 from dagbench.graphs.graph import Graph
 from dagbench.records.fits import fits
+from dagbench.report.catalogue import Catalogue
+from dagbench.report.commands import Results
 from dagbench.report.listings import fit_rows
 from dagbench.settings import checked
 from dagbench.state import left_as_found
@@ -22,6 +24,8 @@ from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from dagbench.methods.diffusion.model import FittedDiffusion
 
 Table: TypeAlias = pd.DataFrame | np.ndarray | str | Path
@@ -98,6 +102,32 @@ def load_results(folder: str | Path = "results/runs", all_versions: bool = False
     """A row for each fit, as `dagbench results` prints."""
     header, *rows = fit_rows(fits(folder, missing=False, all_versions=all_versions))
     return pd.DataFrame(rows, columns=header)
+
+
+def tables(folder: str | Path = "results/runs", **settings: Any) -> pd.DataFrame:
+    """The numbers of one table. `settings` are those of `dagbench tables`; `where` takes filters as a dict."""
+    found = results_in(folder, settings).tables(settings)
+    if len(found) > 1:
+        raise UsageError(f"view={settings['view']} has several tables; ask for one of them")
+    return found[0].frame()
+
+
+def plot(folder: str | Path = "results/runs", **settings: Any) -> "Figure":
+    """A matplotlib figure, with its `caption`. `settings` are those of `dagbench plot`."""
+    return results_in(folder, settings).plot(settings)
+
+
+def compare(folder: str | Path = "results/runs", diagram: bool = False, **settings: Any) -> "pd.DataFrame | Figure":
+    """A row for each setting and rival, with any mean ranks in `attrs["ranks"]`; or the `diagram` of those ranks."""
+    (paired, *ranks), figure = results_in(folder, settings).compare(settings, diagram)
+    frame = paired.frame()
+    frame.attrs["ranks"] = {method: rank for table in ranks for method, rank in table.frame().to_numpy()}
+    return figure if diagram else frame
+
+
+def results_in(folder: str | Path, settings: dict[str, Any]) -> Results:
+    """Takes `config_dir` and `all_versions` from the settings."""
+    return Results(folder, Catalogue(settings.pop("config_dir", None)), settings.pop("all_versions", False))
 
 
 def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:

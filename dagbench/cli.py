@@ -7,9 +7,14 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, unknown
+
+if TYPE_CHECKING:
+    from dagbench.report.commands import Results
+    from dagbench.report.table import Table
 
 DEFAULT_FOLDER = "results/runs"
 HYDRA_FLAGS = {"--cfg", "-c", "--info", "-i", "--hydra-help"}
@@ -32,6 +37,23 @@ SCORE_HELP = """settings, for the estimate; with truth_ in front, for the truth:
   coding=causal-learn|pcalg|weights  what a matrix's numbers mean
   weight=COLUMN  threshold=0.3       which rows or entries are edges
   exclude=[COLUMN]  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME"""
+
+VIEW_HELP = {
+    "tables": """  rows=[KEY,..]  columns=[KEY,..]  metrics=[shd,f1]
+  out=table.tex            also .md and .csv
+  format=text|md|tex|csv   what is printed""",
+    "plot": """  x=KEY  y=METRIC  by=KEY  panels=KEY  width=INCHES  log=[x,y]
+  out=figure.pdf           also .svg and .png""",
+    "compare": """  method=NAME[,RIVAL,..]  metric=shd  rows=[KEY,..]
+  out=[test.tex,ranks.pdf] also .md and .csv; .pdf, .svg and .png get the critical-difference diagram
+  format=text|md|tex|csv   what is printed""",
+}
+SHARED_HELP = """  KEY=a,b  KEY!=a,b        keep or drop fits; a range is 0..4
+  pool=[KEY,..]            average over fits that differ in these keys
+  view=NAME|FILE.yaml      start from a stored view; `dagbench list` names them
+  title=TEXT  labels={NAME:TEXT,..}
+
+A KEY is a column of `dagbench results` or any setting, such as nodes, data.graph, violation.strength or method.l1."""
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -69,11 +91,54 @@ def status(arguments: argparse.Namespace) -> None:
     print(status(fits_of(arguments)))
 
 
-def tables(arguments: argparse.Namespace) -> None:
-    """Write tables as Markdown, LaTeX and CSV, and print them."""
-    from dagbench.report.tables import write_tables
+def request(arguments: argparse.Namespace) -> tuple["Results", dict[str, str]]:
+    """The folder, and the settings of a view."""
+    from dagbench.report.catalogue import Catalogue
+    from dagbench.report.commands import Results
 
-    print(write_tables(fits_of(arguments), arguments.folder))
+    folder, words = arguments.folder, getattr(arguments, "overrides", [])
+    if "=" in folder and not Path(folder).is_dir():
+        folder, words = DEFAULT_FOLDER, [folder, *words]
+    for word in words:
+        if "=" not in word:
+            raise UsageError(f"cannot read '{word}' as KEY=VALUE; the folder comes first, and a list has no spaces")
+    settings = dict(word.split("=", 1) for word in words)
+    if len(settings) < len(words):
+        raise UsageError("a key is given twice; list its values, as in nodes=10,50")
+    return Results(folder, Catalogue(arguments.config_dir), arguments.all_versions), settings
+
+
+def printer(settings: dict[str, str]) -> Callable[[list["Table"]], None]:
+    """Takes `format` from the settings."""
+    from dagbench.report.output import FORMS
+    from dagbench.report.terminal import text
+
+    forms = FORMS | {"text": text}
+    if (form := settings.pop("format", "text" if sys.stdout.isatty() else "md")) not in forms:
+        raise unknown("format", form, forms)
+    return lambda tables: print(*map(forms[form], tables[:1] if form == "csv" else tables), sep="\n", end="")
+
+
+def tables(arguments: argparse.Namespace) -> None:
+    """Print one table as asked; with no settings, write and print all of the folder's own."""
+    results, settings = request(arguments)
+    show = printer(settings)
+    show(results.tables(settings) if settings else results.write_own_tables())
+
+
+def plot(arguments: argparse.Namespace) -> None:
+    """Draw a metric against any setting, and print the caption."""
+    results, settings = request(arguments)
+    if "out" not in settings:
+        raise UsageError("plot needs out=FILE, as in x=nodes y=shd out=shd.pdf")
+    print(results.plot(settings).caption)
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    """Test one method against each other, on the same data."""
+    results, settings = request(arguments)
+    show = printer(settings)
+    show(results.compare(settings)[0])
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -108,19 +173,29 @@ def report(arguments: argparse.Namespace) -> None:
     """Write figures, and one HTML page with everything."""
     from dagbench.report.page import write_report
 
-    print(write_report(fits_of(arguments), arguments.folder))
+    print(write_report(request(arguments)[0]))
 
 
 def list_configs(arguments: argparse.Namespace) -> None:
-    """List the methods, data sets and experiments."""
+    """List the methods, data sets, experiments and views."""
     from dagbench.files.text import aligned
+    from dagbench.report.catalogue import Catalogue
     from dagbench.sweep.configs import Configs
 
-    print(aligned(Configs(arguments.config_dir).descriptions()))
+    print(aligned(Configs(arguments.config_dir).descriptions() + Catalogue(arguments.config_dir).descriptions()))
+
+
+class Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("dagbench", version("dagbench"))
+        parser.exit()
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser("dagbench", description="A benchmarking suite for causal discovery.")
+    parser.add_argument("--version", action=Version, nargs=0, help="print the version")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(function: Callable[..., Any], name: str = "", **options: Any) -> argparse.ArgumentParser:
@@ -133,8 +208,11 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
     running = command(run, epilog=RUN_HELP)
     running.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
-    for function in (status, results, tables, report):
-        reading = command(function)
+    viewing = [
+        command(function, epilog=f"settings:\n{VIEW_HELP[function.__name__]}\n{SHARED_HELP}")
+        for function in (tables, plot, compare)
+    ]
+    for reading in (command(status), command(results), *viewing, reporting := command(report)):
         reading.add_argument("folder", nargs="?", default=DEFAULT_FOLDER, metavar="DIR")
         reading.add_argument("--all-versions", action="store_true", help="include the fits from before an edit")
     scoring = command(score, epilog=SCORE_HELP)
@@ -143,9 +221,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     scoring.add_argument("--encoding", default="utf-8", help="of both files")
     discovering, exporting = command(discover, epilog=DISCOVER_HELP), command(export)
     discovering.add_argument("file", metavar="FILE")
-    for subparser in (running, scoring, discovering, exporting):
+    for subparser in (running, scoring, discovering, exporting, *viewing):
         subparser.add_argument("overrides", nargs="*", default=[], metavar="KEY=VALUE")
-    for subparser in (running, discovering, exporting, command(list_configs, "list")):
+    for subparser in (running, discovering, exporting, *viewing, reporting, command(list_configs, "list")):
         subparser.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own configs")
     return parser, subparsers.choices
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from dagbench.report.columns import cells
+from dagbench.report.overviews import equal_pruning, paired_difference
 from helpers import CONFIGS, write_method
 from scipy import stats
 
 from dagbench.records.store import Store
-from dagbench.report.columns import cells
 from dagbench.report.groups import grouped
-from dagbench.report.overviews import equal_pruning, paired_difference
 from dagbench.report.published import verdict
 from dagbench.report.table import Best, Table
 from dagbench.sweep.checks import unfinished

@@ -1,4 +1,5 @@
 about: Samples of any size from a Gaussian or discrete network of bnlearn's repository, with data.network=NAME
+label: bnlearn
 citation: Scutari's Bayesian Network Repository, and each network's authors
 licence: MIT, for the pgmpy package's copies
 _target_: dagbench.data.networks.Network

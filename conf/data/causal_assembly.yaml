@@ -1,4 +1,5 @@
 about: A production line, 500 semi-synthetic rows of 98 columns and 485 edges (causalAssembly; AGPL-3.0)
+label: causalAssembly
 citation: Göbler et al., 2024
 licence: AGPL-3.0
 _target_: dagbench.data.measured.AssemblyLine

@@ -1,4 +1,5 @@
 about: A light tunnel, 10,000 measured rows of 20 columns and 39 edges (Causal Chambers; CC BY 4.0)
+label: Light tunnel
 citation: Gamella, Peters and Bühlmann, 2025
 licence: CC BY 4.0
 _target_: dagbench.data.measured.Measured

@@ -1,4 +1,5 @@
 about: Protein signalling under seven conditions, 5,846 rows of logarithms with five targets (Sachs et al., 2005)
+label: Sachs (interventional)
 citation: Sachs et al., 2005
 licence: MIT, for the cdt package's copy
 _target_: dagbench.data.published.SachsConditions

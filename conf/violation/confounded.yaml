@@ -1,4 +1,5 @@
 about: Hidden common causes
+label: Confounded
 _target_: dagbench.data.violations.Confounded
 revision: 1
 strength: 0.2 # the probability that a pair is given one

@@ -1,4 +1,5 @@
 about: Stray cells and whole bad rows
+label: Outliers
 _target_: dagbench.data.violations.Outliers
 revision: 1
 strength: 0.01 # the probability that a cell strays

@@ -21,7 +21,7 @@ class Metric:
     better: Literal["higher", "lower"] | None
     decimals: int = 2
     headline: bool = False  # in a run's summary
-    overview: str = ""  # the title of a table of its own, across data sets
+    flatters_empty: bool = False  # the empty graph is perfect in it
 
 
 METRICS: dict[str, Metric] = {}
@@ -51,7 +51,7 @@ def tpr(graphs: Comparison) -> float:
     return graphs.hits / graphs.true_edges if graphs.true_edges else float(graphs.estimated_edges == 0)
 
 
-@metric("FDR", "lower", headline=True)
+@metric("FDR", "lower", headline=True, flatters_empty=True)
 def fdr(graphs: Comparison) -> float:
     return 1 - graphs.hits / graphs.estimated_edges if graphs.estimated_edges else 0.0
 
@@ -84,7 +84,7 @@ def auprc(graphs: Comparison) -> float | None:
     return float(hits @ (hits.cumsum() / size.cumsum()) / hits.sum())
 
 
-@metric("CPDAG SHD", "lower", decimals=1, overview="SHD between equivalence classes")
+@metric("CPDAG SHD", "lower", decimals=1)
 def shd_cpdag(graphs: Comparison) -> int:
     true_class, estimated_class = cpdag(graphs.true_dag), graphs.estimated_class
     return pair_count(true_class != (graphs.estimate.adjacency if estimated_class is None else estimated_class))
@@ -95,7 +95,7 @@ def skeleton_f1(graphs: Comparison) -> float:
     return 2 * int(graphs.shared.sum()) / total if (total := graphs.estimated_edges + graphs.true_edges) else 1.0
 
 
-@metric("SID", "lower", decimals=1, overview="Structural intervention distance")
+@metric("SID", "lower", decimals=1)
 def sid(graphs: Comparison) -> int:
     distance = graphs.parent_aid  # on DAGs the two coincide
     if graphs.undirected.any():
@@ -108,7 +108,7 @@ def parent_aid(graphs: Comparison) -> int:
     return graphs.parent_aid
 
 
-@metric("Order errors", "lower", decimals=1)
+@metric("Order errors", "lower", decimals=1, flatters_empty=True)
 def order_errors(graphs: Comparison) -> int:
     """The true edges i -> j for which the estimate makes j an ancestor of i."""
     return int((directed(graphs.truth) & graphs.ancestry.T).sum())

@@ -1,6 +1,9 @@
 """A folder's fits as its user knows them: under their present names, and in their current versions."""
 
+import gc
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,19 @@ from dagbench.records.versions import Naming, current
 NAMES = ("method", "data", "changes", "presets", "tags")
 
 
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Records hold no cycles, and looking for some takes a third of the time of reading many."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@without_collection()
 def fits(folder: str | Path, missing: bool = True, all_versions: bool = False, edges: bool = False) -> list[Record]:
     """With `missing`, each planned fit that has no record gets a stand-in with that status.
 

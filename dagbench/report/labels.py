@@ -1,7 +1,8 @@
 """Names for rows and columns, such that fits which differ in a setting never share one."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from dagbench.records.store import Record
@@ -10,23 +11,46 @@ from dagbench.specs.identity import contents_in, flat
 Key = tuple[str, str, str]  # a cell, with the names of its method and its data
 
 
+def word(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def spelt(settings: dict[str, Any]) -> str:
-    return " ".join(
-        f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in settings.items()
-    )
+    return " ".join(f"{key}={word(value)}" for key, value in settings.items())
+
+
+def joined(*parts: Any) -> str:
+    return " ".join(str(part) for part in parts if part)
+
+
+def listed(items: Iterable[Any], last: str = "and") -> str:
+    """a, b and c, each once."""
+    *others, final = dict.fromkeys(map(str, items))
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def key_of(record: Record) -> Key:
     return record["cell"], record["method"], record["data"]
 
 
-def method_labels(records: list[Record]) -> dict[str, str]:
-    """Each method's name in tables. Two never share one."""
-    labels = {record["method"]: record.get("label") or record["method"] for record in records}
-    users = Counter(labels.values())
-    return {
-        name: label if users[label] == 1 or label == name else f"{label} ({name})" for name, label in labels.items()
-    }
+def machine_of(record: Record) -> str | None:
+    """What a fit's time was taken on."""
+    return record.get("cpu")
+
+
+def latest_machine(records: list[Record]) -> str | None:
+    """That of the newest fit, which is taken for the user's own."""
+    return machine_of(max(records, key=lambda record: record.get("finished", ""), default={}))
+
+
+def is_drawn(record: Record) -> bool:
+    """Whether each seed draws other samples. Otherwise seeds only repeat a method on the same ones."""
+    data = record["settings"]["data"]
+    return record["instance"] is None and ("samples" in data or data.get("_target_") == "Generator")
 
 
 def brief(value: Any) -> Any:
@@ -34,31 +58,32 @@ def brief(value: Any) -> Any:
     return re.sub(r"(sha256:\w{8})\w+", r"\1", str(value)) if contents_in(value) else value
 
 
-def variants(records: list[Record], part: str) -> dict[Key, str]:
+def variants(records: list[Record], part: str, shown: Callable[[Key], dict] = lambda cell: {}) -> dict[Key, str]:
     """For each cell, what sets its `part` (method or data) apart from others of that name; mostly nothing.
 
     That is the overrides that it was run with, then any other setting in which namesakes still differ.
+    What `shown` gives for a cell has a place of its own, and is left out.
     """
-    namesakes: dict[tuple[str, str], dict[Key, dict[str, Any]]] = defaultdict(dict)
+    namesakes: dict[tuple[str, str, str], dict[Key, dict[str, Any]]] = defaultdict(dict)
     for cell, record in {key_of(record): record for record in records}.items():
-        settings = flat(record["settings"][part])
+        settings, elsewhere = flat(record["settings"][part]), shown(cell)
         if part == "data":  # these have columns of their own
             settings = {key: value for key, value in settings.items() if key not in ("nodes", "samples")}
-        namesakes[record[part], spelt(dict(sorted(record["changes"][part].items())))][cell] = settings
+        changes = {key: value for key, value in sorted(record["changes"][part].items()) if key not in elsewhere}
+        namesakes[record[part], spelt(changes), repr(elsewhere)][cell] = settings
     labels = {}
-    for (_, changes), cells in namesakes.items():
+    for (_, overrides, _), cells in namesakes.items():
         keys = sorted({key for settings in cells.values() for key in settings})
         differing = [key for key in keys if len({repr(settings.get(key)) for settings in cells.values()}) > 1]
         for cell, settings in cells.items():
-            labels[cell] = f"{changes} {spelt({key: brief(settings.get(key)) for key in differing})}".strip()
+            labels[cell] = f"{overrides} {spelt({key: brief(settings.get(key)) for key in differing})}".strip()
     return labels
 
 
 def spans(numbers: list[int]) -> str:
     """[1, 2, 3, 7] as 1..3,7."""
-    ordered = sorted(set(numbers))
-    starts = [n for n in ordered if n - 1 not in numbers]
-    ends = [n for n in ordered if n + 1 not in numbers]
+    present = set(numbers)
+    starts, ends = (sorted(n for n in present if n + step not in present) for step in (-1, 1))
     return ",".join(str(a) if a == b else f"{a}..{b}" for a, b in zip(starts, ends))
 
 
@@ -68,6 +93,7 @@ def describe_fit(record: Record) -> str:
     return f"{spelt({'method': record['method'], **changes['method'], **where})} {spelt(changes['data'])}".strip()
 
 
-def last_line(record: Record) -> str:
-    """Of why a fit failed, or was skipped."""
-    return (record.get("error") or record["reason"]).strip().rpartition("\n")[2]
+def last_line(record: Record) -> str | None:
+    """Of why a fit failed or was skipped, if it did or was."""
+    why = record.get("error", record.get("reason"))
+    return why and why.strip().rpartition("\n")[2]

@@ -8,7 +8,7 @@ from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
 from dagbench.records.store import Record
 from dagbench.report.groups import Group, grouped, replicate
-from dagbench.report.labels import describe_fit, key_of, last_line, variants
+from dagbench.report.labels import describe_fit, key_of, last_line, latest_machine, machine_of, variants
 
 HEADLINE = {name: metric.label for name, metric in METRICS.items() if metric.headline}
 FIT_COLUMNS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
@@ -20,7 +20,7 @@ CELL_COLUMNS = ["method", "data", "nodes", "samples"]
 
 
 def names(group: Group) -> list[Any]:
-    return [group.label, group.setting.title, group.setting.nodes, group.setting.samples]
+    return [group.name, group.setting.title, group.setting.nodes, group.setting.samples]
 
 
 def summary(records: list[Record]) -> str:
@@ -29,12 +29,13 @@ def summary(records: list[Record]) -> str:
     rows = [[*CELL_COLUMNS, "fits", *HEADLINE.values(), "seconds"]]
     for group in grouped(records):
         fits = f"{len(group.ok)}/{len(group.records)}"
-        rows.append([*names(group), fits, *(group.text(metric, count=False) for metric in metrics)])
+        rows.append([*names(group), fits, *(group.text(metric) for metric in metrics)])
     return "\n".join([aligned(rows), *flags(records)])
 
 
 def flags(records: list[Record]) -> list[str]:
     """Lines for the fits that were scored but deserve a second look."""
+    here = latest_machine(records)
     counts = Counter(
         (record["method"], flag)
         for record in records
@@ -44,6 +45,7 @@ def flags(records: list[Record]) -> list[str]:
             (f"were skipped: {record.get('reason')}", record["status"] == "skipped"),
             ("may give another graph if repeated", "unrepeatable" in record.get("tags", [])),
             ("used the observational rows alone", "observational_rows" in record.get("notes", {})),
+            (f"were timed on another machine, {machine_of(record)}", machine_of(record) not in (here, None)),
         ]
         if raised
     )
@@ -58,7 +60,7 @@ def status(records: list[Record]) -> str:
         rows.append([*names(group), done, counts.total() - done - missing - skipped, missing, skipped])
     if not any(row[-1] for row in rows[1:]):
         rows = [row[:-1] for row in rows]
-    failures = [f"{r['status']}: {describe_fit(r)}: {last_line(r)}" for r in records if "error" in r or "reason" in r]
+    failures = [f"{r['status']}: {describe_fit(r)}: {last_line(r)}" for r in records if last_line(r) is not None]
     return "\n".join([aligned(rows), *sorted(failures)])
 
 
@@ -73,5 +75,5 @@ def fit_rows(records: list[Record]) -> Iterator[list[Any]]:
             data_variants[key_of(r)],
             *map(r["changes"]["data"].get, VIOLATION_COLUMNS),
             *map(r.get("notes", {}).get, NOTE_COLUMNS),
-            last_line(r) if "error" in r or "reason" in r else None,
+            last_line(r),
         ]

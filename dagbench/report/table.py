@@ -1,19 +1,40 @@
-"""A table of text, and its Markdown, LaTeX, CSV and HTML forms. Any text in it stays text in each."""
+"""A table, and its Markdown and CSV forms. Any text in it stays text in each."""
 
-import html
 import io
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+from typing import TYPE_CHECKING, Any
 
 from dagbench.files.text import write_csv
 
-LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
-LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Best(str):
-    """A cell to print in bold."""
+@dataclass(frozen=True)
+class Number:
+    value: float
+    decimals: int | None  # None for as many as it has
+    spread: float | None = None
+    after: str = ""
+    marks: str = ""
+    bold: bool = False
+
+    @property
+    def figures(self) -> list[str]:
+        form = "g" if self.decimals is None else f"z.{self.decimals}f"
+        return [format(x, form) for x in (self.value, self.spread) if x is not None]
+
+    def __str__(self) -> str:
+        return f"{' ± '.join(self.figures)} {self.after}".strip() + self.marks
+
+
+Entry = Number | str
+
+
+def is_bold(entry: Entry) -> bool:
+    return isinstance(entry, Number) and entry.bold
 
 
 @dataclass
@@ -21,39 +42,46 @@ class Table:
     name: str  # of its files
     title: str
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Any]]  # of entries
     notes: list[str] = field(default_factory=list)
+    keys: int = 1  # how many of the first columns say what a row is
+    above: list[str] = field(default_factory=list)  # an upper heading for each column, if there are two levels
+    numbers: "pd.DataFrame | None" = None  # the same for programs, by the rows' keys
+
+    @property
+    def headings(self) -> list[str]:
+        return [", ".join(filter(None, pair)) for pair in zip(self.above or [""] * len(self.header), self.header)]
+
+    def without_repeats(self, rows: list[list[Entry]]) -> list[list[Entry]]:
+        """The leading keys are blank where they are those of the row above."""
+        result = rows[:1]
+        for above, row in pairwise(rows):
+            same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(above, row[: self.keys - 1]))))
+            result.append([*[""] * same, *row[same:]])
+        return result
+
+    def markdown_rows(self) -> str:
+        rows = [self.headings, ["---"] * len(self.header), *self.rows]
+        return "\n".join(f"| {' | '.join(map(in_markdown, row))} |" for row in rows)
 
     def markdown(self) -> str:
-        def text(cell: str) -> str:
-            escaped = re.sub(r"[\\`*|<>&\[\]$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell.replace("\n", " "))
-            return f"**{escaped}**" if isinstance(cell, Best) else escaped
+        return (
+            "\n\n".join([f"## {in_markdown(self.title)}", self.markdown_rows(), *map(in_markdown, self.notes)]) + "\n"
+        )
 
-        rows = [self.header, ["---"] * len(self.header), *self.rows]
-        body = "\n".join(f"| {' | '.join(map(text, row))} |" for row in rows)
-        return "\n\n".join([f"## {text(self.title)}", body, *map(text, self.notes)]) + "\n"
-
-    def latex(self) -> str:
-        def text(cell: str) -> str:
-            escaped = cell.translate(str.maketrans(LATEX))
-            return rf"\textbf{{{escaped}}}" if isinstance(cell, Best) else escaped
-
-        head, *body = (" & ".join(map(text, row)) + r" \\" for row in [self.header, *self.rows])
-        caption, columns = text(" ".join([f"{self.title}.", *self.notes])), "l" * len(self.header)
-        lines = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
-        lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
-        return "\n".join([*lines, r"\end{tabular}}", r"\end{table}", ""])
+    def frame(self) -> "pd.DataFrame":
+        """The numbers, with the title and the notes in `attrs`."""
+        assert self.numbers is not None
+        self.numbers.attrs |= {"title": self.title, "notes": self.notes}
+        return self.numbers
 
     def csv(self) -> str:
-        write_csv(file := io.StringIO(), ([str(cell) for cell in row] for row in [self.header, *self.rows]))
+        frame = self.frame().reset_index(drop=not self.frame().index.names[0], allow_duplicates=True)
+        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        write_csv(file := io.StringIO(), [list(frame.columns), *rows])
         return file.getvalue()
 
-    def html(self) -> str:
-        def line(row: list[str], tag: str) -> str:
-            cells = (f"<b>{html.escape(cell)}</b>" if isinstance(cell, Best) else html.escape(cell) for cell in row)
-            return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
-        body = "\n".join([line(self.header, "th"), *(line(row, "td") for row in self.rows)])
-        notes = "".join(f"<p class=note>{html.escape(note)}</p>" for note in self.notes)
-        return f"<h3 id={self.name}>{html.escape(self.title)}</h3>\n<div class=wide><table>{body}</table></div>{notes}"
+def in_markdown(entry: Entry) -> str:
+    escaped = re.sub(r"[\\`*|<>&\[\]$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", re.sub(r"[\r\n]", " ", str(entry)))
+    return f"**{escaped}**" if is_bold(entry) else escaped

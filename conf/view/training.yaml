@@ -1,0 +1,2 @@
+about: The course of a training run
+kind: training

@@ -1,0 +1,60 @@
+"""A KEY is a column of `dagbench results` or a setting. Here are a record's keys, and how their values compare."""
+
+import re
+from typing import Any
+
+from dagbench.records.store import Record
+from dagbench.report.catalogue import part_names, shipped
+from dagbench.report.labels import brief, word
+from dagbench.report.listings import FIT_COLUMNS, NOTE_COLUMNS
+from dagbench.specs.identity import flat
+
+PARTS = {"data.graph": "graph", "data.mechanism": "mechanism", "data.noise": "noise", "data.root_noise": "noise"}
+ALIASES = {"data.nodes": "nodes", "data.instance": "instance", "prune": "method.prune"}
+FIT_KEYS = {*FIT_COLUMNS, *NOTE_COLUMNS, "error", "cpu"}
+
+
+def canonical_key(key: str) -> str:
+    return ALIASES.get(key, key)
+
+
+def is_of_method(key: str) -> bool:
+    return key.startswith(("method", "tune")) or key in ("control", "unrepeatable")
+
+
+def settings_by_key(record: Record) -> dict[str, Any]:
+    """What all the fits of a cell share, under the keys that `run` takes."""
+    keys = {key: record[key] for key in ("method", "data", "nodes", "samples", "scale")}
+    keys |= {tag: tag in record.get("tags", []) for tag in ("control", "unrepeatable")}
+    for part in ("method", "data"):
+        settings = record["settings"][part]
+        preset = shipped("simulator" if settings.get("_target_") == "Simulator" else f"{part}/{record[part]}")
+        keys |= flat(preset.get("neutral", {}) | settings, f"{part}.")
+        for key, group in PARTS.items():
+            if target := keys.get(f"{key}._target_"):
+                keys[key] = part_names(group).get(target, target)
+        keys |= flat(record["changes"][part], f"{part}.")
+    keys = {re.sub(r"^(data\.(?=violation)|method\.(?=tune))", "", key): value for key, value in keys.items()}
+    if "tune.trials" in keys:
+        keys["tune.trials"] = len(keys["tune.trials"])
+    keys = {"violation": None, "violation.strength": 0, "tune": None} | keys
+    plain = {key: str(value) if isinstance(value, list | dict) else value for key, value in keys.items()}
+    return {key: brief(v) if isinstance(v, str) else v for key, v in plain.items() if not key.endswith("_target_")}
+
+
+def matches(value: Any, wanted: Any) -> bool:
+    """Text stands for the number, the range, the truth value or the null that it spells."""
+    text = word(wanted)
+    if value is None or value == "":
+        return text.lower() in ("", "null", "none")
+    if isinstance(value, str | bool):
+        return word(value) == (text.lower() if isinstance(value, bool) else text)
+    low, _, high = text.partition("..")
+    try:
+        return float(low) <= value <= float(high or low)
+    except ValueError:
+        return False
+
+
+def value_order(value: Any) -> tuple:
+    return value is not None, isinstance(value, str), value or (0 if not isinstance(value, str) else "")

@@ -1,0 +1,102 @@
+"""A table as LaTeX that needs only booktabs and graphicx, and compiles whatever its text."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+from dagbench.report.labels import joined
+from dagbench.report.table import Entry, Number, Table
+
+PAGE_ROWS = 40
+BLANK = r"\enspace{}"  # as wide as a digit
+SYMBOLS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+SYMBOLS |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': "''"}
+SYMBOLS |= {"±": r"$\pm$", "†": r"$^\dagger$", "‡": r"$^\ddagger$", "²": "$^2$", "≤": r"$\le$", "≥": r"$\ge$"}
+SYMBOLS |= {character: "\\" + character for character in "&%$#_{}"}
+SYMBOLS |= {"\N{EN DASH}": "--", "\N{EM DASH}": "---", "ß": r"\ss{}", "ø": r"\o{}", "ł": r"\l{}", "æ": r"\ae{}"}
+ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030b\u030c\u0327", "`'^~\"rHvc"))
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+
+
+def character(letter: str) -> str:
+    if letter in SYMBOLS or letter.isascii():
+        return SYMBOLS.get(letter, letter if letter.isprintable() else " ")
+    if letter in GREEK:
+        name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+        return f"$\\{name.title() if letter.isupper() else name}$"
+    base, *accents = unicodedata.normalize("NFD", letter)
+    if base.isascii() and len(accents) == 1 and accents[0] in ACCENTS:
+        return f"\\{ACCENTS[accents[0]]}{{{base}}}"
+    return rf"\ifdefined\Umathcode {letter}\else U+{ord(letter):04X}\fi{{}}"  # pdfLaTeX has no font for it
+
+
+def escaped(text: str) -> str:
+    return "".join(map(character, text))
+
+
+def aligned(column: tuple[Entry, ...]) -> list[str]:
+    """Blank digits put the decimal points and the signs ± of a right-aligned column under one another."""
+    figures = [entry.figures for entry in column if isinstance(entry, Number)]
+    means, spreads = ([own[k].partition(".") for own in figures if own[k:]] for k in (0, 1))
+    mean_decimals, spread_decimals = (max((len(part[2]) for part in parts), default=0) for parts in (means, spreads))
+    spread_digits = max((len(part[0]) for part in spreads), default=0)
+
+    def padded(figure: str, digits: int, decimals: int) -> str:
+        whole, point, fraction = figure.partition(".")
+        blank_point = r"\hphantom{.}" if decimals and not point else ""
+        return (
+            BLANK * (digits - len(whole))
+            + figure.replace("-", "$-$")
+            + blank_point
+            + BLANK * (decimals - len(fraction))
+        )
+
+    def cell(entry: Entry) -> str:
+        if not isinstance(entry, Number):
+            return re.sub(r"(?<!\S)-(?=\d)", "$-$", escaped(entry))
+        mean, *spread = entry.figures
+        parts = [padded(mean, 0, mean_decimals), *(padded(figure, spread_digits, spread_decimals) for figure in spread)]
+        text = joined(r" $\pm$ ".join(parts), entry.after and cell(entry.after))
+        text = rf"\textbf{{\fontseries{{b}}\selectfont {text}}}" if entry.bold else text  # a bold of the same width
+        return text + (rf"\rlap{{{escaped(entry.marks)}}}" if entry.marks else "")
+
+    return list(map(cell, column))
+
+
+def heading(table: Table) -> list[str]:
+    cells, rules, start = [], [], 1
+    for text, run in groupby(table.above):
+        width = len(list(run))
+        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{escaped(text)}}}")
+        rules += [rf"\cmidrule(lr){{{start}-{start + width - 1}}}"] if text else []
+        start += width
+    return [*([line(cells), "".join(rules)] if cells else []), line(list(map(escaped, table.header)))]
+
+
+def line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def latex(table: Table) -> str:
+    """A table that is too long for a page goes on in further floats."""
+    lines, label = [r"% Needs \usepackage{booktabs,graphicx}"], re.sub(r"[^A-Za-z0-9]+", "-", table.name)
+    numeric = (any(isinstance(entry, Number) for entry in column) for column in zip(*table.rows))
+    columns = "".join("r" if is_numeric else "l" for is_numeric in numeric)
+    for start in range(0, len(table.rows), PAGE_ROWS):
+        rows = table.without_repeats(table.rows[start : start + PAGE_ROWS])
+        grouped, body = table.keys > 1 and any(row[0] == "" for row in rows), []
+        for row, cells in zip(rows, zip(*map(aligned, zip(*rows)))):
+            body += [*([r"\midrule"] if not body or (grouped and row[0]) else []), line(list(cells))]
+        title = escaped(table.title.rstrip(".")) + (" (continued)" if start else "")
+        notes = "" if start else escaped(" ".join(table.notes))
+        lines += [r"\begin{table}[tbp]", r"\centering", rf"\caption{{{title}.}}"]
+        lines += [] if start else [rf"\label{{tab:{label}}}"]
+        lines += [r"\smallskip\small\setlength{\tabcolsep}{4pt}"]
+        lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *heading(table), *body, r"\bottomrule"]
+        lines += [
+            r"\end{tabular}}",
+            *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
+        ]
+        lines += [r"\end{table}"]
+    return "\n".join([*lines, ""])

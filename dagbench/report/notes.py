@@ -1,0 +1,36 @@
+"""What a reader must know about the fits behind a table or a figure."""
+
+from collections import Counter
+
+import numpy as np
+
+from dagbench.report.frame import Fits
+from dagbench.report.labels import counted, listed
+from dagbench.report.quantities import TIMES
+from dagbench.report.tidy import Tidy, labels_of
+
+OTHER_DATA, OTHER_MACHINE = "†", "‡"
+
+
+def timed_elsewhere(fits: Fits) -> np.ndarray:
+    return ~fits.has("cpu", [fits.machine, None])
+
+
+def notes(table: Tidy) -> list[str]:
+    view = table.view
+    fits = table.fits.only(np.isin(np.arange(len(table.fits)), table.frame.fit))
+    labels, found = labels_of(fits, view, "method"), []
+    for remark in view.remarks:
+        if len(some := fits.where(remark.when)):
+            methods = listed(labels[name] for name in some.distinct("method"))
+            found.append(remark.say.replace("{nodes}", listed(some.distinct("nodes"))).replace("{methods}", methods))
+    unfinished = fits.only(~fits.has("status", "ok")).records
+    outcomes = Counter((labels[record["method"]], record["status"], record.get("reason")) for record in unfinished)
+    for (method, status, reason), count in outcomes.items():
+        what = {"skipped": f"skipped, as {reason}", "missing": "not yet run"}.get(status, f"failed ({status})")
+        found.append(f"{method}: {counted(count, 'fit')} {what}.")
+    if TIMES.keys() & table.metrics and len(others := fits.only(timed_elsewhere(fits))):
+        found.append(f"{OTHER_MACHINE} Timed on another machine: {listed(others.distinct('cpu'))}, not {fits.machine}.")
+    if len(fits) < len(table.fits) and view.varied:
+        found.append(f"Only the fits that were run with several values of {listed(view.varied)} are shown.")
+    return [*view.notes, *found, *fits.left_out]

@@ -1,0 +1,87 @@
+"""The table of any rows, columns and metrics."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from dagbench.errors import UsageError
+from dagbench.report.cells import entry, judged, legend
+from dagbench.report.frame import Fits
+from dagbench.report.keys import canonical_key, is_of_method
+from dagbench.report.labels import listed
+from dagbench.report.notes import notes
+from dagbench.report.published import published_cells
+from dagbench.report.table import Table
+from dagbench.report.tidy import Level, Tidy, tidy
+from dagbench.report.views import View
+
+DEFAULT_METRICS = ["tpr", "fdr", "shd", "f1"]
+MAX_ENTRIES = 1_000_000
+
+
+def pivot_table(fits: Fits, view: View) -> Table:
+    rows, columns = (list(dict.fromkeys(map(canonical_key, keys))) for keys in (view.rows, view.columns))
+    for key in set(rows) & set(columns):
+        raise UsageError(f"{key} is in both rows and columns")
+    if not any(map(is_of_method, rows + columns)) and "method" not in view.pool:
+        (rows if columns else columns).append("method")
+    table = tidy(fits, view, rows + columns, view.metrics or DEFAULT_METRICS).with_pooled_instances()
+    if "metric" not in rows + columns and (len(table.metrics) > 1 or not rows or not columns):
+        (columns if not columns or any(map(is_of_method, rows)) else rows).append("metric")
+    added = [key for key in table.keys if key not in [*rows, *columns, "metric"]]
+    rows = [*(key for key in added if key != "method"), *rows]
+    if "method" in added:  # beside its settings
+        side = columns if any(map(is_of_method, columns)) else rows
+        side.insert(list(map(is_of_method, side)).index(True), "method")
+    if view.built_in:  # its rows are for any folder
+        rows = [key for key in rows if any(level.value is not None for level in table.levels[key])]
+    cells = judged(table)
+    cells["entry"] = [entry(cell, table.metrics[cell.metric]) for cell in cells.itertuples()]
+    remarks = [*legend(cells), *notes(table)]
+    if view.published:
+        cells = pd.concat([cells.assign(source=0), published_cells(table).assign(source=1)])
+        sources = [Level(name, view.labels.get(name, name)) for name in ("here", "paper")]
+        table, rows = replace(table, levels=table.levels | {"source": sources}), [*rows, "source"]
+    subject = listed(level.label for level in table.levels["metric"])
+    return replace(spread(table, cells, rows, columns), title=table.title(subject), notes=remarks)
+
+
+def spread(
+    table: Tidy,
+    cells: pd.DataFrame,
+    rows: list[str],
+    columns: list[str],
+    numbers: tuple[str, ...] = ("mean", "sd", "n"),
+) -> Table:
+    """Lay out the cells' `entry`. The first of `numbers` goes by its column's plain name in the table for programs."""
+    down, across = (cells.groupby(keys).ngroup() if keys else 0 for keys in (rows, columns))
+    cells = cells.assign(down=down, across=across)
+    if (size := cells.down.nunique() * cells.across.nunique()) > MAX_ENTRIES:
+        raise UsageError(f"the table would have {size:,} cells; add filters, or move a key from columns to rows")
+    left, top = (
+        cells.groupby(axis)[keys].first().to_numpy() if keys else [[]]
+        for axis, keys in (("down", rows), ("across", columns))
+    )
+    grid = cells.set_index(["down", "across"])
+    entries = grid.entry.unstack(fill_value="not run").to_numpy()
+    headings = [list(filter(None, table.phrases(columns, codes))) or ["none"] for codes in top]
+    names = [
+        " ".join(map(str, values)) if len(values := table.values(columns, codes)) > 1 else values[0] for codes in top
+    ]
+    parts = [
+        grid[number].unstack().set_axis([f"{name} {number}" for name in names] if k else names, axis=1)
+        for k, number in enumerate(numbers)
+    ]
+    frame = pd.concat(parts, axis=1)
+    if rows:
+        index = pd.MultiIndex.from_tuples([tuple(table.values(rows, codes)) for codes in left], names=rows)
+        frame.index = index if len(rows) > 1 else index.get_level_values(0)
+    return Table(
+        table.view.file or "table",
+        table.view.title,
+        [*map(table.heading, rows), *(phrases[-1] for phrases in headings)],
+        [[*table.labels(rows, codes), *row] for codes, row in zip(left, entries)],
+        keys=len(rows),
+        above=[""] * len(rows) + [", ".join(phrases[:-1]) for phrases in headings] if len(columns) > 1 else [],
+        numbers=frame if rows else frame.rename_axis(None),
+    )

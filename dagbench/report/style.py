@@ -1,0 +1,101 @@
+"""How figures look: their size, their fonts, and each method's colour."""
+
+import io
+import textwrap
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from dagbench.errors import warn
+from dagbench.report.catalogue import method_place
+from dagbench.report.frame import Fits
+
+COLUMN, PAGE = 3.3, 6.9  # inches
+FONT = 7
+# Okabe and Ito's colours without their yellow, and three of Paul Tol's muted ones.
+COLOURS = ["#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#882255", "#332288", "#999933"]
+GREY = "#8c8c8c"
+MARKERS = "osD^vP<X>*h"
+PRINT: dict[Any, Any] = {
+    "font.size": FONT,
+    "axes.titlesize": FONT,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "grid.color": "#e4e7eb",
+    "legend.frameon": False,
+    "text.parse_math": False,  # a name stays text
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # publishers refuse type 3
+    "svg.hashsalt": "dagbench",
+}
+UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+class Picture(Figure):
+    """A figure with its caption, which a notebook shows without pyplot."""
+
+    caption = ""
+
+    def content(self, form: str, dpi: int = 300) -> bytes:
+        with warnings.catch_warnings(record=True, action="always") as caught, matplotlib.rc_context(PRINT):
+            self.savefig(content := io.BytesIO(), format=form, dpi=dpi, metadata=UNDATED.get(form))
+        if any("missing from" in str(warning.message) for warning in caught):
+            warn("the font lacks some of the labels' characters; set another as font.family in a matplotlibrc file")
+        return content.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.content("png", 150)
+
+
+@contextmanager
+def picture(width: float, height: float) -> Iterator[Picture]:
+    """The style holds while the figure is drawn, and is then taken off again."""
+    with matplotlib.rc_context(PRINT):
+        yield Picture(figsize=(width, height), layout="constrained")
+
+
+def inches(text: str) -> float:
+    """About how wide the text is."""
+    return max(map(len, text.split("\n"))) * 0.6 * FONT / 72
+
+
+def wrapped(text: str, width: float) -> str:
+    return textwrap.fill(text, max(8, int(width / inches("x"))))
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=8))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def method_styles(fits: Fits) -> dict[str, dict[str, str]]:
+    """A method has its name's own colour, or the next free one if a method that came to the folder earlier has that.
+
+    So it keeps its colour in every figure of a folder, whatever is filtered or added, and mostly between folders.
+    """
+    styles: dict[str, dict[str, str]] = {}
+    taken: dict[bool, list[int]] = {True: [], False: []}
+    arrivals = sorted(
+        (r.get("planned", ""), method_place(r["method"]), r["method"], "control" in r.get("tags", []))
+        for r in fits.heads
+    )
+    for _, place, name, control in arrivals:
+        if name not in styles:
+            lap, used = divmod(len(taken[control]), len(COLOURS))
+            wish = place if place < method_place("") else zlib.crc32(name.encode())
+            free = set(range(len(COLOURS))) - set(taken[control][len(taken[control]) - used :])
+            taken[control].append(slot := min(free, key=lambda slot: (slot - wish) % len(COLOURS)))
+            styles[name] = {"color": GREY if control else COLOURS[slot], "marker": MARKERS[(slot + lap) % len(MARKERS)]}
+    return styles

@@ -1,0 +1,207 @@
+"""The tidy frame of a view: a row for each fit and metric, and a column for each key that tells fits apart."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.keys import PARTS, canonical_key, is_of_method, matches, value_order
+from dagbench.report.labels import Key, joined, listed, spans, variants, word
+from dagbench.report.quantities import quantity
+from dagbench.report.views import View, items
+
+SIZES = ("nodes", "samples")
+
+
+class Level(NamedTuple):
+    """One value of a key."""
+
+    value: Any  # for CSV and Python
+    label: str  # for print
+
+
+@dataclass
+class Tidy:
+    """`frame` has these columns.
+
+    Each key:       the position of its value among that key's `levels`; `metric` is one of the keys
+    value:          the metric's value, which is NaN unless the fit succeeded
+    fit:            the fit's position in `fits`
+    data_set, unit: as `Fits.data_sets` numbers them
+    """
+
+    frame: pd.DataFrame
+    keys: list[str]
+    levels: dict[str, list[Level]]
+    metrics: list[str]
+    fits: Fits
+    view: View
+    scope: str  # the data setting, as far as no key gives it
+
+    @property
+    def context(self) -> list[str]:
+        """The keys that say what the methods ran on."""
+        return [key for key in self.keys if not is_of_method(key) and key != "metric"]
+
+    @property
+    def contestants(self) -> list[str]:
+        return list(filter(is_of_method, self.keys))
+
+    def of_fits(self, values: np.ndarray) -> np.ndarray:
+        """A value for each fit, as one for each row of the frame."""
+        return values[self.frame.fit.to_numpy()]
+
+    def heading(self, key: str) -> str:
+        return self.view.labels.get(key, key.removeprefix("data.").removeprefix("method."))
+
+    def labels(self, keys: Sequence[str], codes: Sequence[int]) -> list[str]:
+        return [self.levels[key][code].label for key, code in zip(keys, codes)]
+
+    def values(self, keys: Sequence[str], codes: Sequence[int]) -> list[Any]:
+        return [self.levels[key][code].value for key, code in zip(keys, codes)]
+
+    def named(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """With the keys' values in place of their positions."""
+        return cells.assign(**{key: [self.levels[key][code].value for code in cells[key]] for key in self.keys})
+
+    def phrases(self, keys: Sequence[str], codes: Sequence[int]) -> list[str]:
+        """Labels that can stand without a heading."""
+
+        def phrase(key: str, level: Level) -> str:
+            if level.value is None:
+                return "" if is_of_method(key) else f"no {self.heading(key)}"
+            if key in SIZES:
+                return f"{level.label} {key}"
+            return (
+                level.label
+                if key in (*PARTS, "method", "data", "metric", "violation")
+                else f"{self.heading(key)}={level.label}"
+            )
+
+        return [phrase(key, self.levels[key][code]) for key, code in zip(keys, codes)]
+
+    def title(self, subject: str) -> str:
+        return self.view.title or ": ".join(filter(None, [subject, self.scope]))
+
+    def varied(self, key: str) -> "Tidy":
+        """The fits that have others which differ from them in this key alone."""
+        several = self.frame.groupby([other for other in self.keys if other != key])[key].transform("nunique") > 1
+        if not several.any():
+            raise NothingToShow(f"no fits differ in {key} alone")
+        return replace(self, frame=self.frame[several])
+
+    def with_pooled_instances(self) -> "Tidy":
+        """Where each set of a collection has a row, one more row pools them."""
+        numbers = [level.value for level in self.levels.get("instance", []) if level.value]
+        if len(numbers) < 2:
+            return self
+        others = [key for key in self.context if key != "instance"]
+        several = self.frame[self.frame.groupby(["metric", *others]).instance.transform("nunique") > 1]
+        pooled, levels = f"all of {spans(numbers)}", self.levels["instance"]
+        frame = pd.concat([self.frame, several.assign(instance=len(levels))], ignore_index=True)
+        return replace(self, frame=frame, levels=self.levels | {"instance": [*levels, Level(pooled, pooled)]})
+
+
+def tidy(fits: Fits, view: View, asked: Sequence[str], metrics: Sequence[str]) -> Tidy:
+    """The keys are those `asked` for, after any others in which fits would otherwise be mixed."""
+    keys = [key for key in dict.fromkeys(map(canonical_key, asked)) if key != "metric"]
+    pool = list(map(canonical_key, view.pool))
+    frame, levels, scope = pd.DataFrame({"fit": np.arange(len(fits))}), {}, []
+    for key in dict.fromkeys([*keys, "method", "data", *SIZES]):
+        named = key in ("method", "data")
+        frame[key], levels[key] = ordered(*(names if named else plain)(fits, view, key, [*keys, *pool]))
+    for key in ("method", "data", *SIZES):
+        if key in keys or key in pool or (key == "samples" and "data.samples" in [*keys, *pool]):
+            continue
+        context = [other for other in keys if not is_of_method(other)]
+        if len(levels[key]) == 1:
+            scope.append(joined(levels[key][0].label, key in SIZES and key))
+        elif key not in SIZES or not context or frame.groupby(context)[key].nunique().max() > 1:
+            keys.append(key)
+    frame["data_set"], frame["unit"] = fits.data_sets()
+    ok = fits.has("status", "ok")
+    rows = [frame.assign(metric=k, value=np.where(ok, fits.numbers(name), np.nan)) for k, name in enumerate(metrics)]
+    labels = [view.labels.get(name, quantity(name).label) for name in metrics]
+    levels["metric"] = [Level(label, label) for label in labels]
+    scope += [f"averaged over {listed(pool)}"] if pool else []
+    result = Tidy(
+        pd.concat(rows, ignore_index=True), [*keys, "metric"], levels, [*metrics], fits, view, ", ".join(scope)
+    )
+    for key in filter(keys.__contains__, map(canonical_key, view.varied)):
+        result = result.varied(key)
+    return result
+
+
+Ranked = tuple[np.ndarray, dict[int, tuple[Any, Level]]]  # codes, and for each a value to sort by and its level
+
+
+def ordered(codes: np.ndarray, ranked: dict[int, tuple[Any, Level]]) -> tuple[np.ndarray, list[Level]]:
+    order = sorted(ranked, key=lambda code: ranked[code][0])
+    positions = np.zeros(max(order) + 1, dtype=int)
+    positions[order] = range(len(order))
+    return positions[codes], [ranked[code][1] for code in order]
+
+
+def place_in_filter(view: View, key: str, value: Any) -> int:
+    """Names come in the order in which a filter lists them."""
+    options = items(view.where.get(key, [])) if isinstance(value, str) else []
+    return next((place for place, option in enumerate(options) if matches(value, option)), 0)
+
+
+def plain(fits: Fits, view: View, key: str, shown: list[str]) -> Ranked:
+    def label(value: Any) -> str:
+        if value is None or value == "":
+            return "none"
+        group = PARTS.get(key, "violation" if key == "violation" else None)
+        return view.labels.get(word(value)) or (group and fits.catalogue.label(group, value)) or word(value)
+
+    codes, values = fits.column(key)
+    present = {code: values[code] for code in np.unique(codes)}
+    return codes, {
+        code: ((place_in_filter(view, key, value), value_order(value)), Level(value, label(value)))
+        for code, value in present.items()
+    }
+
+
+def names(fits: Fits, view: View, part: str, shown: list[str]) -> Ranked:
+    """A method or a data set by its name, and by all that sets it apart which no key shows."""
+    own = [key for key in shown if is_of_method(key) == (part == "method") and key in fits.cell_level - {part, *SIZES}]
+
+    def elsewhere(cell: Key) -> dict[str, Any]:
+        return {re.sub(r"^(method|data|tune)\.", "", key): fits.settings[cell].get(key) for key in own}
+
+    def variant(cell: Key, rest: str) -> str:
+        scale = "raw" if part == "method" or "scale" in shown else fits.settings[cell]["scale"]
+        return joined(f"{part}_variant" not in shown and rest, scale != "raw" and f"scale={scale}")
+
+    rests = variants(list(fits.cells.values()), part, elsewhere)
+    codes, pairs = fits.by_cell({cell: (head[part], variant(cell, rests[cell])) for cell, head in fits.cells.items()})
+    labels, ranked = labels_of(fits, view, part), {}
+    for code, (name, rest) in enumerate(pairs):
+        listed_at = (view.order.index(name) if name in view.order else len(view.order)) if part == "method" else 0
+        label = view.labels.get(value := joined(name, rest)) or joined(labels[name], rest)
+        ranked[code] = (place_in_filter(view, part, name), listed_at, name, naturally(rest)), Level(value, label)
+    return codes, ranked
+
+
+def naturally(text: str) -> list[Any]:
+    """So that k=2 comes before k=10."""
+    return [float(part) if k % 2 else part for k, part in enumerate(re.split(r"(\d+\.?\d*)", text))]
+
+
+def labels_of(fits: Fits, view: View, part: str) -> dict[str, str]:
+    """Each name in print. Two never share one."""
+    recorded = {head[part]: head.get("label") if part == "method" else None for head in fits.cells.values()}
+    labels = {
+        name: view.labels.get(name) or fits.catalogue.label(part, name) or label or name
+        for name, label in recorded.items()
+    }
+    users = Counter(labels.values())
+    return {
+        name: label if users[label] == 1 or label == name else f"{label} ({name})" for name, label in labels.items()
+    }
