@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-WHOLE_STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag
+WHOLE_STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag,violations,interventions,measured,leaderboard
 # What `reproduce` refits. `tables` always takes the whole study, as packing drops all other records.
 STUDY := $(WHOLE_STUDY)
 
@@ -21,11 +21,15 @@ install: .venv/installed ## Set up .venv
 run: install ## Fit DAG-Diffusion to nonlinear data
 	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss
 
-tables: install ## Fit what results/paper lacks, then write its tables
+tables: install ## Fit what results/paper lacks, write its tables and the docs' figures, and print Tables 1 to 6
 	$(BIN)/dagbench run -m experiment=$(WHOLE_STUDY) out=results/paper >/dev/null
 	$(BIN)/python scripts/pack_study.py $(WHOLE_STUDY) results/paper
 	rm -rf results/paper/tables
-	$(BIN)/dagbench tables results/paper
+	$(BIN)/dagbench tables results/paper >/dev/null
+	$(BIN)/python scripts/update_docs.py
+	@$(BIN)/dagbench tables results/paper view=paper format=text
+	@printf '\nThese and more are in results/paper/tables, as .md, .tex and .csv:\n'
+	@basename -s .md results/paper/tables/*.md | xargs | fold -s -w 120
 
 report: tables ## Also write the figures and results/paper/report.html
 	$(BIN)/dagbench report results/paper

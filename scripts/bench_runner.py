@@ -1,6 +1,7 @@
 """Time the runner and the commands around it, as users call them. Run nothing else meanwhile."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from dagbench.records.store import FORMAT, Store, encode
 from dagbench.report.table import Table
 
 DAGBENCH = [sys.executable, "-m", "dagbench"]
+STUDY = Path(__file__).resolve().parents[1] / "results/paper"
 
 
 def timed(*command: object) -> tuple[float, float]:
@@ -24,11 +26,12 @@ def timed(*command: object) -> tuple[float, float]:
 
 
 def multiply_records(source: Path, target: Path, count: int) -> None:
-    """Copies of real records under new identities."""
+    """Copies of real records under new identities and seeds."""
     records = Store(source).records(edges=True)
     (target / "records").mkdir(parents=True)
     for k in range(count):
-        record = records[k % len(records)] | {"format": FORMAT, "id": f"{k:020x}", "seed": k}
+        copy, original = k // len(records), records[k % len(records)]
+        record = original | {"format": FORMAT, "id": f"{k:024x}", "seed": original["seed"] + 10 * copy}
         Store(target).path(record["id"]).write_bytes(encode(record))
 
 
@@ -50,9 +53,13 @@ def main() -> None:
         row("the same, finished", *DAGBENCH, *sweep, "out=empty")
         work = ["run", "method=cam", "data.nodes=50", "seed=0..39"]
         one, two = (row(f"40 cam fits, cores={k}", *DAGBENCH, *work, f"cores={k}", f"out=cam{k}") for k in (1, 2))
-        multiply_records(Path("cam1"), Path("many"), 100_000)
-        for command in ("results", "status"):
-            row(f"{command}, 100,000 records of 50 nodes", *DAGBENCH, command, "many")
+        views = ["tables rows=[data,nodes] metrics=[shd]", "compare method=cam", "tables", "report"]
+        views.insert(1, "plot x=nodes y=shd data=linear_gauss out=shd.pdf")
+        shutil.copytree(STUDY, "study")
+        multiply_records(STUDY, Path("many"), 100_000)
+        for name, about in [("study", "the study"), ("many", "100,000 records")]:
+            for command, *settings in map(str.split, ["results", "status", *views]):
+                row(f"{' '.join([command, *settings[:1]])}, {about}", *DAGBENCH, command, name, *settings)
         for samples in (1000, 200_000):
             timed(*DAGBENCH, "export", "data.nodes=20", f"data.samples={samples}", "seed=1", f"out={samples}")
             row(f"discover, {samples:,} rows of 20 columns", *DAGBENCH, "discover", f"{samples}/1/data.csv")

@@ -8,22 +8,27 @@ from dataclasses import replace
 
 from dagbench.files.text import aligned
 from dagbench.records.fits import fits
-from dagbench.records.store import Store
+from dagbench.records.store import SETTLED, Record, Store
 from dagbench.report.groups import grouped
 from dagbench.report.listings import CELL_COLUMNS, names
 from dagbench.report.published import verdict
 
+
+def outcome(record: Record) -> tuple:
+    return record["status"], record.get("edges")
+
+
 if __name__ == "__main__":
-    old = {record["id"]: record for record in Store(sys.argv[1]).records(edges=True) if record["status"] == "ok"}
+    old = {record["id"]: record for record in Store(sys.argv[1]).records(edges=True) if record["status"] in SETTLED}
     new = fits(sys.argv[2], edges=True)
-    same = {fit["id"] for fit in new if fit["status"] == "ok" and fit["edges"] == old.get(fit["id"], {}).get("edges")}
+    same = {fit["id"] for fit in new if fit["id"] in old and outcome(fit) == outcome(old[fit["id"]])}
     rows = []
     for now in grouped(new):
         ids = [record["id"] for record in now.records]
         if same.issuperset(ids):
             continue
         then = replace(now, records=[old.get(identity, {"status": "missing"}) for identity in ids])
-        if not (now.complete("shd") and then.complete("shd")):
+        if min(len(now.ok), len(then.ok)) < len(ids):
             result = "incomplete"
         elif len(ids) == 1:  # no spread to judge it by; the row that pools its sets has one
             result = "one fit"

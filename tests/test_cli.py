@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -122,18 +123,21 @@ def test_identity_is_what_decides_the_result_and_nothing_else():
 
 
 def test_light_commands_do_not_import_torch(cli, tmp_path):
-    cli("run", "method=empty", "seed=0")
+    cli("run", "-m", "method=empty,random", "seed=0")
     (tmp_path / "g.csv").write_text("source,target\nA,B\n")
     program = """
 import contextlib, sys, dagbench.cli
 assert "numpy" not in sys.modules
-for arguments in ["--help", "list", "results", "status", "score g.csv g.csv", "tables"]:
+for arguments in "--version, --help, list, results, status, score g.csv g.csv, tables, compare method=empty".split(","):
     sys.argv = ["dagbench", *arguments.split()]
     with contextlib.suppress(SystemExit):
         assert dagbench.cli.main() == 0
+    assert "status" not in arguments or not {"pandas", "scipy"} & sys.modules.keys()
 assert "torch" not in sys.modules
 """
-    assert "method=diffusion " in subprocess.check_output([sys.executable, "-c", program], text=True)
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.startswith(f"dagbench {version('dagbench')}\n")
+    assert "method=diffusion " in output
 
 
 def test_hydra_prints_the_composed_config():

@@ -35,10 +35,11 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
         ),
         (
             "interventions",
-            4 * 2 * 7 * 10 + 6 * 10 + 5 * 2,
+            4 * 2 * 7 * 10 + 8 * 5 + 5 * 2,
             lambda c: tuple(map(c.data.config.get, ("interventions", "intervention_kind"))),
             {(0, "hard"), (None, None), *((k, kind) for k in (2, 5, 10) for kind in ("hard", "soft"))},
         ),
+        ("leaderboard", 19 * (80 + 16 * 5 + 4 * 5 + 4), lambda c: c.data.changes.get("station"), {None, 4, 5}),
         (
             "measured",
             7 * 8 + 5 * 6 + 6 * 3 * 5 + 2 * 8 * 5,

@@ -10,7 +10,8 @@ grids:
     <<: *observed
     data.interventions: 2,5,10
     data.intervention_kind: hard,soft
-  - {<<: *intervened, method: gnies, data: linear_gauss}
+  - {<<: *intervened, method: gnies, data: linear_gauss, seed: 0..4}
+  - {<<: *intervened, method: gnies, data: gp, data.interventions: 5, seed: 0..4}
   - method: gies,gnies,causallearn_ges,spline_order,empty
     data: sachs_interventional,chamber_interventional
     scale: standardized

@@ -1,7 +1,7 @@
 # @package _global_
-about: The leaderboard's data, for the methods that take about a second a fit or less
+about: The leaderboard's data, for the methods that take well under a second a fit
 grids:
-  - method: &methods spline_order,diffusion,pc,cam,ica_lingam,notears,notears_mlp,dagma_linear,flop,score,score_paper,causallearn_fci,causallearn_ges,andrey_boss,andrey_xges,gies,empty,random,var_sort,r2_sort
+  - method: &methods spline_order,diffusion,pc,cam,ica_lingam,notears,notears_mlp,flop,score,score_paper,causallearn_fci,causallearn_ges,andrey_boss,andrey_xges,gies,empty,random,var_sort,r2_sort
     data: linear_gauss,linear_gumbel,nonlinear_gauss,nonlinear_gumbel
     scale: raw,standardized
     seed: 0..9

@@ -13,6 +13,8 @@ from dagbench.report.statistics import leading
 from dagbench.report.table import Number
 from dagbench.report.tidy import Tidy
 
+BOLD = "Bold marks the best, controls aside, and those that a paired test cannot tell from it."
+
 
 def summarise(table: Tidy) -> pd.DataFrame:
     """A row for each cell, by its keys.
@@ -89,12 +91,11 @@ def legend(cells: pd.DataFrame) -> list[str]:
     several, single = cells[cells.sets > 1], cells[cells.sets == 1]
     over = [f"{listed(sorted(several.sets), 'or')} data sets"] if len(several) else []
     over += [f"{listed(sorted(single.fits), 'or')} seeds on one data set"] if (single.fits > 1).any() else []
-    bold = "Bold marks the best, controls aside, and those that a paired test cannot tell from it."
     sentences = {
         f"Mean ± sd over {', or over '.join(over)}.": bool(over),
         "Each number is from one fit.": not over,
         "On one data set, the spread is only a method's own randomness.": (single.fits > 1).any(),
-        bold: cells.best.any(),
+        BOLD: cells.best.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & ~cells.skipped).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
     }

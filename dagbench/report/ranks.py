@@ -8,7 +8,7 @@ import pandas as pd
 from dagbench.report.frame import NothingToShow
 from dagbench.report.labels import counted, listed
 from dagbench.report.quantities import loss_sign
-from dagbench.report.statistics import critical_difference, told_apart
+from dagbench.report.statistics import DECIMALS, critical_difference, told_apart
 from dagbench.report.table import Number, Table
 from dagbench.report.tidy import Level, Tidy
 
@@ -55,7 +55,7 @@ def ranking(table: Tidy, reference: int | None = None) -> Ranking:
     fields += [a & b for a in fields for b in fields] if len(fields) < 8 else []
     field = max(fields, key=size, default=None)
     block = scores.iloc[:0] if field is None or not size(field) else scores.loc[:, field].dropna()
-    by_setting = block.groupby(setting).mean().round(9).rank(axis=1)
+    by_setting = block.groupby(setting).mean().round(DECIMALS).rank(axis=1)
     if len(by_setting) < 2:
         raise NothingToShow("mean ranks need two methods or more that share several settings")
     ranks = by_setting.mean().sort_values(kind="stable")

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit  # scipy.stats takes twice as long to load
 
 LEVEL = 0.05
-ROUNDING = 1e-12  # scores that are closer than this are equal
+DECIMALS = 10  # scores that agree in as many are equal
+ROUNDING = 10.0**-DECIMALS
 
 
 class Paired(NamedTuple):

@@ -1,0 +1,101 @@
+"""Paired verdicts, against SciPy's and against chance."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from invented import fits, folder
+from pasting import offers, refusal
+from scipy import stats
+
+import dagbench
+from dagbench.report.statistics import critical_difference, holm
+
+pytestmark = pytest.mark.usefixtures("cli")
+
+
+def test_differences_intervals_and_p_values_are_scipys(cli):
+    rng = np.random.default_rng(0)
+    mine = rng.integers(20, 90, 12)
+    rivals = {name: mine + rng.integers(-2, high, 12) for name, high in [("a", 3), ("b", 6), ("c", 12)]}
+    folder(fits("mine", mine), *(fits(name, scores) for name, scores in rivals.items()))
+    assert cli("compare", "method=mine", "out=c.csv")[0] == 0
+    found = pd.read_csv("c.csv", index_col="rival")
+    for factor, (name, scores) in enumerate(rivals.items(), 1):  # from the largest p to the smallest
+        test, gaps = stats.ttest_rel(mine, scores), mine - scores
+        expected = [gaps.mean(), *test.confidence_interval(), factor * test.pvalue]
+        assert found.loc[name, ["difference", "low", "high", "p"]].tolist() == pytest.approx(expected)
+        assert found.loc[name, ["wins", "ties", "losses"]].tolist() == [sum(gaps < 0), sum(gaps == 0), sum(gaps > 0)]
+    overview = dagbench.tables(view="shd_differences", order="mine")
+    assert overview.c.item() == pytest.approx(-found.difference.c)
+
+
+def test_holms_correction_and_nemenyis_difference_have_their_published_values():
+    np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005])), [0.03, 0.06, np.nan, 0.06, 0.02])
+    assert critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)  # Demšar's example
+
+
+def test_a_win_follows_the_metrics_direction_and_only_shared_data_count():
+    folder(fits("mine", [1, 1, 1, None], f1=0.9), fits("a", [1, 1, 1, 1], [1, 2, 3, 4], f1=0.5), fits("b", [1], [9]))
+    found = dagbench.compare(method="mine", metric="f1").set_index("rival")
+    assert found.loc["a", ["difference", "wins", "sets", "p"]].tolist() == pytest.approx([0.4, 2, 2, 0.5])
+    assert found.sets.b == 0
+    assert "mine: 1 fit failed" in " ".join(found.attrs["notes"])
+
+
+def test_seeds_on_the_same_samples_count_once():
+    def interval(repeats):
+        folder(*(fits(m, [k * gap] * repeats, instance=k) for m, gap in [("a", 1), ("b", 2)] for k in range(1, 7)))
+        return dagbench.compare(method="a")[["low", "high", "p", "wins"]].iloc[0].tolist()
+
+    assert interval(5) == pytest.approx(interval(1))
+    folder(fits("a", [1, 2, 1, 2, 1], fixed=True), fits("b", [8, 9, 9, 8, 9], fixed=True))
+    [only] = dagbench.compare(method="a").itertuples()
+    assert (only.wins, np.isnan([only.low, only.p]).all()) == (1, True)
+
+
+@pytest.mark.parametrize(("sets", "repeats"), [(5, 0), (10, 0), (6, 5)])
+def test_equal_methods_differ_in_about_one_cell_in_twenty(sets, repeats):
+    """On given sets, each method has its own luck with a set, which its seeds share."""
+    rng, cells, records = np.random.default_rng(1), 300, []
+    for nodes in range(2, cells + 2):
+        hardness = rng.integers(5, 30, sets)
+        for method in "ab":
+            scores = rng.poisson(hardness)
+            if not repeats:
+                records += fits(method, scores, nodes=nodes)
+            for k, score in enumerate(scores if repeats else [], 1):
+                records += fits(method, score + rng.integers(2, size=repeats), nodes=nodes, instance=k)
+    found = dagbench.compare(folder(records), method="a")
+    assert len(found) == cells
+    assert 0 < (found.p < 0.05).sum() <= stats.binom.ppf(0.99, cells, 0.05)
+
+
+def test_mean_ranks_are_over_the_settings_that_the_methods_share(cli):
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(8, 3, 10)) + np.array([10, 10, 15])[:, None]
+    complete = [fits(m, scores[k, j], nodes=k + 2) for k in range(8) for j, m in enumerate("abc")]
+    folder(*complete, fits("late", np.zeros(10), nodes=2))
+    expected = stats.rankdata(scores.mean(2), axis=1).mean(0)
+    assert dagbench.compare(method="a").attrs["ranks"] == pytest.approx(dict(zip("abc", expected)))
+    output = cli("compare", "method=a", "out=ranks.svg")[1]
+    assert "| c | 3.00 |" in output
+    assert "Not ranked, for want of scores on some of these settings: late" in output
+    assert Path("ranks.svg").read_text().count("<svg") == 1
+    [bar] = [line for line in dagbench.compare(method="a", diagram=True).axes[0].lines if line.get_linewidth() > 2]
+    assert sorted(bar.get_xdata()) == pytest.approx(sorted(expected[:2]))
+
+
+def test_luck_that_settings_share_through_their_seeds_is_no_verdict(cli):
+    luck = np.array([[3, 9, 4, 8, 5], [6, 5, 7, 6, 6]])
+    folder(*(fits(method, scores, nodes=nodes) for method, scores in zip("ab", luck) for nodes in range(2, 14)))
+    assert "| a | **1.00** |\n| b | **2.00** |" in cli("compare", "method=a")[1]
+
+
+def test_an_ablations_variants_are_rivals_and_an_unclear_one_is_asked_for(cli):
+    folder(*(fits("a", [k, 2 * k], settings={"k": k}) for k in (2, 3)), fits("b", [1, 1]))
+    [[first], _] = offers(refusal(cli("compare", "method=a")))
+    assert "| a k=3 | -1.5 |" in cli("compare", first)[1]
+    assert dagbench.compare(method="a", where={"method.k": 3}).difference.tolist() == [3.5]
+    assert dagbench.compare(method=["b", "a"]).rival.tolist() == ["a k=2", "a k=3"]
