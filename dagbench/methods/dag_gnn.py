@@ -37,7 +37,7 @@ class DagGnn(Descent):
 class Autoencoder(DescentProblem):
     """z = (f(x) + b)(I - A) - b with A = sinh(3 a). The decoder's inverse cancels (I - A), leaving g(f(x))."""
 
-    per_fit = (*DescentProblem.per_fit, "sorted", "unsort", "weight", "sorted_weight")
+    per_fit = (*DescentProblem.per_fit, "sorted", "unsort", "weight", "sorted_weight", "mask")
     constraint = staticmethod(acyclicity.polynomial)
 
     def __init__(self, batch: Batch, settings: DagGnn) -> None:
@@ -53,6 +53,7 @@ class Autoencoder(DescentProblem):
 
         parameters = Parameters([initial(rng) for rng in rngs], X)
         super().__init__(parameters, batch, settings, count := math.ceil(n / size))
+        self.mask = batch.allowed + torch.eye(self.d, dtype=X.dtype, device=X.device)  # self-loops are penalised
         # The last minibatch is filled up with rows of no weight, so that all have one shape.
         weight = 1 / (2 * np.minimum(size, n - size * np.arange(count)))
         weight = np.where(np.arange(count * size) < n, weight.repeat(size), 0).reshape(count, size)
@@ -77,7 +78,7 @@ class Autoencoder(DescentProblem):
         encoded = relu_network(x, *networks[:4])
         error = relu_network(encoded, *networks[4:]) - x
         f = finished(encoded.gather(1, unsort)).unflatten(1, (-1, self.d))
-        A = torch.sinh(3 * a)
+        A = torch.sinh(3 * a) * self.mask
         z, S = torch.baddbmm(f, f + b, A, alpha=-1), A * A
         loss = (error.square() * sorted_weight).sum(1) + (z.square().sum(2) * weight).sum(1)
         return loss.add(acyclicity.trace(S), alpha=SELF_LOOP_PENALTY), S

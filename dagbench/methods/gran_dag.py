@@ -12,7 +12,7 @@ from torch import Tensor
 from dagbench.fitting.method import Estimate
 from dagbench.graphs.dag import is_dag
 from dagbench.regression.forest import by_extra_trees
-from dagbench.training.batch import Batch, by_step, to_numpy
+from dagbench.training.batch import Batch, by_step, subsets, to_numpy
 from dagbench.training.lagrangian import Constrained, Problem, Stretch, solve
 from dagbench.training.operations import glorot_layers, mlp, take_rows
 from dagbench.training.optimisers import RMSprop
@@ -110,11 +110,8 @@ class Likelihood(Problem):
         size = min(n, self.settings.batch_size)
         records = [self.held_out_loss + self.penalty(self.h)]
         for _ in range(2):
-            draws = [
-                [rng.choice(n, size, replace=False, shuffle=False) for _ in range(self.settings.window)]
-                for rng in self.rngs
-            ]
-            self.driver.repeat(self.step, by_step([np.stack(draws, 1) + n * np.arange(B)[:, None]], self.c))
+            picks = subsets(self.rngs, n, size, self.settings.window) + n * np.arange(B)[:, None]
+            self.driver.repeat(self.step, by_step([picks], self.c))
             for kept, value in zip((self.held_out_loss, self.h), self.evaluate()):
                 kept.copy_(value)
             records.append(self.held_out_loss + self.penalty(self.h))

@@ -85,7 +85,16 @@ def to_numpy(tensor: Tensor) -> np.ndarray:
 def uploaded(arrays: Sequence[np.ndarray], like: Tensor) -> list[Tensor]:
     """On the device of `like`, and of its type unless they are whole numbers."""
     dtypes = [torch.long if array.dtype.kind == "i" else like.dtype for array in arrays]
-    return [torch.tensor(np.ascontiguousarray(a), dtype=dtype, device=like.device) for a, dtype in zip(arrays, dtypes)]
+    return [torch.as_tensor(np.ascontiguousarray(a), device=like.device).to(dtype) for a, dtype in zip(arrays, dtypes)]
+
+
+def subsets(rngs: Sequence[Generator], n: int, size: int, count: int) -> np.ndarray:
+    """(count, B, size) draws without replacement from range(n), by Floyd's algorithm, as `rng.choice` makes them."""
+    tops = np.arange(n - size, n)
+    picks = np.stack([rng.integers(tops + 1, size=(count, size)) for rng in rngs], 1).T.astype(np.int32, order="C")
+    for k, top in enumerate(tops):
+        picks[k][(picks[:k] == picks[k]).any(0)] = top
+    return picks.T
 
 
 def by_step(arrays: Sequence[np.ndarray], like: Tensor) -> list[tuple[Tensor, ...]]:

@@ -113,8 +113,8 @@ class CudaGraph:
                 step(state, *self.inputs)
 
     def __call__(self, state: State, *inputs: Tensor) -> None:
-        for buffer, tensor in zip(self.inputs, inputs):
-            buffer.copy_(tensor)
+        if inputs:
+            torch._foreach_copy_(self.inputs, list(inputs))
         self.graph.replay()
 
 

@@ -17,7 +17,7 @@ from dagbench.training.operations import uniform_layers
 SLOPE = 0.01
 DROPOUT = 0.2
 NORM_EPSILON = 1e-5
-VALUES_AT_ONCE = 1 << 20  # in a (rows, nodes, width) block of derivatives
+VALUES_AT_ONCE = {"cpu": 1 << 20, "cuda": 1 << 23}  # in a (rows, nodes, width) block of derivatives
 
 
 def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
@@ -97,7 +97,7 @@ def hessian_diagonal(
     W2, W3, W4 = ((W2 * weights[9]).to(products), (W3 * weights[11]).to(products), W4.to(products))
     *hidden, eps = activations(inputs, weights, products, None)
     eps = eps.take_along_dim(removed[:, None], 2)[..., None]
-    rows = max(1, VALUES_AT_ONCE // (nodes.shape[1] * W3.shape[1]))
+    rows = max(1, VALUES_AT_ONCE[inputs.device.type] // (nodes.shape[1] * W3.shape[1]))
     blocks = []
     for eps_l, *outputs in zip(*(values.split(rows, 1) for values in (eps, *hidden))):
         s1, s2, s3, s4 = (a.sign().clamp_min_(SLOPE)[:, :, None] for a in outputs)  # the activations' slopes
