@@ -1,6 +1,7 @@
 """Check a GPU against the CPU, and time each torch method on it: eager, compiled, beside all cores and beside gCastle.
 
-Each part has its share of the time, and what does not finish within it is marked. Run nothing else meanwhile.
+Each part has its share of the time, and passes on what it leaves. What does not finish is marked. One process has the
+card at a time. Run nothing else meanwhile.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -28,13 +30,14 @@ FEW_STEPS = {
     "notears": {"max_steps": 3, "stretch": 3},
     "notears_mlp": {"max_steps": 3, "stretch": 3},
     "diffusion": {"max_steps": 6, "steps": 6},
-    "dag_gnn": {"max_steps": 1, "stretch": 1},
     "gran_dag": {"max_steps": 6, "window": 3},
+    "dag_gnn": {"max_steps": 1, "stretch": 1},
     "gae": {"max_steps": 6, "stretch": 6},
     "diffan": {"epochs": 3, "residue_up_to": 0},
 }
 TOLERANCES = {"float64": 1e-6, "float32": 1e-2, "bfloat16": 1e-1}
-SHARES = {"eager": 0.2, "compiled": 0.38, "cores": 0.2, "gCastle": 0.22}
+ENDS = {"eager": 0.15, "compiling": 0.35, "compiled": 0.5, "cores": 0.7}  # by when, as shares of the time
+START_SECONDS = 20  # allowed for importing gCastle and finding the GPU
 
 
 def difference(method: str, precision: str, device: str) -> float:
@@ -81,12 +84,12 @@ def sweep(seconds: float, overrides: list[str]) -> dict[str, list[Record]]:
     return {name: [r for r in records if r["method"] == name] for name in {r["method"] for r in records}}
 
 
-def shown(records: list[Record], count: int) -> str:
+def shown(records: list[Record], count: int, workers: int = 1) -> str:
     if failed := [record for record in records if record["status"] not in ("ok", "timeout")]:
         return failed[0]["status"]
     if not records:
         return "out of time"
-    text = f"{statistics.fmean(record['seconds'] for record in records):.3g}"
+    text = f"{statistics.fmean(record['seconds'] for record in records) / workers:.3g}"
     if any(record["status"] == "timeout" for record in records):
         return f"over {text}"
     text += f", SHD {statistics.fmean(record['shd'] for record in records):.1f}"
@@ -98,21 +101,27 @@ def timings(options: argparse.Namespace) -> Table:
     configs, data, on_device = Configs(), f"data.nodes={options.nodes}", f"device={options.device}"
     ours = [f"method={','.join(options.methods)}", data, f"seed=1000..{999 + options.seeds}"]
     peers = [name for method in options.methods if (name := f"gcastle_{method}") in configs.names("method")]
-    budget = {part: share * options.seconds for part, share in SHARES.items()}
-    found = {
-        "eager": sweep(budget["eager"], [*ours, on_device, "compile=false"]),
-        "compiled": sweep(budget["compiled"], [*ours, on_device, "compile=true"]),
-        "cores": sweep(budget["cores"], [*ours, "device=cpu"]),
-    }
+    start = time.monotonic()
+
+    def until(share: float) -> float:
+        return start + share * options.seconds - time.monotonic()
+
+    alone = [on_device, *["cores=1"] * (options.device == "cuda")]
+    found = {"eager": sweep(until(ENDS["eager"]), [*ours, *alone, "compile=false"])}
+    sweep(until(ENDS["compiling"]), [*ours[:2], "seed=1000", on_device, "compile=true"])  # side by side, into the cache
+    found["compiled"] = sweep(until(ENDS["compiled"]), [*ours, *alone, "compile=true"])
+    found["cores"] = sweep(until(ENDS["cores"]), [*ours, "device=cpu"])
     found["gCastle"] = {}
-    for peer in peers:  # its NOTEARS has no GPU code
+    for done, peer in enumerate(peers):  # its NOTEARS has no GPU code
         on_gpu = ["+method.device_type=gpu"] if options.device == "cuda" and peer != "gcastle_notears" else []
-        limit = budget["gCastle"] / len(peers)
-        found["gCastle"] |= sweep(limit, [f"method={peer}", *on_gpu, data, "seed=1000", f"timeout={limit / 2:.0f}"])
+        limit = until(1) / (len(peers) - done)
+        timeout = f"timeout={max(limit - START_SECONDS, limit / 2, 1):.0f}"
+        found["gCastle"] |= sweep(limit, [f"method={peer}", *on_gpu, data, "seed=1000", timeout])
     rows = [
         [
             method,
-            *(shown(found[part].get(method, []), options.seeds) for part in ("eager", "compiled", "cores")),
+            *(shown(found[part].get(method, []), options.seeds) for part in ("eager", "compiled")),
+            shown(found["cores"].get(method, []), options.seeds, core_count()),
             shown(found["gCastle"].get(f"gcastle_{method}", []), 1) if f"gcastle_{method}" in peers else "n/a",
         ]
         for method in options.methods
@@ -122,7 +131,8 @@ def timings(options: argparse.Namespace) -> Table:
         f"{card}; {core_count()} cores of {cpu_name()}; Python {platform.python_version()}, torch {torch.__version__}."
     ]
     notes += [
-        f"Seconds are one worker's for one fit: ours in a cell of {options.seeds} seeds, and gCastle's on the first."
+        f"Seconds are for one fit: ours in a cell of {options.seeds} seeds, and gCastle's on the first.",
+        "Those of all cores are one core's over their number, as in a long sweep.",
     ]
     header = [
         "method",
@@ -140,7 +150,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=list(FEW_STEPS), choices=list(FEW_STEPS))
     parser.add_argument("--nodes", type=int, default=10)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--seconds", type=float, default=420, help="for all the timings together")
+    parser.add_argument("--seconds", type=float, default=400, help="for all the timings together")
     parser.add_argument("--out", type=Path, default=Path("results/bench-gpu.md"))
     options = parser.parse_args()
     if options.device == "cuda" and not gpus_for("auto"):

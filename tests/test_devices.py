@@ -47,8 +47,18 @@ def dispatched(monkeypatch, *overrides):
 def test_sixteen_cores_and_a_gpu_are_all_busy(cards, monkeypatch, study):
     cards(None)
     busy = dispatched(monkeypatch, *study.split(), "cores=16").busy
-    assert Counter(worker.gpu for worker in busy) == {"0": 4, None: 12}
+    assert Counter(worker.gpu for worker in busy) == {"0": 8, None: 8}
     assert all(worker.task.method.has("batched") for worker in busy if worker.gpu)
+
+
+def test_a_gpu_gets_the_longest_batches_whole_and_cores_the_shortest(cards, monkeypatch):
+    cards(None)
+    grid = "method=notears,gae", "data.nodes=10,50", "data.degree=0,1,2,3,4", "seed=0..9"
+    busy = dispatched(monkeypatch, *grid, "cores=13").busy
+    assert Counter((w.gpu, w.task.method.name, len(w.task.replicates)) for w in busy) == {
+        ("0", "gae", 10): 8,
+        (None, "notears", 10): 5,
+    }
 
 
 def test_cores_leave_torch_batches_to_the_gpu_only_if_told_to(cards, monkeypatch):

@@ -212,6 +212,28 @@ def test_a_step_that_is_compiled_to_machine_code_gives_the_eager_result(name, mo
     agree(name, [3, 1])
 
 
+@pytest.mark.skipif(not compiler.has_cpp_compiler(), reason="needs a C++ compiler")
+def test_the_rounding_of_bfloat16_is_not_taken_for_a_fault_of_the_compiler(monkeypatch):
+    monkeypatch.setattr("dagbench.methods.diffan.method.has_bfloat16", lambda device: True)
+    with Policy(True):
+        [estimate] = method("diffan", "epochs=1", "wide_units=128").fit_batch([Samples.of(samples(1)[0])], [0], "cpu")
+    assert (estimate.notes["step"], estimate.notes["products"]) == ("compiled", "torch.bfloat16")
+
+
+def test_one_cell_repays_compiling_on_a_core_and_only_many_do_on_a_gpu():
+    on_core, on_gpu = (method("gran_dag").saving(1000, 10, 10, device) for device in ("cpu", "cuda"))
+    assert 10 * on_core > driver.COLD_SECONDS["cpu"]
+    assert 10 * on_gpu < driver.WARM_SECONDS["cuda"] < driver.COLD_SECONDS["cuda"] < 100 * on_gpu
+
+
+@pytest.mark.parametrize(("n", "size"), [(800, 64), (7, 7), (5, 1)])
+def test_minibatches_are_those_that_numpy_draws_one_at_a_time(n, size):
+    found = batch.subsets([np.random.default_rng(seed) for seed in range(3)], n, size, 20)
+    for seed, own in enumerate(found.swapaxes(0, 1)):
+        rng = np.random.default_rng(seed)
+        assert own.tolist() == [rng.choice(n, size, replace=False, shuffle=False).tolist() for _ in range(20)]
+
+
 def toy_steps(saving=0, device="cpu", mode="auto"):
     with Policy(mode):
         toy, own = Toy(), driver.Driver(batch.Plan("toy", saving, torch.device(device)))

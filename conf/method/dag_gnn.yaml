@@ -1,7 +1,7 @@
 about: DAG-GNN, an autoencoder with (I - A) in its latent layer
 label: DAG-GNN
 citation: Yu et al., 2019
-tags: [batched, linear, allowed]
+tags: [batched, slow, linear, allowed]
 _target_: dagbench.methods.dag_gnn.DagGnn
 revision: 1
 output: dag

@@ -1,7 +1,7 @@
 about: DiffAN, which orders nodes by the Hessian of a diffusion model, then prunes
 label: DiffAN
 citation: Sanchez et al., 2023
-tags: [batched, nonlinear, allowed]
+tags: [batched, slow, nonlinear, allowed]
 _target_: dagbench.methods.diffan.DiffAN
 revision: 1
 output: dag

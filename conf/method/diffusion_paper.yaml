@@ -1,7 +1,7 @@
 defaults: [diffusion, _self_]
 about: DAG-Diffusion read to the letter (scalar causal layer, appendix B's denoiser and threshold)
 label: DAG-Diffusion (literal)
-tags: [batched, linear, allowed]
+tags: [batched, slow, linear, allowed]
 prune: half_mean
 forward_steps: 6
 reverse_steps: 6

@@ -1,7 +1,7 @@
 about: Graph autoencoder, with gCastle's settings as in the paper
 label: GAE
 citation: Ng et al., 2019
-tags: [batched, linear, allowed]
+tags: [batched, slow, linear, allowed]
 _target_: dagbench.methods.gae.GAE
 revision: 1
 output: dag

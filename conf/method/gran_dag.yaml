@@ -1,7 +1,7 @@
 about: GraN-DAG, a network for each node, with neighbour selection and CAM's pruning
 label: GraN-DAG
 citation: Lachapelle et al., 2020
-tags: [batched, nonlinear, allowed]
+tags: [batched, slow, nonlinear, allowed]
 _target_: dagbench.methods.gran_dag.GranDag
 revision: 2
 output: dag

@@ -1,7 +1,8 @@
 """Keeping one machine's cores and GPUs busy with tasks. A task is a cell cut down to one fit or one batch.
 
 Under device=auto, no time is lost to a GPU: cores start at once, while the cards are tried, and go on taking torch
-batches. Nor is any lost to a core: a GPU that has run out of work races the cores for the batches that they still hold.
+batches. Nor is any lost to a core: GPUs take the longest batches and cores the shortest, and a GPU that has run out of
+work races the cores for those that they still hold.
 """
 
 import math
@@ -20,7 +21,7 @@ from dagbench.specs.identity import digest
 CPU_BATCH = 10  # larger batches gain little, and an interruption loses a whole one
 GPU_BATCH = 100
 BATCH_VALUES = 20_000_000  # samples x nodes x fits
-WORKERS_A_GPU = 4  # so that it has steps to take while some of them prune, grow trees or draw
+WORKERS_A_GPU = 8  # so that it has steps to take while some of them prune, grow trees or draw
 POLL_SECONDS = 0.1
 Fit = tuple[str, Any]
 
@@ -52,6 +53,11 @@ def step_of(task: Task) -> str:
     return digest([task.method.settings, task.shape])
 
 
+def length(task: Task) -> tuple[bool, int]:
+    """Enough of a guess at a fit's time to put tasks in order."""
+    return task.method.has(Tag.SLOW), math.prod(task.shape or [1])
+
+
 class Pool:
     def __init__(self, work: str, cells: Sequence[Task], options: Resources) -> None:
         self.work, self.options = work, options
@@ -61,12 +67,13 @@ class Pool:
         self.raced: set[Fit] = set()
         self.done: set[Fit] = set()  # of those
         self.plain: deque[Task] = deque()  # for cores
-        self.torch: deque[Task] = deque()  # for either
+        self.torch: deque[Task] = deque()  # for either, the longest first
         self.other_gpu: deque[Task] = deque()  # a library's or a user's, which gets a card to itself if there is one
         self.fits = Counter[str]()
         for cell in cells:
             self.queue_of(cell).extend(split(cell, batches(cell, GPU_BATCH)))
             self.fits[step_of(cell)] += len(cell.replicates)
+        self.torch = deque(sorted(self.torch, key=length, reverse=True))
         self.gpus: list[str] | None = None if self.torch or self.other_gpu else []  # None until they have been tried
         if self.gpus is None and options.device == "auto" and devices.may_have_gpus():
             threading.Thread(target=self.find_gpus, daemon=True).start()
@@ -105,26 +112,26 @@ class Pool:
                 if len(sharing) == rank and has_core and all(task.method.has(Tag.BATCHED) for task in sharing):
                     cards_left = 1 if rank else len(gpus or []) - position
                     cores_left = 0 if self.options.device == "cuda" else self.size - len(self.busy)
-                    self.feed_gpu(gpu, rank, max(cards_left, cores_left))
+                    self.feed_gpu(gpu, rank, cards_left, cores_left)
         queues = self.queues_for_cores(gpus)
         while (free := self.size - len(self.busy)) > 0 and any(queues):
             queue = next(filter(None, queues))
-            self.start(self.take(queue, CPU_BATCH, math.ceil(free / sum(map(len, queues)))), None)
+            shares, shortest = math.ceil(free / sum(map(len, queues))), queue is self.torch and gpus != []
+            self.start(self.take(queue, CPU_BATCH, shares, from_end=shortest), None)
         return bool(self.busy or self.torch or self.other_gpu)
 
     def queues_for_cores(self, gpus: list[str] | None) -> list[deque[Task]]:
-        """The torch batches go first, as they are the longest, unless a GPU is at them."""
-        if gpus is None:
-            return [self.torch, self.plain]
-        if not gpus:
+        """The torch batches go first, as they are the longest, unless a GPU may be at them."""
+        if gpus == []:
             return [self.torch, self.other_gpu, self.plain]
         return [self.plain] if self.options.device == "cuda" else [self.plain, self.torch]
 
-    def feed_gpu(self, gpu: str, rank: int, places: int) -> None:
+    def feed_gpu(self, gpu: str, rank: int, cards: int, cores: int) -> None:
         if self.other_gpu:
             if rank == 0:
                 self.start(self.other_gpu.popleft(), gpu)
-        elif self.torch:
+        elif self.torch:  # a card fits a core's whole batch about as fast as one seed
+            places = max(cards, min(cores, len(self.torch[0].replicates) // CPU_BATCH))
             self.start(self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch))), gpu)
         else:
             self.race_cores(gpu)
@@ -139,11 +146,11 @@ class Pool:
             self.raced |= fits_of(race)
             self.start(race, gpu)
 
-    def take(self, queue: deque[Task], largest: int, shares: int) -> Task:
+    def take(self, queue: deque[Task], largest: int, shares: int, from_end: bool = False) -> Task:
         """The next task, cut down to a batch, or further if several free places have to share it."""
-        task = queue.popleft()
+        task = queue.pop() if from_end else queue.popleft()
         first, *rest = split(task, max(batches(task, largest), shares))
-        queue.extendleft(reversed(rest))
+        (queue.extend if from_end else queue.extendleft)(reversed(rest))
         return first
 
     def start(self, task: Task, gpu: str | None) -> None:
@@ -154,7 +161,8 @@ class Pool:
             self.idle.remove(stale)
             stale.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
-        self.busy[-1].start(self.work, task, self.fits[step_of(task)] // self.size)
+        places = self.size if gpu is None else len(self.gpus or [])
+        self.busy[-1].start(self.work, task, self.fits[step_of(task)] // places)
 
     def collect(self, worker: Worker) -> Finished | None:
         results = worker.poll() if worker in self.busy else None

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import psutil
 
 from dagbench.runs.options import Resources
+from dagbench.specs.description import Tag
 from dagbench.specs.modules import path_with
 from dagbench.specs.spec import Spec
 from dagbench.training.policy import Compile
@@ -61,8 +62,10 @@ class Failure(NamedTuple):
 
 def family(task: Task) -> list[Any]:
     """Tasks share a process only if they run the same code, as importing a library can change global state."""
+    target, algorithm = map(task.method.config.get, ("_target_", "algorithm"))
+    torch_alone = task.method.has(Tag.BATCHED) and str(target).startswith("dagbench.")
     return [
-        *map(task.method.config.get, ("_target_", "algorithm")),
+        *(["torch"] if torch_alone else [target, algorithm]),
         *(spec.own.paths for spec in task.specs if spec.own.roots),
     ]
 

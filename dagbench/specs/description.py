@@ -13,6 +13,7 @@ class Tag(StrEnum):
     # How it runs
     BATCHED = "batched"  # fits several seeds at once, in torch
     GPU = "gpu"  # uses one, given one
+    SLOW = "slow"  # takes many seconds a fit on a core, so it starts first, and on a GPU if there is one
     UNREPEATABLE = "unrepeatable"  # the same seed can give another graph
     # What it can use
     ENVIRONMENTS = "environments"

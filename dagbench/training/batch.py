@@ -18,14 +18,15 @@ from dagbench.training.policy import current_policy
 CPU_CACHE_BYTES = 12 << 20  # past the cache, a larger batch is slower
 CPU_MEMORY_BYTES = 1 << 30
 GPU_MARGIN = 8  # of the free memory, as several workers share a card
-SAVED_A_STEP, SAVED_A_NUMBER = 4e-5, 1e-9  # seconds
+SAVED_A_STEP = {"cpu": 4e-5, "cuda": 1.2e-4}  # seconds that compiling saves: on a core each fit, on a GPU each batch
+SAVED_A_NUMBER = {"cpu": 1e-9, "cuda": 2e-11}
 
 
 class Plan(NamedTuple):
     """What a `Driver` decides by."""
 
     key: str  # the same for all batches that can share a compiled step
-    saving: float  # about how many seconds compiling would save this worker
+    saving: float  # about how many seconds compiling would save this core or card
     device: torch.device
 
 
@@ -56,9 +57,10 @@ class TorchMethod(Method):
         """About how many numbers a fit holds at its peak."""
         return 4 * self.footprint(n, d) + 8 * n * d
 
-    def saving(self, n: int, d: int) -> float:
-        """About how many seconds compiling saves a fit. It is reckoned and not timed, so that a run repeats."""
-        return self.fusible * self.usual_steps(n) * (SAVED_A_STEP + SAVED_A_NUMBER * self.footprint(n, d))
+    def saving(self, n: int, d: int, fits: int, device: str) -> float:
+        """About how many seconds compiling saves each of a batch's fits. It is not timed, so that a run repeats."""
+        fixed = SAVED_A_STEP[device] / (1 if device == "cpu" else fits)
+        return self.fusible * self.usual_steps(n) * (fixed + SAVED_A_NUMBER[device] * self.footprint(n, d))
 
     def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
         """In as few equal parts as suit the device."""
@@ -69,7 +71,8 @@ class TorchMethod(Method):
             with policy.setting_up():
                 size = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
         key = digest([type(self).__name__, self.model_dump(), n, d, device])
-        plan = Plan(key, self.saving(n, d) * max(len(batch), policy.fits_ahead), torch.device(device))
+        saving = self.saving(n, d, len(batch), torch.device(device).type) * max(len(batch), policy.fits_ahead)
+        plan = Plan(key, saving, torch.device(device))
         estimates = []
         for part in np.array_split(np.arange(len(batch)), math.ceil(len(batch) / max(1, size // dtype.itemsize))):
             arrays = np.stack([batch[b].X for b in part]), np.stack([batch[b].allowed for b in part])

@@ -18,7 +18,8 @@ from dagbench.training.state import State
 
 Inputs = tuple[Tensor, ...]
 Step = Callable[..., None]
-COLD_SECONDS, WARM_SECONDS = 10, 3  # about what compiling takes, and loading what was compiled
+COLD_SECONDS = {"cpu": 10, "cuda": 30}  # about what compiling takes
+WARM_SECONDS = {"cpu": 3, "cuda": 6}  # and loading what was compiled
 FORMS = {  # by whether a step is compiled, and whether it is captured
     (False, False): "eager",
     (True, False): "compiled",
@@ -26,7 +27,6 @@ FORMS = {  # by whether a step is compiled, and whether it is captured
     (True, True): "compiled and captured",
 }
 COMPILED: dict[tuple[Step, str], Step | str] = {}  # for each step and plan, its compiled form or why it has none
-AGREEMENT = 0.05  # of a step's change to a tensor, by which its fast form may differ
 
 
 class Driver:
@@ -35,7 +35,7 @@ class Driver:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.policy = plan, current_policy()
         self.marker = compiler.cache_folder() / "steps" / plan.key
-        repaid = plan.saving > (WARM_SECONDS if self.marker.exists() else COLD_SECONDS)
+        repaid = plan.saving > (WARM_SECONDS if self.marker.exists() else COLD_SECONDS)[plan.device.type]
         self.compiles = repaid if self.policy.compile == "auto" else self.policy.compile
         self.captures, self.fallback = plan.device.type == "cuda", ""
         self.forms: dict[Step, Step] = {}
@@ -83,12 +83,13 @@ class Driver:
 
     def captured(self, function: Step, state: State, inputs: Inputs) -> Step | None:
         """A graph holds its tensors' addresses, so it is captured again when fits have left the batch."""
-        if function in self.graphs and self.graphs[function].state is state:
+        first = function not in self.graphs  # which also starts CUDA's libraries
+        if not first and self.graphs[function].state is state:
             return self.graphs[function]
-        with self.policy.setting_up():
+        with self.policy.setting_up() if first else contextlib.nullcontext():
             try:
                 graph = CudaGraph(self.forms[function], state, inputs)
-                if function not in self.graphs:
+                if first:
                     check_agreement(function, graph, state, inputs)
             except Exception as error:
                 self.captures, self.fallback = False, f"capturing failed: {summary(error)}"
@@ -138,7 +139,7 @@ def check_agreement(eager: Step, fast: Step, state: State, inputs: Inputs) -> No
             results.append([tensor.clone() for tensor, _ in state.tensors()])
     for tensors in zip(before, *results):
         start, expected, found = (tensor.double().nan_to_num(0, 0, 0) for tensor in tensors)
-        if (found - expected).norm() > AGREEMENT * (expected - start).norm() + 1e-5 * expected.norm():
+        if (found - expected).norm() > state.leeway * (expected - start).norm() + 1e-5 * expected.norm():
             raise FloatingPointError("the step's result differs from the eager one")
 
 

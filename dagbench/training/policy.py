@@ -15,7 +15,7 @@ class Policy:
     """Inside `with`, it holds for every fit. None of it changes what a fit is."""
 
     compile: Compile = "auto"
-    fits_ahead: int = 0  # of the same method and shape, for this worker
+    fits_ahead: int = 0  # of the same method and shape, for this core or card
     on_pause: Callable[[bool], None] = lambda paused: None
     setup_seconds: float = 0
     setup_cpu_seconds: float = 0

@@ -15,6 +15,7 @@ class State:
 
     per_fit: ClassVar[tuple[str, ...]] = ()
     shared: ClassVar[tuple[str, ...]] = ()
+    leeway = 0.05  # of a step's change to a tensor, by which a compiled or captured step may differ
 
     def tensors(self) -> Iterator[tuple[Tensor, bool]]:
         """All of them, those of the states within too, and whether each is per fit."""

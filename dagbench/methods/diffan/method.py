@@ -86,6 +86,8 @@ class Training(State):
         )
         self.parameters = Parameters([network.initial(rng, settings.widths(d)) for rng in rngs], X)
         self.optimiser = Adam(self.parameters.flat)
+        if products == torch.bfloat16:  # Adam's first step is the gradient's sign, and rounding flips 1% of those
+            self.leeway = 0.5
 
     def draw(self, rows: int) -> list[np.ndarray]:
         """For each fit and row: sqrt(alpha_bar), sqrt(1 - alpha_bar) and t / T; the noise; and the dropout mask."""
