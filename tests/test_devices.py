@@ -38,6 +38,8 @@ class Idle:
 def dispatched(monkeypatch, *overrides):
     monkeypatch.setattr(pool, "Worker", Idle)
     sweep = plan(Configs("."), overrides, multirun=True)
+    for cell in sweep.cells:
+        cell.shape = cell.data.config.get("samples", 500), cell.data.config.get("nodes", 20)
     made = pool.Pool("", sweep.cells, sweep.options)
     made.dispatch()
     return made
@@ -53,12 +55,25 @@ def test_sixteen_cores_and_a_gpu_are_all_busy(cards, monkeypatch, study):
 
 def test_a_gpu_gets_the_longest_batches_whole_and_cores_the_shortest(cards, monkeypatch):
     cards(None)
-    grid = "method=notears,gae", "data.nodes=10,50", "data.degree=0,1,2,3,4", "seed=0..9"
+    grid = "method=notears,gae", "data.nodes=50,60", "data.degree=0,1,2,3,4", "seed=0..9"
     busy = dispatched(monkeypatch, *grid, "cores=13").busy
     assert Counter((w.gpu, w.task.method.name, len(w.task.replicates)) for w in busy) == {
         ("0", "gae", 10): 8,
         (None, "notears", 10): 5,
     }
+
+
+@pytest.mark.parametrize("crash", ["", "yes"])
+def test_small_cells_share_a_batch_on_a_gpu_and_a_failure_costs_only_its_own_fit(cli, cards, monkeypatch, crash):
+    cards(None)
+    monkeypatch.setenv("CRASH", crash)
+    grid = ["-m", "-cd", ".", "method=batched", *SMALL, "data.degree=0,1,2", "seed=1..2"]
+    cli("run", *grid, "device=cuda", "cores=1")
+    found = Store("results/runs").records()
+    assert sorted((r["seed"], r["status"]) for r in found) == [(1, "ok")] * 3 + [(2, "killed" if crash else "ok")] * 3
+    assert {r["batch"] for r in found if r["status"] == "ok"} == {1 if crash else 6}
+    cli("run", *grid, "device=cpu", "out=apart")
+    assert {r["id"]: r.get("shd") for r in found} == {r["id"]: r.get("shd") for r in Store("apart").records()}
 
 
 def test_cores_leave_torch_batches_to_the_gpu_only_if_told_to(cards, monkeypatch):

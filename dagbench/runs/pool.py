@@ -9,10 +9,12 @@ import math
 import threading
 from collections import Counter, deque
 from collections.abc import Generator, Sequence
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 from dagbench.runs import devices
+from dagbench.runs.bundle import Bundle, bundled, parts_of
 from dagbench.runs.options import Resources
 from dagbench.runs.worker import Failure, Task, Worker, family
 from dagbench.specs.description import Tag
@@ -45,7 +47,7 @@ def batches(task: Task, largest: int) -> int:
 
 
 def fits_of(task: Task) -> set[Fit]:
-    return {(task.key, replicate) for replicate in task.replicates}
+    return {(part.key, replicate) for part in parts_of(task) for replicate in part.replicates}
 
 
 def step_of(task: Task) -> str:
@@ -66,6 +68,7 @@ class Pool:
         self.idle: list[Worker] = []
         self.raced: set[Fit] = set()
         self.done: set[Fit] = set()  # of those
+        self.apart: set[str] = set()  # the cells of a bundle that failed
         self.plain: deque[Task] = deque()  # for cores
         self.torch: deque[Task] = deque()  # for either, the longest first
         self.other_gpu: deque[Task] = deque()  # a library's or a user's, which gets a card to itself if there is one
@@ -96,7 +99,8 @@ class Pool:
         try:
             while self.dispatch():
                 wait([worker.connection for worker in self.busy], POLL_SECONDS)
-                yield from filter(None, map(self.collect, list(self.busy)))
+                for worker in list(self.busy):
+                    yield from self.collect(worker)
         finally:
             for worker in self.busy + self.idle:
                 worker.stop()
@@ -132,7 +136,9 @@ class Pool:
                 self.start(self.other_gpu.popleft(), gpu)
         elif self.torch:  # a card fits a core's whole batch about as fast as one seed
             places = max(cards, min(cores, len(self.torch[0].replicates) // CPU_BATCH))
-            self.start(self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch))), gpu)
+            share = math.ceil(len(self.torch) / cards)
+            first = self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch)))
+            self.start(bundled(first, self.torch, share, self.apart), gpu)
         else:
             self.race_cores(gpu)
 
@@ -153,7 +159,7 @@ class Pool:
         (queue.extend if from_end else queue.extendleft)(reversed(rest))
         return first
 
-    def start(self, task: Task, gpu: str | None) -> None:
+    def start(self, task: Any, gpu: str | None) -> None:
         worker = next((w for w in self.idle if (w.family, w.gpu) == (family(task), gpu)), None)
         if worker:
             self.idle.remove(worker)
@@ -164,13 +170,24 @@ class Pool:
         places = self.size if gpu is None else len(self.gpus or [])
         self.busy[-1].start(self.work, task, self.fits[step_of(task)] // places)
 
-    def collect(self, worker: Worker) -> Finished | None:
+    def collect(self, worker: Worker) -> list[Finished]:
         results = worker.poll() if worker in self.busy else None
         if results is None:
-            return None
+            return []
         self.busy.remove(worker)
         if not worker.stopped:
             self.idle.append(worker)
+        if not isinstance(worker.task, Bundle):
+            return self.settle(worker, results)
+        if isinstance(results, Failure):
+            self.apart |= {part.key for part in worker.task.parts}
+            self.torch.extendleft(worker.task.parts)
+            return []
+        each = iter(results)
+        return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, "") for part in worker.task.parts]
+
+    def settle(self, worker: Worker, results: list[Any] | Failure) -> list[Finished]:
+        """Keep what no other worker has finished, stop those that have lost the race, and retry a failed batch."""
         task, failed = worker.task, isinstance(results, Failure)
         elsewhere = self.done.union(*(fits_of(other.task) for other in self.busy if failed))
         own = [k for k, replicate in enumerate(task.replicates) if (task.key, replicate) not in elsewhere]
@@ -180,7 +197,7 @@ class Pool:
             for beaten in [other for other in self.busy if fits_of(other.task) <= self.done]:
                 self.busy.remove(beaten)
                 beaten.stop()
-            return Finished(left, [results[k] for k in own], worker.gpu, worker.printed)
+            return [Finished(left, [results[k] for k in own], worker.gpu, worker.printed)]
         if len(task.replicates) > 1:  # one fit may be to blame, or the batch's size
             self.queue_of(task).extendleft(split(left, len(own) if results.status == "timeout" else 2))
-        return Finished(task, results, worker.gpu, worker.printed) if len(task.replicates) == 1 and own else None
+        return [Finished(task, results, worker.gpu, worker.printed)] if len(task.replicates) == 1 and own else []

@@ -15,13 +15,14 @@ from dagbench.fitting.learner import Learner, Outcome
 from dagbench.graphs.metrics import score
 from dagbench.graphs.sortability import r_squared, sortability
 from dagbench.records.graphs import graph_fields
+from dagbench.runs.bundle import Bundle, parts_of
 from dagbench.specs.cell import Cell
 from dagbench.training.policy import current_policy
 
 
-def fit(task: Cell, learner: Learner, started: Callable[[], None]) -> list[dict[str, Any]]:
+def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> list[dict[str, Any]]:
     """The part of each replicate's record that only running it can give."""
-    datasets = [task.dataset(replicate) for replicate in task.replicates]
+    datasets = [cell.dataset(replicate) for cell in parts_of(task) for replicate in cell.replicates]
     seeds = [dataset.method_seed(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
     started()
     start, cpu_start, policy = time.perf_counter(), time.process_time(), current_policy()
@@ -33,7 +34,8 @@ def fit(task: Cell, learner: Learner, started: Callable[[], None]) -> list[dict[
         "batch": len(seeds),
         "peak_mb": peak_megabytes(),
     }
-    if any((imported := {"method": task.method.own.unforeseen(), "data": task.data.own.unforeseen()}).values()):
+    data = parts_of(task)[0].data  # a bundle's cells share their own files
+    if any((imported := {"method": task.method.own.unforeseen(), "data": data.own.unforeseen()}).values()):
         shared["imported"] = imported
     return [assess(dataset, outcome) | shared for dataset, outcome in zip(datasets, outcomes)]
 
