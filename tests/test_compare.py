@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("cli")
 def test_differences_intervals_and_p_values_are_scipys(cli):
     rng = np.random.default_rng(0)
     mine = rng.integers(20, 90, 12)
-    rivals = {name: mine + rng.integers(-2, high, 12) for name, high in [("a", 3), ("b", 6), ("c", 12)]}
+    rivals = {name: mine + rng.integers(-2, 3, 12) + lag for name, lag in [("a", 0), ("b", 2), ("c", 5)]}
     folder(fits("mine", mine), *(fits(name, scores) for name, scores in rivals.items()))
     assert cli("compare", "method=mine", "out=c.csv")[0] == 0
     found = pd.read_csv("c.csv", index_col="rival")
@@ -94,8 +94,8 @@ def test_luck_that_settings_share_through_their_seeds_is_no_verdict(cli):
 
 
 def test_an_ablations_variants_are_rivals_and_an_unclear_one_is_asked_for(cli):
-    folder(*(fits("a", [k, 2 * k], settings={"k": k}) for k in (2, 3)), fits("b", [1, 1]))
+    folder(*(fits("a", [k, 2 * k], settings={"w": k}) for k in (2, 3)), fits("b", [1, 1]))
     [[first], _] = offers(refusal(cli("compare", "method=a")))
-    assert "| a k=3 | -1.5 |" in cli("compare", first)[1]
-    assert dagbench.compare(method="a", where={"method.k": 3}).difference.tolist() == [3.5]
-    assert dagbench.compare(method=["b", "a"]).rival.tolist() == ["a k=2", "a k=3"]
+    assert "| a w=3 | -1.5 |" in cli("compare", first)[1]
+    assert dagbench.compare(method="a", where={"method.w": 3}).difference.tolist() == [3.5]
+    assert dagbench.compare(method=["b", "a"]).rival.tolist() == ["a w=2", "a w=3"]

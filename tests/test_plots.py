@@ -59,7 +59,11 @@ def test_the_clean_data_start_each_violations_curve(cli):
 
 
 def test_a_failure_shows_and_a_label_is_no_formula(cli):
-    folder(fits("a", [1, None], label=r"_$\nonsense{$"), fits("a", [None, None], nodes=20, label=r"_$\nonsense{$"))
+    folder(
+        fits("a", [1, None], label=r"_$\nonsense{$"),
+        fits("a", [None, None], nodes=20, label=r"_$\nonsense{$"),
+        fits("b", [1, 1]),
+    )
     code, caption, _ = cli("plot", "x=nodes", "y=shd", "out=f.svg")
     assert (code, "3 fits failed" in caption, "Not drawn: 1 point" in caption) == (0, True, True)
     assert r"_$\nonsense{$" in Path("f.svg").read_text()

@@ -145,7 +145,7 @@ def test_the_leaderboard_ranks_only_on_the_same_data(cli, table):
             fits(name, [measured and 1], name="sachs", fixed=True, f1=measured, **more) if measured != 0 else []
         )
 
-    easy = fits("c", [1], name="other", data={"_target_": "Simulator"}, changes={"method": {}, "data": {}}, f1=1.0)
+    easy = fits("c", [1], nodes=20, data={"_target_": "Simulator"}, changes={"method": {}, "data": {}}, f1=1.0)
     field = entrant("a", 0.9, 0.1), entrant("b", 0.6, 0.5), entrant("c", 0.7, 0), entrant("d", 0.8, None)
     folder(*field, entrant("e", 1.0, 0.4, seeds=2), entrant("f", 0.2, 0.2, tags=["control"]), easy)
     rows, notes = table("view=leaderboard")
@@ -158,7 +158,8 @@ def test_the_leaderboard_ranks_only_on_the_same_data(cli, table):
         ["", "e", "2 of 5 sets", "0.40 (2)", ""],
         ["", "c", "0.70 (3)", "not run", ""],
     ]
-    assert all(part in notes for part in ("worst score", "no fits for Standardised", "Not counted: 1 fit"))
+    for part in ("worst score", "no fits for Standardised", "Not counted: 1 fit"):
+        assert part in notes
 
 
 def test_the_papers_tables_fit_a_terminal_with_its_numbers_beside_ours(cli):

@@ -27,7 +27,7 @@ def by_data(fits: Fits, view: View) -> Iterator[Table]:
 
 def parts(fits: Fits, view: View) -> Iterator[tuple[str, str, Fits, View]]:
     """What to add to the file's name and to the title, the fits, and their layout."""
-    drawn, usual = is_drawn(next(iter(fits.cells.values()))), shipped("simulator")["samples"]
+    drawn, usual = is_drawn(next(iter(fits.heads.values()))), shipped("simulator")["samples"]
     metrics = view.metrics or (DEFAULT_METRICS if drawn else ["tpr", "nnz", "fdr", "shd", "f1"])
     view = view.but(metrics=metrics, columns=["method"])
     frame = pd.DataFrame({key: fits.column(key).codes for key in ["method", "method_variant", *view.rows]})
@@ -49,8 +49,10 @@ def with_ablations(fits: Fits, frame: pd.DataFrame, view: View) -> Iterator[tupl
     variant = ~plain & frame.method.isin(frame.method[plain]).to_numpy()
     full = (frame.groupby("column").row.transform("nunique") == frame.row.nunique()).to_numpy()
     stays = full & ~variant if frame.column.nunique() > MAX_COLUMNS and full.any() else full | ~variant
-    yield "", "", fits.only(stays, "Other methods and variants are in a table of their own."), view
-    if not stays.all():
+    if stays.all():
+        yield "", "", fits, view
+    else:
+        yield "", "", fits.only(stays).noting("Other methods and variants are in a table of their own."), view
         related = ~stays | (plain & np.isin(frame.method, frame.method[~stays]))
         yield (
             "more",

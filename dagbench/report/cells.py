@@ -1,6 +1,7 @@
 """A mean for each combination of a view's keys, and which of them are the best."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_DATA, OTHER_MACHINE, timed_elsewhere
 from dagbench.report.quantities import TIMES, loss_sign, quantity
-from dagbench.report.statistics import leading
+from dagbench.report.statistics import leading, margin
 from dagbench.report.table import Number
 from dagbench.report.tidy import Tidy
 
@@ -48,15 +49,16 @@ def summarise(table: Tidy) -> pd.DataFrame:
     ).reset_index()
 
 
-def judged(table: Tidy) -> pd.DataFrame:
-    """The cells, with `best`, and with `other_data` for those that did not run on what most of their rivals did."""
+def judged(table: Tidy, within: Sequence[str] = ()) -> pd.DataFrame:
+    """The cells, with `best`, and with `other_data` for those that did not run on what most of their rivals did.
+
+    Rivals share their data setting, and their values of the keys `within`.
+    """
     cells = summarise(table)
     rows, best, other_data = list(cells.itertuples()), np.zeros(len(cells), bool), np.zeros(len(cells), bool)
-    for places in cells.groupby([*table.context, "metric"]).indices.values():
+    for places in cells.groupby([*table.context, *within, "metric"]).indices.values():
         rivals = [rows[place] for place in places]
-        (usual, _), _ = max(
-            Counter((cell.ran_on, cell.n) for cell in rivals).items(), key=lambda kind: (kind[1], kind[0][1])
-        )
+        [(usual, _)] = Counter(cell.ran_on for cell in sorted(rivals, key=lambda cell: -cell.n)).most_common(1)
         other_data[places] = [cell.ran_on != usual for cell in rivals]
         fair = [cell for cell in rivals if cell.ran_on == usual and cell.scored == cell.fits and not cell.is_control]
         best[leaders(fair, table.metrics[rivals[0].metric])] = True
@@ -73,6 +75,11 @@ def leaders(cells: list[Any], metric: str) -> list[int]:
         return []
     losses = loss_sign(metric) * np.array([cell.draws for cell in cells])
     return [cell.Index for cell, leads in zip(cells, leading(losses, cells[0].sets == 1)) if leads]
+
+
+def margins(cells: pd.DataFrame) -> np.ndarray:
+    """Half the width of each cell's 95% interval; NaN where it has none."""
+    return np.where(cells.batched, np.nan, margin(cells.sd, cells.n.where(cells.sets > 1)))
 
 
 def entry(cell: Any, metric: str) -> Number | str:

@@ -16,8 +16,10 @@ def with_clean_at_zero(fits: Fits) -> list[Record]:
 
     clean: dict[str, Key] = {}
     weakest: dict[tuple[str, str], Record] = {}
-    for cell, head in sorted(fits.cells.items(), key=lambda item: -(fits.settings[item[0]]["violation.strength"] or 0)):
-        if violation := fits.settings[cell]["violation"]:
+    for cell, head in sorted(
+        fits.heads.items(), key=lambda item: -(fits.frame.settings[item[0]]["violation.strength"] or 0)
+    ):
+        if violation := fits.frame.settings[cell]["violation"]:
             weakest[source(head), violation] = head
         else:
             clean[source(head)] = cell

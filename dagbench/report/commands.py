@@ -15,13 +15,14 @@ from dagbench.report.by_data import by_data
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.clean import with_clean_at_zero
 from dagbench.report.comparison import comparison, contest, differences, reference_of
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.frame import Fits, Frame, NothingToShow
 from dagbench.report.labels import joined, listed
 from dagbench.report.leaderboard import leaderboard
 from dagbench.report.output import FORMS, as_files, refresh, with_file_names
 from dagbench.report.pivot import pivot_table
 from dagbench.report.published import verdicts
 from dagbench.report.ranks import ranking
+from dagbench.report.selection import selected
 from dagbench.report.table import Table
 from dagbench.report.views import FIGURE_KINDS, TABLE_KINDS, View, items, make_view
 
@@ -43,7 +44,7 @@ class Results:
 
     @cached_property
     def fits(self) -> Fits:
-        return Fits(recorded_fits(self.folder, all_versions=self.all_versions), self.catalogue)
+        return Frame(recorded_fits(self.folder, all_versions=self.all_versions), self.catalogue).all()
 
     def view(self, kind: str, settings: dict[str, Any]) -> View:
         view = make_view(kind, settings, self.catalogue)
@@ -60,7 +61,7 @@ class Results:
         return [member.but(where=member.where | view.where, labels=member.labels | view.labels) for member in views]
 
     def tables_of(self, view: View) -> Iterator[Table]:
-        fits = self.fits.selected(view)
+        fits = selected(self.fits, view)
         if view.kind == "set":
             for member in self.members(view, "table"):
                 with suppress(NothingToShow):
@@ -91,8 +92,8 @@ class Results:
     def figure_of(self, view: View) -> "Picture":
         fits = self.fits
         if view.x == "violation.strength":
-            fits = Fits(with_clean_at_zero(fits), self.catalogue)
-        fits = fits.selected(view)
+            fits = Frame(with_clean_at_zero(fits), self.catalogue).all()
+        fits = selected(fits, view)
         if view.kind == "plot":
             from dagbench.report.plots import plot
 
@@ -119,9 +120,9 @@ class Results:
             raise UsageError("compare needs method=NAME, the method to test against the others")
         name, *rivals = map(str, items(view.where["method"]))
         where = {key: value for key, value in view.where.items() if key != "method"}
-        self.fits.selected(view.but(where={"method": [own := name.partition(" ")[0]]}, prefer={}))
+        selected(self.fits, view.but(where={"method": [own := name.partition(" ")[0]]}, prefer={}))
         view = view.but(where=where | ({"method": [own, *rivals]} if rivals else {}))
-        table = contest(self.fits.selected(view), view)
+        table = contest(selected(self.fits, view), view)
         tables, figure = [comparison(table, name)], None
         try:
             ranks = ranking(table, reference_of(table, name))

@@ -8,18 +8,17 @@ from dagbench.fitting.method import Estimate
 from dagbench.graphs.metrics import score
 from dagbench.records.graphs import dataset_of, graph_of
 from dagbench.records.store import Record, Store
-from dagbench.report.cells import summarise
+from dagbench.report.cells import margins, summarise
 from dagbench.report.frame import Fits, NothingToShow
 from dagbench.report.notes import OTHER_MACHINE, notes
 from dagbench.report.ranks import Ranking
-from dagbench.report.statistics import margin
 from dagbench.report.style import (
     COLOURS,
     COLUMN,
     PAGE,
     Picture,
     inches,
-    method_styles,
+    method_looks,
     picture,
     plain_log_ticks,
     wrapped,
@@ -43,7 +42,7 @@ def on_one_setting(fits: Fits, view: View, metrics: list[str]) -> Tidy:
 
 def simulated(fits: Fits) -> Fits:
     """The fits whose data can be made again."""
-    settings = {cell: head["settings"]["data"] for cell, head in fits.cells.items()}
+    settings = {cell: head["settings"]["data"] for cell, head in fits.heads.items()}
     codes, values = fits.by_cell(
         {cell: s["_target_"] == "Simulator" and not contents_in(s) for cell, s in settings.items()}
     )
@@ -119,13 +118,13 @@ def tradeoff(fits: Fits, view: View) -> Picture:
     cells = summarise(table).set_index("method")
     scores = cells[cells.metric == 0].sort_values("mean")
     times = cells[cells.metric == 1].loc[scores.index]
-    (codes, names), styles = table.fits.column("method"), method_styles(fits)
+    (codes, names), looks = table.fits.column("method"), method_looks(fits.frame)
     name_codes = table.frame.assign(name=table.of_fits(codes)).groupby("method").name.first()
-    places, colours = range(len(scores)), [styles[names[name_codes[k]]]["color"] for k in scores.index]
-    labels = [table.levels["method"][k].label + OTHER_MACHINE * times.elsewhere[k] for k in scores.index]
+    places, colours = range(len(scores)), [looks[names[name_codes[k]]]["color"] for k in scores.index]
+    labels = [table.levels["method"][k].label + OTHER_MACHINE * bool(times.elsewhere[k]) for k in scores.index]
     with picture(PAGE, 0.7 + 0.14 * len(scores)) as figure:
         accuracy, time = figure.subplots(1, 2, sharey=True)
-        errors = np.nan_to_num(margin(scores.sd, scores.n.where(scores.sets > 1)))
+        errors = np.nan_to_num(margins(scores))
         accuracy.barh(
             places, scores["mean"], xerr=errors, color=colours, error_kw={"linewidth": 0.7, "ecolor": "#52606d"}
         )

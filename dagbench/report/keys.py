@@ -1,25 +1,28 @@
 """A KEY is a column of `dagbench results` or a setting. Here are a record's keys, and how their values compare."""
 
 import re
+from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 from dagbench.records.store import Record
 from dagbench.report.catalogue import part_names, shipped
-from dagbench.report.labels import brief, word
+from dagbench.report.labels import brief, last_line, word
 from dagbench.report.listings import FIT_COLUMNS, NOTE_COLUMNS
 from dagbench.specs.identity import flat
 
 PARTS = {"data.graph": "graph", "data.mechanism": "mechanism", "data.noise": "noise", "data.root_noise": "noise"}
 ALIASES = {"data.nodes": "nodes", "data.instance": "instance", "prune": "method.prune"}
-FIT_KEYS = {*FIT_COLUMNS, *NOTE_COLUMNS, "error", "cpu"}
+FIT_KEYS = {*FIT_COLUMNS, *NOTE_COLUMNS, "error", "cpu", "batch"}
 
 
 def canonical_key(key: str) -> str:
-    return ALIASES.get(key, key)
+    """Without a filter's `!`."""
+    return ALIASES.get(key := key.removesuffix("!"), key)
 
 
 def is_of_method(key: str) -> bool:
-    return key.startswith(("method", "tune")) or key in ("control", "unrepeatable")
+    return canonical_key(key).startswith(("method", "tune")) or key in ("control", "unrepeatable")
 
 
 def settings_by_key(record: Record) -> dict[str, Any]:
@@ -38,8 +41,22 @@ def settings_by_key(record: Record) -> dict[str, Any]:
     if "tune.trials" in keys:
         keys["tune.trials"] = len(keys["tune.trials"])
     keys = {"violation": None, "violation.strength": 0, "tune": None} | keys
-    plain = {key: str(value) if isinstance(value, list | dict) else value for key, value in keys.items()}
-    return {key: brief(v) if isinstance(v, str) else v for key, v in plain.items() if not key.endswith("_target_")}
+    return {key: hashable(brief(value)) for key, value in keys.items() if not key.endswith("_target_")}
+
+
+def fit_value(key: str) -> Callable[[Record], Any]:
+    """For a key in which the fits of a cell can differ."""
+
+    def note(record: Record) -> Any:
+        return hashable(record.get("notes", {}).get(key.removeprefix("notes.")))
+
+    if key in NOTE_COLUMNS or key.startswith("notes."):
+        return note
+    return last_line if key == "error" else methodcaller("get", key)
+
+
+def hashable(value: Any) -> Any:
+    return str(value) if isinstance(value, list | dict) else value
 
 
 def matches(value: Any, wanted: Any) -> bool:

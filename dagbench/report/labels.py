@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from dagbench.records.store import Record
-from dagbench.specs.identity import contents_in, flat
+from dagbench.specs.identity import flat
 
 Key = tuple[str, str, str]  # a cell, with the names of its method and its data
 
@@ -25,26 +25,21 @@ def joined(*parts: Any) -> str:
 
 def listed(items: Iterable[Any], last: str = "and") -> str:
     """a, b and c, each once."""
-    *others, final = dict.fromkeys(map(str, items))
-    return f"{', '.join(others)} {last} {final}" if others else final
+    words = list(dict.fromkeys(map(str, items)))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def key_of(record: Record) -> Key:
     return record["cell"], record["method"], record["data"]
 
 
-def machine_of(record: Record) -> str | None:
-    """What a fit's time was taken on."""
-    return record.get("cpu")
-
-
 def latest_machine(records: list[Record]) -> str | None:
-    """That of the newest fit, which is taken for the user's own."""
-    return machine_of(max(records, key=lambda record: record.get("finished", ""), default={}))
+    """The processor of the newest fit, which is taken for the user's own."""
+    return max(records, key=lambda record: record.get("finished", "")).get("cpu")
 
 
 def is_drawn(record: Record) -> bool:
@@ -55,7 +50,7 @@ def is_drawn(record: Record) -> bool:
 
 def brief(value: Any) -> Any:
     """A file's content by the start of its hash."""
-    return re.sub(r"(sha256:\w{8})\w+", r"\1", str(value)) if contents_in(value) else value
+    return re.sub(r"(sha256:\w{8})\w+", r"\1", str(value)) if "sha256:" in str(value) else value
 
 
 def variants(records: list[Record], part: str, shown: Callable[[Key], dict] = lambda cell: {}) -> dict[Key, str]:

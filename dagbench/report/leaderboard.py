@@ -10,6 +10,7 @@ from dagbench.report.frame import Fits, NothingToShow
 from dagbench.report.labels import counted, listed
 from dagbench.report.notes import OTHER_MACHINE, notes
 from dagbench.report.quantities import loss_sign, quantity
+from dagbench.report.selection import preferring
 from dagbench.report.statistics import DECIMALS
 from dagbench.report.table import Entry, Number, Table
 from dagbench.report.tidy import Tidy, tidy
@@ -21,7 +22,7 @@ TIME = "cpu_seconds"
 
 def members(fits: Fits, view: View) -> dict[str, np.ndarray]:
     """For each group that has fits, which they are. Without any such group, all fits are one."""
-    groups = {name: fits.where(group.where).preferring(group.prefer) for name, group in view.groups.items()}
+    groups = {name: preferring(fits.where(group.where), group.prefer) for name, group in view.groups.items()}
     found = {name: np.isin(fits.rows, group.rows) for name, group in groups.items() if len(group)}
     return found or {"All data": np.ones(len(fits), dtype=bool)}
 

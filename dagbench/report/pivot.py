@@ -20,22 +20,9 @@ MAX_ENTRIES = 1_000_000
 
 
 def pivot_table(fits: Fits, view: View) -> Table:
-    rows, columns = (list(dict.fromkeys(map(canonical_key, keys))) for keys in (view.rows, view.columns))
-    for key in set(rows) & set(columns):
-        raise UsageError(f"{key} is in both rows and columns")
-    if not any(map(is_of_method, rows + columns)) and "method" not in view.pool:
-        (rows if columns else columns).append("method")
-    table = tidy(fits, view, rows + columns, view.metrics or DEFAULT_METRICS).with_pooled_instances()
-    if "metric" not in rows + columns and (len(table.metrics) > 1 or not rows or not columns):
-        (columns if not columns or any(map(is_of_method, rows)) else rows).append("metric")
-    added = [key for key in table.keys if key not in [*rows, *columns, "metric"]]
-    rows = [*(key for key in added if key != "method"), *rows]
-    if "method" in added:  # beside its settings
-        side = columns if any(map(is_of_method, columns)) else rows
-        side.insert(list(map(is_of_method, side)).index(True), "method")
-    if view.built_in:  # its rows are for any folder
-        rows = [key for key in rows if any(level.value is not None for level in table.levels[key])]
-    cells = judged(table)
+    table, rows, columns = arranged(fits, view)
+    crosswise = rows if "method" in columns else columns if "method" in rows else []
+    cells = judged(table, within=list(filter(is_of_method, crosswise)))
     cells["entry"] = [entry(cell, table.metrics[cell.metric]) for cell in cells.itertuples()]
     remarks = [*legend(cells), *notes(table)]
     if view.published:
@@ -44,6 +31,24 @@ def pivot_table(fits: Fits, view: View) -> Table:
         table, rows = replace(table, levels=table.levels | {"source": sources}), [*rows, "source"]
     subject = listed(level.label for level in table.levels["metric"])
     return replace(spread(table, cells, rows, columns), title=table.title(subject), notes=remarks)
+
+
+def arranged(fits: Fits, view: View) -> tuple[Tidy, list[str], list[str]]:
+    """The rows and columns as asked, with a place for the method, the metric, and all else in which fits differ."""
+    rows, columns = (list(dict.fromkeys(map(canonical_key, keys))) for keys in (view.rows, view.columns))
+    for key in set(rows) & set(columns):
+        raise UsageError(f"{key} is in both rows and columns")
+    if not any(map(is_of_method, rows + columns)) and "method" not in view.pool:
+        (rows if columns else columns).append("method")
+    table = tidy(fits, view, rows + columns, view.metrics or DEFAULT_METRICS).with_pooled_instances()
+    methods_side = columns if any(map(is_of_method, columns)) else rows
+    if "metric" not in rows + columns and (len(table.metrics) > 1 or not rows or not columns):
+        (rows if methods_side is columns or (columns and not rows) else columns).append("metric")
+    added = [key for key in table.keys if key not in [*rows, *columns, "metric"]]
+    if "method" in added:  # before its settings
+        methods_side.insert(list(map(is_of_method, methods_side)).index(True), "method")
+    unused = [key for key in view.optional if [level.value for level in table.levels.get(key, [])] == [None]]
+    return table, [key for key in [*(key for key in added if key != "method"), *rows] if key not in unused], columns
 
 
 def spread(
@@ -83,5 +88,5 @@ def spread(
         [[*table.labels(rows, codes), *row] for codes, row in zip(left, entries)],
         keys=len(rows),
         above=[""] * len(rows) + [", ".join(phrases[:-1]) for phrases in headings] if len(columns) > 1 else [],
-        numbers=frame if rows else frame.rename_axis(None),
+        numbers=frame.rename_axis(rows or None),
     )

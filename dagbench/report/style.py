@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from dagbench.errors import warn
-from dagbench.report.catalogue import method_place
-from dagbench.report.frame import Fits
+from dagbench.report.catalogue import method_place, shipped
+from dagbench.report.frame import Frame
 
 COLUMN, PAGE = 3.3, 6.9  # inches
 FONT = 7
@@ -33,6 +33,8 @@ PRINT: dict[Any, Any] = {
     "lines.markersize": 3.5,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.5,
     "text.parse_math": False,  # a name stays text
     "text.usetex": False,
     "pdf.fonttype": 42,  # publishers refuse type 3
@@ -73,29 +75,32 @@ def wrapped(text: str, width: float) -> str:
     return textwrap.fill(text, max(8, int(width / inches("x"))))
 
 
-def plain_log_ticks(axis: Axis) -> None:
+def plain_log_ticks(axis: Axis, most: int = 8) -> None:
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=8))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < low * 10 ** (most / 3) else (1,), numticks=most))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
-def method_styles(fits: Fits) -> dict[str, dict[str, str]]:
+def look(colour: int, marker: int) -> dict[str, Any]:
+    return {"color": COLOURS[colour % len(COLOURS)], "marker": MARKERS[marker % len(MARKERS)]}
+
+
+def method_looks(frame: Frame) -> dict[str, dict[str, Any]]:
     """A method has its name's own colour, or the next free one if a method that came to the folder earlier has that.
 
-    So it keeps its colour in every figure of a folder, whatever is filtered or added, and mostly between folders.
+    So it keeps its look in every figure of a folder, whatever is filtered or added, and mostly between folders.
     """
-    styles: dict[str, dict[str, str]] = {}
-    taken: dict[bool, list[int]] = {True: [], False: []}
-    arrivals = sorted(
-        (r.get("planned", ""), method_place(r["method"]), r["method"], "control" in r.get("tags", []))
-        for r in fits.heads
+    heads = sorted(
+        frame.heads, key=lambda head: (head.get("planned", ""), method_place(head["method"]), head["method"])
     )
-    for _, place, name, control in arrivals:
-        if name not in styles:
-            lap, used = divmod(len(taken[control]), len(COLOURS))
-            wish = place if place < method_place("") else zlib.crc32(name.encode())
-            free = set(range(len(COLOURS))) - set(taken[control][len(taken[control]) - used :])
-            taken[control].append(slot := min(free, key=lambda slot: (slot - wish) % len(COLOURS)))
-            styles[name] = {"color": GREY if control else COLOURS[slot], "marker": MARKERS[(slot + lap) % len(MARKERS)]}
-    return styles
+    is_control = {head["method"]: "control" in head.get("tags", []) for head in heads}
+    looks, count = {}, len(COLOURS)
+    for controls in (False, True):
+        free: list[int] = []
+        for k, name in enumerate(name for name in is_control if is_control[name] == controls):
+            wish = method_place(name) if name in shipped("view/base")["order"] else zlib.crc32(name.encode())
+            free = free or list(range(count))
+            free.remove(slot := min(free, key=lambda slot: (slot - wish) % count))
+            looks[name] = look(slot, slot + k // count) | ({"color": GREY} if controls else {})
+    return looks

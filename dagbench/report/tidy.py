@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from dagbench.errors import UsageError
 from dagbench.report.frame import Fits, NothingToShow
 from dagbench.report.keys import PARTS, canonical_key, is_of_method, matches, value_order
 from dagbench.report.labels import Key, joined, listed, spans, variants, word
@@ -16,6 +17,7 @@ from dagbench.report.quantities import quantity
 from dagbench.report.views import View, items
 
 SIZES = ("nodes", "samples")
+NAMED = PARTS | {"violation": "violation"}  # the keys whose values are configs, and the groups of those
 
 
 class Level(NamedTuple):
@@ -57,7 +59,7 @@ class Tidy:
         return values[self.frame.fit.to_numpy()]
 
     def heading(self, key: str) -> str:
-        return self.view.labels.get(key, key.removeprefix("data.").removeprefix("method."))
+        return heading(self.view, key)
 
     def labels(self, keys: Sequence[str], codes: Sequence[int]) -> list[str]:
         return [self.levels[key][code].label for key, code in zip(keys, codes)]
@@ -70,20 +72,7 @@ class Tidy:
         return cells.assign(**{key: [self.levels[key][code].value for code in cells[key]] for key in self.keys})
 
     def phrases(self, keys: Sequence[str], codes: Sequence[int]) -> list[str]:
-        """Labels that can stand without a heading."""
-
-        def phrase(key: str, level: Level) -> str:
-            if level.value is None:
-                return "" if is_of_method(key) else f"no {self.heading(key)}"
-            if key in SIZES:
-                return f"{level.label} {key}"
-            return (
-                level.label
-                if key in (*PARTS, "method", "data", "metric", "violation")
-                else f"{self.heading(key)}={level.label}"
-            )
-
-        return [phrase(key, self.levels[key][code]) for key, code in zip(keys, codes)]
+        return [phrase(self.view, key, self.levels[key][code]) for key, code in zip(keys, codes)]
 
     def title(self, subject: str) -> str:
         return self.view.title or ": ".join(filter(None, [subject, self.scope]))
@@ -108,33 +97,48 @@ class Tidy:
 
 
 def tidy(fits: Fits, view: View, asked: Sequence[str], metrics: Sequence[str]) -> Tidy:
-    """The keys are those `asked` for, after any others in which fits would otherwise be mixed."""
+    """The keys are those `asked` for, then any others in which fits would otherwise be mixed."""
     keys = [key for key in dict.fromkeys(map(canonical_key, asked)) if key != "metric"]
     pool = list(map(canonical_key, view.pool))
+    amounts = [*SIZES, *(["violation.strength"] if "violation" in keys else [])]
+    settled = [*keys, *pool, *(["samples"] if "data.samples" in keys + pool else [])]
     frame, levels, scope = pd.DataFrame({"fit": np.arange(len(fits))}), {}, []
-    for key in dict.fromkeys([*keys, "method", "data", *SIZES]):
-        named = key in ("method", "data")
-        frame[key], levels[key] = ordered(*(names if named else plain)(fits, view, key, [*keys, *pool]))
-    for key in ("method", "data", *SIZES):
-        if key in keys or key in pool or (key == "samples" and "data.samples" in [*keys, *pool]):
+    for key in dict.fromkeys([*keys, "method", "data", *amounts]):
+        ranked = names(fits, view, key, settled + amounts) if key in ("method", "data") else plain(fits, view, key)
+        frame[key], levels[key] = ordered(*ranked)
+        if key in settled:
             continue
         context = [other for other in keys if not is_of_method(other)]
         if len(levels[key]) == 1:
-            scope.append(joined(levels[key][0].label, key in SIZES and key))
-        elif key not in SIZES or not context or frame.groupby(context)[key].nunique().max() > 1:
+            scope.append(phrase(view, key, levels[key][0]))
+        elif key not in amounts or not context or frame.groupby(context)[key].nunique().max() > 1:
             keys.append(key)
-    frame["data_set"], frame["unit"] = fits.data_sets()
-    ok = fits.has("status", "ok")
-    rows = [frame.assign(metric=k, value=np.where(ok, fits.numbers(name), np.nan)) for k, name in enumerate(metrics)]
-    labels = [view.labels.get(name, quantity(name).label) for name in metrics]
-    levels["metric"] = [Level(label, label) for label in labels]
     scope += [f"averaged over {listed(pool)}"] if pool else []
-    result = Tidy(
-        pd.concat(rows, ignore_index=True), [*keys, "metric"], levels, [*metrics], fits, view, ", ".join(scope)
+    frame["data_set"], frame["unit"] = (numbers[fits.rows] for numbers in fits.frame.data_sets)
+    ok = fits.has("status", "ok")
+    parts = [frame.assign(metric=k, value=np.where(ok, fits.numbers(name), np.nan)) for k, name in enumerate(metrics)]
+    levels["metric"] = [Level(quantity(name).label, view.labels.get(name, quantity(name).label)) for name in metrics]
+    table = Tidy(
+        pd.concat(parts, ignore_index=True), [*keys, "metric"], levels, [*metrics], fits, view, ", ".join(scope)
     )
-    for key in filter(keys.__contains__, map(canonical_key, view.varied)):
-        result = result.varied(key)
-    return result
+    for key in map(canonical_key, view.varied):
+        if key not in keys:
+            raise UsageError(f"varied={key}: the view must show that key")
+        table = table.varied(key)
+    return table
+
+
+def heading(view: View, key: str) -> str:
+    return view.labels.get(key, key.removeprefix("data.").removeprefix("method.").replace(".", " "))
+
+
+def phrase(view: View, key: str, level: Level) -> str:
+    """A label that can stand without its heading."""
+    if level.value is None:
+        return "" if is_of_method(key) else f"no {heading(view, key)}"
+    if key in SIZES:
+        return f"{level.label} {heading(view, key)}"
+    return level.label if key in (*NAMED, "method", "data", "metric") else f"{heading(view, key)}={level.label}"
 
 
 Ranked = tuple[np.ndarray, dict[int, tuple[Any, Level]]]  # codes, and for each a value to sort by and its level
@@ -153,12 +157,12 @@ def place_in_filter(view: View, key: str, value: Any) -> int:
     return next((place for place, option in enumerate(options) if matches(value, option)), 0)
 
 
-def plain(fits: Fits, view: View, key: str, shown: list[str]) -> Ranked:
+def plain(fits: Fits, view: View, key: str) -> Ranked:
     def label(value: Any) -> str:
         if value is None or value == "":
             return "none"
-        group = PARTS.get(key, "violation" if key == "violation" else None)
-        return view.labels.get(word(value)) or (group and fits.catalogue.label(group, value)) or word(value)
+        group = NAMED.get(key)
+        return view.labels.get(word(value)) or (group and fits.frame.catalogue.label(group, value)) or word(value)
 
     codes, values = fits.column(key)
     present = {code: values[code] for code in np.unique(codes)}
@@ -170,17 +174,19 @@ def plain(fits: Fits, view: View, key: str, shown: list[str]) -> Ranked:
 
 def names(fits: Fits, view: View, part: str, shown: list[str]) -> Ranked:
     """A method or a data set by its name, and by all that sets it apart which no key shows."""
-    own = [key for key in shown if is_of_method(key) == (part == "method") and key in fits.cell_level - {part, *SIZES}]
+    own = [
+        key for key in shown if is_of_method(key) == (part == "method") and key in fits.frame.cell_keys - {part, *SIZES}
+    ]
 
     def elsewhere(cell: Key) -> dict[str, Any]:
-        return {re.sub(r"^(method|data|tune)\.", "", key): fits.settings[cell].get(key) for key in own}
+        return {re.sub(r"^(method|data|tune)\.", "", key): fits.frame.settings[cell].get(key) for key in own}
 
     def variant(cell: Key, rest: str) -> str:
-        scale = "raw" if part == "method" or "scale" in shown else fits.settings[cell]["scale"]
+        scale = "raw" if part == "method" or "scale" in shown else fits.frame.settings[cell]["scale"]
         return joined(f"{part}_variant" not in shown and rest, scale != "raw" and f"scale={scale}")
 
-    rests = variants(list(fits.cells.values()), part, elsewhere)
-    codes, pairs = fits.by_cell({cell: (head[part], variant(cell, rests[cell])) for cell, head in fits.cells.items()})
+    rests = variants(list(fits.heads.values()), part, elsewhere)
+    codes, pairs = fits.by_cell({cell: (head[part], variant(cell, rests[cell])) for cell, head in fits.heads.items()})
     labels, ranked = labels_of(fits, view, part), {}
     for code, (name, rest) in enumerate(pairs):
         listed_at = (view.order.index(name) if name in view.order else len(view.order)) if part == "method" else 0
@@ -196,9 +202,9 @@ def naturally(text: str) -> list[Any]:
 
 def labels_of(fits: Fits, view: View, part: str) -> dict[str, str]:
     """Each name in print. Two never share one."""
-    recorded = {head[part]: head.get("label") if part == "method" else None for head in fits.cells.values()}
+    recorded = {head[part]: head.get("label") if part == "method" else None for head in fits.heads.values()}
     labels = {
-        name: view.labels.get(name) or fits.catalogue.label(part, name) or label or name
+        name: view.labels.get(name) or fits.frame.catalogue.label(part, name) or label or name
         for name, label in recorded.items()
     }
     users = Counter(labels.values())

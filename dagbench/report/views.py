@@ -45,7 +45,7 @@ class View(Settings):
     remarks: list[Remark] = []
     labels: dict[str, str] = {}  # other names for keys and values
     order: list[str] = []  # of the methods
-    built_in: bool = False  # it is for any folder, so a setting that no fit has is no mistake
+    optional: list[str] = []  # the keys of a built-in view, which is for any folder: they need not be in this one
 
     where: Filters = {}
     prefer: Filters = {}  # each is applied if it leaves any fits
@@ -70,6 +70,11 @@ class View(Settings):
     published: str = ""  # a CSV of a paper's numbers
     also: dict[str, str] = {}  # methods to set against another's published numbers
     counts: str = ""  # a metric whose verdicts are counted
+
+    @property
+    def used_keys(self) -> list[str]:
+        placed = [*self.rows, *self.columns, *filter(None, [self.x]), *self.by, *self.panels]
+        return [*self.where, *self.prefer, *placed, *self.pool, *self.varied]
 
     def but(self, **changes: Any) -> "View":
         return self.model_copy(update=changes)
@@ -97,48 +102,57 @@ def mapping(key: str, value: Any) -> dict[str, Any]:
     return {name.strip("'\" "): item.strip("'\" ") for name, _, item in pairs}
 
 
-def read_view(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """The settings of a view that is given by its name or its file."""
+def layers(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
+    """The file of a view, given by its name or its path, after the files that it extends."""
     if name.endswith((".yaml", ".yml")):
         path = (extending[-1].parent if extending else Path()) / name
-    elif not (path := catalogue.views().get(name)):  # type: ignore[assignment]
+    elif name in catalogue.views():
+        path = catalogue.views()[name]
+    else:
         raise unknown("view", name, catalogue.views())
     if path.resolve() in extending:
         raise UsageError(f"{path} extends itself")
-    settings = read_yaml(path)
+    settings = {"file": path.stem} | read_yaml(path)
     if settings.get("published"):
         settings["published"] = str(path.parent / str(settings["published"]))
     parent = settings.pop("extends", None)
-    inherited = read_view(str(parent), catalogue, (*extending, path.resolve())) if parent else {}
-    return inherited | {"file": path.stem, "built_in": path.is_relative_to(CONF)} | settings
+    return [*(layers(str(parent), catalogue, (*extending, path.resolve())) if parent else []), (path, settings)]
 
 
 def make_view(kind: str, given: dict[str, Any], catalogue: Catalogue) -> View:
-    """`given` may name a `view`, whose settings it then changes. What is no setting is a filter."""
-    given = dict(given)
-    stored = read_view(str(given.pop("view")), catalogue) if "view" in given else {}
-    kind, base = str(stored.pop("kind", kind)), shipped("view/base")
+    """`given` may name a `view`, whose settings it then changes."""
+    stored = layers(str(given["view"]), catalogue) if "view" in given else []
+    for _, settings in stored:
+        kind = str(settings.pop("kind", kind))
     if kind not in SETTINGS:
         raise unknown("kind", kind, SETTINGS)
-    fields: dict[str, Any] = base | {"kind": kind, "built_in": stored.pop("built_in", False) and not given, "where": {}}
-    for key, value in [*stored.items(), *given.items()]:
-        if key not in settings_of(kind):
-            fields["where"] |= {key: value}
+    view = changed(View(kind=kind), shipped("view/base"))
+    for path, settings in stored:
+        view = changed(view, settings)
+        view = view.but(optional=view.used_keys) if path.is_relative_to(CONF) else view
+    view = changed(view, {key: value for key, value in given.items() if key != "view"})
+    for name in view.metrics:
+        quantity(name)
+    return view
+
+
+def changed(view: View, settings: dict[str, Any]) -> View:
+    """What is no setting of its kind of view is a filter. Filters, labels and notes add to those that it has."""
+    fields = dict(view)
+    for key, value in settings.items():
+        if key not in settings_of(view.kind):
+            fields["where"] = fields["where"] | {key: value}
         elif key in ("where", "prefer", "labels"):
-            fields[key] = fields.get(key, {}) | mapping(key, value)
+            fields[key] = fields[key] | mapping(key, value)
         elif key in ("notes", "remarks"):
-            fields[key] = [*fields.get(key, []), *(value if isinstance(value, list) else [value])]
+            fields[key] = [*fields[key], *(value if isinstance(value, list) else [value])]
         elif key == "groups":
-            groups = mapping(key, value).items()
-            fields[key] = {name: make_view("table", mapping(name, group), catalogue) for name, group in groups}
+            fields[key] = {name: changed(View(), mapping(name, group)) for name, group in mapping(key, value).items()}
         elif (field := "metrics" if key in ("metric", "y") else key) in LISTS:
             fields[field] = [str(item) for item in items(value) if item]
         else:
             fields[key] = value
-    view = checked(View, fields)
-    for name in view.metrics:
-        quantity(name)
-    return view
+    return checked(View, fields | {"optional": [key for key in view.optional if key not in settings]})
 
 
 def settings_of(kind: str) -> list[str]:
