@@ -110,13 +110,12 @@ def request(arguments: argparse.Namespace) -> tuple["Results", dict[str, str]]:
 
 def printer(settings: dict[str, str]) -> Callable[[list["Table"]], None]:
     """Takes `format` from the settings."""
-    from dagbench.report.output import FORMS
+    from dagbench.report.output import FORMS, rendered
     from dagbench.report.terminal import text
 
-    forms = FORMS | {"text": text}
-    if (form := settings.pop("format", "text" if sys.stdout.isatty() else "md")) not in forms:
+    if (form := settings.pop("format", "text" if sys.stdout.isatty() else "md")) not in (forms := [*FORMS, "text"]):
         raise unknown("format", form, forms)
-    return lambda tables: print(*map(forms[form], tables[:1] if form == "csv" else tables), sep="\n", end="")
+    return lambda tables: print("\n".join(map(text, tables)) if form == "text" else rendered(tables, form), end="")
 
 
 def tables(arguments: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dagbench.report.labels import listed
-from dagbench.report.notes import OTHER_DATA, OTHER_MACHINE, timed_elsewhere
+from dagbench.report.notes import OTHER_DATA, OTHER_MACHINE, applying, timed_elsewhere
 from dagbench.report.quantities import TIMES, loss_sign, quantity
 from dagbench.report.statistics import leading, margin
 from dagbench.report.table import Number
@@ -106,4 +106,4 @@ def legend(cells: pd.DataFrame) -> list[str]:
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & ~cells.skipped).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
     }
-    return [" ".join(sentence for sentence, applies in sentences.items() if applies)]
+    return [" ".join(applying(sentences))]

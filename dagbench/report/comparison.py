@@ -1,5 +1,6 @@
 """One method against each other, on the data sets that both were run on."""
 
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -8,21 +9,29 @@ import pandas as pd
 
 from dagbench.errors import UsageError, some, unknown
 from dagbench.report.frame import Fits, NothingToShow
-from dagbench.report.labels import listed
-from dagbench.report.notes import OTHER_MACHINE, notes, timed_elsewhere
+from dagbench.report.labels import counted, listed
+from dagbench.report.notes import OTHER_MACHINE, applying, notes, timed_elsewhere
 from dagbench.report.pivot import spread
 from dagbench.report.quantities import TIMES, loss_sign, quantity
 from dagbench.report.statistics import LEVEL, ROUNDING, holm, paired
 from dagbench.report.table import Entry, Number, Table
 from dagbench.report.tidy import Tidy, tidy
-from dagbench.report.views import View
+from dagbench.report.views import View, items
 
 NUMBERS = ["difference", "low", "high", "p", "wins", "ties", "losses", "sets", "p_uncorrected"]
-METHOD = (
+TEST = (
     "Mean and 95% interval by the paired t-test over data sets. p is corrected by Holm's method for the rivals on "
     "each setting. Bold marks p < 0.05."
 )
-ONE_SET = "Seeds on one data set count once, so there is no interval and no test where that is all."
+
+
+def challenge(view: View) -> tuple[str, View]:
+    """The first of `method=` is the one to test, and any others are its only rivals."""
+    where = dict(view.where)
+    if not (methods := where.pop("method", None)):
+        raise UsageError("compare needs method=NAME, the method to test against the others")
+    name, *rivals = map(str, items(methods))
+    return name, view.but(where=where | ({"method": [name.partition(" ")[0], *rivals]} if rivals else {}))
 
 
 def contest(fits: Fits, view: View) -> Tidy:
@@ -41,9 +50,8 @@ def reference_of(table: Tidy, name: str) -> int:
     if not own:
         raise unknown("method", name, values)
     if len(own) > 1:
-        raise UsageError(
-            f"{name} was run with several settings; choose one of " + some(f"'method={value}'" for value in own)
-        )
+        choices = some(shlex.quote(f"method={value}") for value in own)
+        raise UsageError(f"{name} was run with several settings; choose one of {choices}")
     return values.index(own[0])
 
 
@@ -63,9 +71,8 @@ def pairs(table: Tidy, reference: int) -> pd.DataFrame:
     for codes, places in sorted(units.groupby([*setting, "method"]).indices.items()):
         shared = gaps[places][~np.isnan(gaps[places])]
         outcomes = np.sign(sign * shared) * (np.abs(shared) > ROUNDING)
-        rows.append(
-            [*codes, *paired(shared), *((outcomes == k).sum() for k in (-1, 0, 1)), len(shared), mixed[places].any()]
-        )
+        wins_ties_losses = (np.count_nonzero(outcomes == k) for k in (-1, 0, 1))
+        rows.append([*codes, *paired(shared), *wins_ties_losses, len(shared), mixed[places].any()])
     result = pd.DataFrame(rows, columns=[*setting, "method", *NUMBERS[:-1], "mixed"])
     return result.assign(p_uncorrected=result.p, p=result.groupby(setting).p.transform(lambda p: holm(p.to_numpy())))
 
@@ -83,31 +90,25 @@ def remarks(table: Tidy, results: pd.DataFrame, reference: int) -> list[str]:
     unshared = len(settings) - len(results[settings.columns].drop_duplicates())
     absent = [level.label for k, level in enumerate(table.levels["method"]) if k not in {reference, *results.method}]
     name = table.levels["method"][reference].label
-    return [
-        f"{METHOD} {ONE_SET}" if (results.sets == 1).any() else METHOD,
-        *(
-            [f"Left out: {unshared} of the settings, on which {name} or all of its rivals were not run."]
-            * bool(unshared)
-        ),
-        *([f"Not run on any setting of {name}: {listed(absent)}."] if absent else []),
-        *notes(table),
-    ]
+    sentences = {
+        TEST: True,
+        "Seeds on one data set count once, so a setting with no more has no interval and no test.": 1
+        in {*results.sets},
+        f"Left out: {counted(unshared, 'setting')} on which {name} or all of its rivals were not run.": unshared,
+        f"Not run on any setting of {name}: {listed(absent)}.": absent,
+    }
+    return [*applying(sentences), *notes(table)]
 
 
-def comparison(table: Tidy, name: str) -> Table:
-    results, [metric], keys = (
-        pairs(table, reference := reference_of(table, name)),
-        table.metrics,
-        [*table.context, "method"],
-    )
-    rows = []
+def comparison(table: Tidy, reference: int) -> Table:
+    results, [metric] = pairs(table, reference), table.metrics
+    keys, rows = [*table.context, "method"], []
     for codes, pair in zip(results[keys].to_numpy(), results.itertuples()):
         mean = difference(pair, metric)
         estimate = [replace(mean, after=""), mean.after.strip("()")] if isinstance(mean, Number) else [mean, ""]
         p = "n/a" if np.isnan(pair.p) else "<0.001" if pair.p < 0.001 else Number(pair.p, 3)
-        rows.append(
-            [*table.labels(keys, codes), *estimate, p, *(Number(n, 0) for n in (pair.wins, pair.ties, pair.losses))]
-        )
+        counts = (Number(count, 0) for count in (pair.wins, pair.ties, pair.losses))
+        rows.append([*table.labels(keys, codes), *estimate, p, *counts])
     header = [*map(table.heading, table.context), "rival", "difference", "95% interval", "p", "wins", "ties", "losses"]
     ours, measure = table.levels["method"][reference].label, table.levels["metric"][0].label
     wins = f"A win is a data set on which {ours} has the {quantity(metric).better or 'lower'} {measure}."

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import groupby
 
 from dagbench.report.labels import joined
@@ -24,9 +25,9 @@ def character(letter: str) -> str:
     if letter in GREEK:
         name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
         return f"$\\{name.title() if letter.isupper() else name}$"
-    base, *accents = unicodedata.normalize("NFD", letter)
-    if base.isascii() and len(accents) == 1 and accents[0] in ACCENTS:
-        return f"\\{ACCENTS[accents[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in ACCENTS:
+        return f"\\{ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return rf"\ifdefined\Umathcode {letter}\else U+{ord(letter):04X}\fi{{}}"  # pdfLaTeX has no font for it
 
 
@@ -73,6 +74,16 @@ def heading(table: Table) -> list[str]:
     return [*([line(cells), "".join(rules)] if cells else []), line(list(map(escaped, table.header)))]
 
 
+def body(table: Table, rows: list[list[Entry]]) -> Iterator[str]:
+    """A rule stands above each run of rows that share their first key."""
+    rows = table.without_repeats(rows)
+    has_runs = table.keys > 1 and any(row[0] == "" for row in rows)
+    for k, cells in enumerate(zip(*map(aligned, zip(*rows)))):
+        if k == 0 or (has_runs and cells[0]):
+            yield r"\midrule"
+        yield line(list(cells))
+
+
 def line(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
@@ -83,17 +94,14 @@ def latex(table: Table) -> str:
     numeric = (any(isinstance(entry, Number) for entry in column) for column in zip(*table.rows))
     columns = "".join("r" if is_numeric else "l" for is_numeric in numeric)
     for start in range(0, len(table.rows), PAGE_ROWS):
-        rows = table.without_repeats(table.rows[start : start + PAGE_ROWS])
-        grouped, body = table.keys > 1 and any(row[0] == "" for row in rows), []
-        for row, cells in zip(rows, zip(*map(aligned, zip(*rows)))):
-            body += [*([r"\midrule"] if not body or (grouped and row[0]) else []), line(list(cells))]
+        rows = table.rows[start : start + PAGE_ROWS]
         title = escaped(table.title.rstrip(".")) + (" (continued)" if start else "")
         notes = "" if start else escaped(" ".join(table.notes))
         lines += [r"\begin{table}[tbp]", r"\centering", rf"\caption{{{title}.}}"]
         lines += [] if start else [rf"\label{{tab:{label}}}"]
         lines += [r"\smallskip\small\setlength{\tabcolsep}{4pt}"]
         lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *heading(table), *body, r"\bottomrule"]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *heading(table), *body(table, rows), r"\bottomrule"]
         lines += [
             r"\end{tabular}}",
             *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),

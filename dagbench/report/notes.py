@@ -1,6 +1,7 @@
 """What a reader must know about the fits behind a table or a figure."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,11 @@ OTHER_DATA, OTHER_MACHINE = "†", "‡"
 
 def timed_elsewhere(fits: Fits) -> np.ndarray:
     return ~fits.has("cpu", [fits.frame.machine, None])
+
+
+def applying(sentences: dict[str, Any]) -> list[str]:
+    """Each comes with whether it applies."""
+    return [sentence for sentence, applies in sentences.items() if applies]
 
 
 def notes(table: Tidy) -> list[str]:

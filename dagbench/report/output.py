@@ -1,26 +1,39 @@
-"""Writing tables to files, and keeping a folder of them current without touching what its user put there."""
+"""Writing tables and figures to files."""
 
-import hashlib
-import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from dagbench.errors import warn
+from dagbench.errors import UsageError
 from dagbench.files.atomic import write_atomically
+from dagbench.report.labels import joined, listed
 from dagbench.report.latex import latex
 from dagbench.report.table import Table
+from dagbench.report.views import items
+
+if TYPE_CHECKING:
+    from dagbench.report.style import Picture
 
 FORMS: dict[str, Callable[[Table], str]] = {"md": Table.markdown, "tex": latex, "csv": Table.csv}
-LEDGER = ".written.json"  # the files that were written here, with their checksums
+FIGURE_FORMS = ("pdf", "svg", "png")
 
 
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+def form_of(path: Path) -> str:
+    return path.suffix.lower()[1:]
 
 
-def as_files(tables: list[Table]) -> dict[str, bytes]:
-    return {f"{table.name}.{form}": render(table).encode() for table in tables for form, render in FORMS.items()}
+def outputs(settings: dict[str, Any], forms: Collection[str]) -> list[Path]:
+    """Takes `out` from the settings: a file, or a list of them."""
+    if (out := settings.pop("out", None)) is None:
+        return []
+    single = isinstance(out, str | Path) and not str(out).startswith("[")
+    paths = [Path(str(path)).expanduser() for path in ([out] if single else items(out))]
+    for path in paths:
+        if form_of(path) not in forms:
+            raise UsageError(f"out={path}: the name must end in {listed((f'.{form}' for form in forms), 'or')}")
+    return paths
 
 
 def with_file_names(tables: list[Table]) -> list[Table]:
@@ -34,46 +47,18 @@ def with_file_names(tables: list[Table]) -> list[Table]:
     return tables
 
 
-def refresh(folder: Path, files: dict[str, bytes]) -> None:
-    """Write these files, and remove those of earlier calls. A file that the user made or changed is never lost."""
-    ours = written_before(folder, files)
-    present = {path.name: path for path in folder.glob("*") if path.is_file()}
-    for name in (files.keys() | ours.keys()) & present.keys():
-        content = present[name].read_bytes()
-        if content == files.get(name):
-            continue
-        if checksum(content) == ours.get(name):
-            present.pop(name).unlink() if name not in files else present.pop(name)
-        elif name in files:
-            kept = (path := present.pop(name)).with_stem(f"{path.stem}.edited-{checksum(content)[:6]}")
-            write_atomically(kept, content)
-            warn(f"{path} had changes of yours, so that version is kept as {kept.name}")
-    for name, content in files.items():
-        if name not in present:
-            write_atomically(folder / name, content)
-    ledger = json.dumps({name: checksum(content) for name, content in sorted(files.items())}, indent=0)
-    write_atomically(folder / LEDGER, f"{ledger}\n".encode())
+def rendered(tables: list[Table], form: str) -> str:
+    """A CSV holds the first table alone."""
+    return "\n".join(map(FORMS[form], tables[:1] if form == "csv" else tables))
 
 
-def written_before(folder: Path, files: dict[str, bytes]) -> dict[str, str]:
-    try:
-        return dict(json.loads((folder / LEDGER).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {path.name: checksum(path.read_bytes()) for path in first_release_files(folder, files)}
+def write_tables(tables: list[Table], paths: list[Path], named: bool) -> None:
+    """Tables that are not `named` take their LaTeX labels from the file."""
+    for path in (path for path in paths if form_of(path) in FORMS):
+        renamed = [replace(table, name=joined(path.stem, k and table.name)) for k, table in enumerate(tables)]
+        write_atomically(path, rendered(tables if named else renamed, form_of(path)).encode())
 
 
-def first_release_files(folder: Path, files: dict[str, bytes]) -> list[Path]:
-    """Those have no ledger: figures as PNG, and each table in three forms at once, named after its title."""
-
-    def letters(text: str) -> str:
-        return re.sub(r"[^a-z0-9]", "", text.lower().replace("other methods and variants", "more"))
-
-    found = [path for path in folder.glob("*.png") if path.name in files]
-    for path in folder.glob("*.md"):
-        forms = [path.with_suffix(f".{form}") for form in FORMS]
-        if all(form.is_file() for form in forms):
-            title = path.read_text("utf-8", "replace").partition("\n")[0]
-            if path.name in files or letters(title) == letters(path.stem):
-                written = min(form.stat().st_mtime for form in forms)
-                found += [form for form in forms if form.stat().st_mtime < written + 5]
-    return found
+def write_figure(figure: "Picture", paths: list[Path]) -> None:
+    for path in (path for path in paths if form_of(path) in FIGURE_FORMS):
+        write_atomically(path, figure.content(form_of(path)))

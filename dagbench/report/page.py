@@ -13,8 +13,8 @@ from dagbench.report.catalogue import shipped
 from dagbench.report.commands import Results
 from dagbench.report.frame import NothingToShow
 from dagbench.report.labels import describe_fit, last_line, spelt
-from dagbench.report.output import refresh
 from dagbench.report.table import Number, Table
+from dagbench.report.upkeep import refresh
 
 DPI = 160
 

@@ -63,10 +63,8 @@ def spread(
     cells = cells.assign(down=down, across=across)
     if (size := cells.down.nunique() * cells.across.nunique()) > MAX_ENTRIES:
         raise UsageError(f"the table would have {size:,} cells; add filters, or move a key from columns to rows")
-    left, top = (
-        cells.groupby(axis)[keys].first().to_numpy() if keys else [[]]
-        for axis, keys in (("down", rows), ("across", columns))
-    )
+    left = cells.drop_duplicates("down").sort_values("down")[rows].to_numpy()
+    top = cells.drop_duplicates("across").sort_values("across")[columns].to_numpy()
     grid = cells.set_index(["down", "across"])
     entries = grid.entry.unstack(fill_value="not run").to_numpy()
     headings = [list(filter(None, table.phrases(columns, codes))) or ["none"] for codes in top]

@@ -14,7 +14,7 @@ from dagbench.report.cells import judged, margins
 from dagbench.report.frame import Fits, NothingToShow
 from dagbench.report.keys import canonical_key
 from dagbench.report.labels import counted, listed
-from dagbench.report.notes import OTHER_MACHINE, notes
+from dagbench.report.notes import OTHER_MACHINE, applying, notes
 from dagbench.report.quantities import TIMES
 from dagbench.report.scales import Names, Numbers, scale_of
 from dagbench.report.tidy import Tidy, tidy
@@ -22,7 +22,6 @@ from dagbench.report.views import View
 
 LIMITS = {"panel": 32, "series": 60}
 NARROWEST_PANEL = 1.6  # inches
-DASHES = ["-", "--", "-.", ":"]
 
 
 def plot(fits: Fits, view: View) -> style.Picture:
@@ -40,7 +39,7 @@ def plot(fits: Fits, view: View) -> style.Picture:
     down = ceil(count / int(width / NARROWEST_PANEL))
     across = ceil(count / down)
     scale = scale_of(table, x, cells, panel_width := (width - 0.6) / across)
-    looks = [look | scale.look for look in series_looks(table, keys["series"])]
+    looks = [look | scale.look for look in style.series_looks(table, keys["series"])]
     legend = Legend(table, keys["series"], cells, width)
     with style.picture(width, down * ((1.6 if across > 1 else 2.1) + scale.height) + legend.height) as figure:
         grid = figure.subplots(down, across, squeeze=False, sharey=True).ravel()
@@ -85,20 +84,6 @@ def name_of(table: Tidy, keys: list[str], cells: pd.DataFrame) -> str:
     return ", ".join(filter(None, table.phrases(keys, cells[keys].to_numpy()[0])))
 
 
-def series_looks(table: Tidy, keys: list[str]) -> list[dict[str, Any]]:
-    """A method's series share its colour, and differ in their dashes. Those of a single method differ in colour."""
-    codes, names = table.fits.column("method")
-    methods = table.frame.assign(name=table.of_fits(codes)).groupby([*keys, "metric"]).name
-    firsts, looks = methods.first(), style.method_looks(table.fits.frame)
-    if methods.nunique().max() > 1 or firsts.nunique() == 1 < len(firsts):
-        return [style.look(k, k) for k in range(len(firsts))]
-    return [
-        looks[names[code]]
-        | ({"linestyle": DASHES[turn % len(DASHES)], "marker": style.look(0, turn)["marker"]} if turn else {})
-        for code, turn in zip(firsts, firsts.groupby(firsts).cumcount())
-    ]
-
-
 def draw(axes: Axes, line: pd.DataFrame, scale: Names | Numbers, look: dict[str, Any], offset: float) -> None:
     """A series that lacks a numeric key, as a baseline lacks a method's setting, is a level line."""
     places, means, margin = scale.places(line, offset), line["mean"].to_numpy(), line.margin.to_numpy()
@@ -108,7 +93,7 @@ def draw(axes: Axes, line: pd.DataFrame, scale: Names | Numbers, look: dict[str,
     floor = means / 10 if axes.get_yscale() == "log" else 0  # no metric is negative
     axes.vlines(places, np.maximum(means - margin, floor), means + margin, look["color"], linewidth=0.7, alpha=0.7)
     if (partial := line.partial.to_numpy()).any():
-        axes.plot(places[partial], means[partial], **look | {"linestyle": "", "markerfacecolor": "white"})
+        axes.plot(places[partial], means[partial], look["marker"], color=look["color"], markerfacecolor="white")
 
 
 class Legend:
@@ -137,4 +122,4 @@ def caption(table: Tidy, x: str, cells: pd.DataFrame) -> str:
         "A hollow point lacks some fits, or is from other seeds or sets than the rest.": cells.partial.any(),
         f"Not drawn: {counted(blank, 'point')} with no value.": blank,
     }
-    return " ".join([*(sentence for sentence, applies in sentences.items() if applies), *notes(table)])
+    return " ".join([*applying(sentences), *notes(table)])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dagbench.report.frame import NothingToShow
 from dagbench.report.labels import counted, listed
+from dagbench.report.notes import applying
 from dagbench.report.quantities import loss_sign
 from dagbench.report.statistics import DECIMALS, critical_difference, told_apart
 from dagbench.report.table import Number, Table
@@ -30,47 +31,54 @@ class Ranking:
             runs += [(first, last)] if last > max(first, runs[-1][1]) else []
         return runs[1:]
 
-    def table(self, name: str) -> Table:
+    def table(self) -> Table:
         rows = [
             [method.label, Number(rank, 2, bold=not apart)]
             for method, rank, apart in zip(self.methods, self.ranks, self.apart[0])
         ]
         frame = pd.DataFrame({"method": [method.value for method in self.methods], "rank": self.ranks})
         notes = ["Bold marks the best, and those that cannot be told from it.", *self.notes]
-        return Table(name, self.title, ["method", "mean rank"], rows, notes, numbers=frame)
+        return Table("ranks", self.title, ["method", "mean rank"], rows, notes, numbers=frame)
+
+
+def largest_field(present: np.ndarray, reference: int | None) -> np.ndarray:
+    """Of (settings, methods) scores that are present, the methods that fill the most cells with no hole."""
+    coverage = present.sum(0)
+    fields = [*np.unique(present, axis=0), *(coverage >= least for least in np.unique(coverage))]
+
+    def cells(field: np.ndarray) -> int:
+        settings = present[:, field].all(1).sum()
+        return (
+            field.sum() * settings if min(field.sum(), settings) > 1 and (reference is None or field[reference]) else 0
+        )
+
+    return (best := max(fields, key=cells)) & (cells(best) > 0)
 
 
 def ranking(table: Tidy, reference: int | None = None) -> Ranking:
-    """On the largest block of methods and settings in which every method has a score on the same data sets."""
-    setting = ["metric", *table.context]
+    """On the largest block in which every method, the `reference` among them, has scores on the same data sets."""
+    setting, methods = ["metric", *table.context], table.levels["method"]
     scores = table.frame.groupby([*setting, "unit", "data_set", "method"]).value.mean().unstack()
-    scores = loss_sign(table.metrics[0]) * scores
     present = scores.notna().groupby(setting).any()
-    fields = [field for field in np.unique(present.to_numpy(), axis=0) if reference is None or field[reference]]
-
-    def size(field: np.ndarray) -> int:
-        settings = present.loc[:, field].all(axis=1).sum()
-        return field.sum() * settings if min(field.sum(), settings) > 1 else 0
-
-    fields += [a & b for a in fields for b in fields] if len(fields) < 8 else []
-    field = max(fields, key=size, default=None)
-    block = scores.iloc[:0] if field is None or not size(field) else scores.loc[:, field].dropna()
+    block = loss_sign(table.metrics[0]) * scores.loc[:, largest_field(present.to_numpy(), reference)].dropna()
     by_setting = block.groupby(setting).mean().round(DECIMALS).rank(axis=1)
-    if len(by_setting) < 2:
+    if min(by_setting.shape) < 2:
         raise NothingToShow("mean ranks need two methods or more that share several settings")
     ranks = by_setting.mean().sort_values(kind="stable")
     critical = critical_difference(len(ranks), len(by_setting))
     # Nemenyi takes the settings for independent, but those that share seeds share their graphs.
     by_unit = block[ranks.index].rank(axis=1).groupby("unit").mean().to_numpy()
     apart = (np.abs(np.subtract.outer(ranks.to_numpy(), ranks.to_numpy())) > critical) & told_apart(by_unit)
-    methods = table.levels["method"]
-    notes = [
-        f"Rank 1 is the best mean on a setting. Two methods are told apart if their mean ranks differ by more than "
-        f"Nemenyi's critical difference, {critical:.2f} at the 5% level, and a paired test over the data sets agrees."
-    ]
-    if absent := [level.label for k, level in enumerate(methods) if k not in ranks.index]:
-        notes.append(f"Not ranked, for want of scores on some of these settings: {listed(absent)}.")
-    if others := len(present) - len(by_setting):
-        notes.append(f"Left out: {counted(others, 'setting')} on which some of these methods have no score.")
+    absent, others = (
+        [level.label for k, level in enumerate(methods) if k not in ranks.index],
+        len(present) - len(by_setting),
+    )
+    sentences = {
+        "Rank 1 is the best mean on a setting. Two methods are told apart if their mean ranks differ by more than "
+        f"Nemenyi's critical difference at 5%, {critical:.2f}, and a paired test over data sets agrees.": True,
+        f"Not ranked, for want of scores on some of these settings: {listed(absent)}.": absent,
+        f"Left out: {counted(others, 'setting')} on which some of these methods have no score.": others,
+    }
     title = table.title(f"Mean rank in {table.levels['metric'][0].label} over {len(by_setting)} settings")
-    return Ranking([methods[k] for k in ranks.index], ranks.to_numpy(), critical, apart, title, notes)
+    remarks = [*applying(sentences), *table.fits.left_out]
+    return Ranking([methods[k] for k in ranks.index], ranks.to_numpy(), critical, apart, title, remarks)

@@ -29,7 +29,7 @@ def selected(everything: Fits, view: View) -> Fits:
 
 def preferring(fits: Fits, filters: Filters) -> Fits:
     """Each filter is applied if it leaves any fits; one on methods, to each method that it leaves any of."""
-    kept, applied = fits, []
+    kept, applied = fits, list[str]()
     for key, wanted in filters.items():
         passing = kept.passes(key, wanted)
         kinds = kept.column("method").codes if is_of_method(key) else np.zeros(len(kept))

@@ -16,12 +16,14 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from dagbench.errors import warn
 from dagbench.report.catalogue import method_place, shipped
 from dagbench.report.frame import Frame
+from dagbench.report.tidy import Tidy
 
 COLUMN, PAGE = 3.3, 6.9  # inches
 FONT = 7
 # Okabe and Ito's colours without their yellow, and three of Paul Tol's muted ones.
 COLOURS = ["#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#882255", "#332288", "#999933"]
 GREY = "#8c8c8c"
+DASHES = ["-", "--", "-.", ":"]
 MARKERS = "osD^vP<X>*h"
 PRINT: dict[Any, Any] = {
     "font.size": FONT,
@@ -104,3 +106,17 @@ def method_looks(frame: Frame) -> dict[str, dict[str, Any]]:
             free.remove(slot := min(free, key=lambda slot: (slot - wish) % count))
             looks[name] = look(slot, slot + k // count) | ({"color": GREY} if controls else {})
     return looks
+
+
+def series_looks(table: Tidy, keys: list[str]) -> list[dict[str, Any]]:
+    """A method's series share its colour, and differ in their dashes. Those of a single method differ in colour."""
+    codes, names = table.fits.column("method")
+    methods = table.frame.assign(name=table.of_fits(codes)).groupby([*keys, "metric"]).name
+    firsts, looks = methods.first(), method_looks(table.fits.frame)
+    if methods.nunique().max() > 1 or firsts.nunique() == 1 < len(firsts):
+        return [look(k, k) for k in range(len(firsts))]
+    return [
+        looks[names[code]]
+        | ({"linestyle": DASHES[turn % len(DASHES)], "marker": look(0, turn)["marker"]} if turn else {})
+        for code, turn in zip(firsts, firsts.groupby(firsts).cumcount())
+    ]

@@ -128,6 +128,16 @@ def tidy(fits: Fits, view: View, asked: Sequence[str], metrics: Sequence[str]) -
     return table
 
 
+def on_fullest_setting(fits: Fits, view: View, metrics: list[str]) -> Tidy:
+    """The successful fits on the setting that has the most methods."""
+    if not len(fits := fits.only(fits.has("status", "ok"))):
+        raise NothingToShow("no fit has succeeded")
+    frame = (table := tidy(fits, view, ["method"], metrics[:1])).frame
+    setting = frame.groupby(["metric", *table.context]).ngroup()
+    chosen = setting == frame.method.groupby(setting).nunique().idxmax()
+    return tidy(fits.only(chosen.to_numpy()), view, ["method"], metrics)
+
+
 def heading(view: View, key: str) -> str:
     return view.labels.get(key, key.removeprefix("data.").removeprefix("method.").replace(".", " "))
 

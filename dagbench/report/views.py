@@ -58,7 +58,7 @@ class View(Settings):
     x: str = ""
     by: list[str] = []
     panels: list[str] = []
-    width: float | None = Field(None, ge=2, le=30, strict=False)  # inches
+    width: float | None = Field(default=None, ge=2, le=30, strict=False)  # inches
     log: list[Literal["x", "y"]] | None = None
 
     needs: str = ""  # a key, each of whose values in its filter must have fits
