@@ -80,7 +80,7 @@ def test_mean_ranks_are_over_the_settings_that_the_methods_share(cli):
     expected = stats.rankdata(scores.mean(2), axis=1).mean(0)
     assert dagbench.compare(method="a").attrs["ranks"] == pytest.approx(dict(zip("abc", expected)))
     output = cli("compare", "method=a", "out=ranks.svg")[1]
-    assert "| c | 3.00 |" in output
+    assert "| c | 3.00 | yes |" in output
     assert "Not ranked, for want of scores on some of these settings: late" in output
     assert Path("ranks.svg").read_text().count("<svg") == 1
     [bar] = [line for line in dagbench.compare(method="a", diagram=True).axes[0].lines if line.get_linewidth() > 2]
@@ -90,7 +90,7 @@ def test_mean_ranks_are_over_the_settings_that_the_methods_share(cli):
 def test_luck_that_settings_share_through_their_seeds_is_no_verdict(cli):
     luck = np.array([[3, 9, 4, 8, 5], [6, 5, 7, 6, 6]])
     folder(*(fits(method, scores, nodes=nodes) for method, scores in zip("ab", luck) for nodes in range(2, 14)))
-    assert "| a | **1.00** |\n| b | **2.00** |" in cli("compare", "method=a")[1]
+    assert "| a | 1.00 | no |\n| b | 2.00 | no |" in cli("compare", "method=a")[1]
 
 
 def test_an_ablations_variants_are_rivals_and_an_unclear_one_is_asked_for(cli):

@@ -3,3 +3,4 @@ kind: plot
 x: data.samples
 y: f1
 varied: [data.samples]
+prefer: {data!: bnlearn}

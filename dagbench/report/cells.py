@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
 from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_DATA, OTHER_MACHINE, applying, timed_elsewhere
@@ -22,31 +23,39 @@ def summarise(table: Tidy) -> pd.DataFrame:
 
     The mean and the deviation are over a cell's `draws`: its independent data sets, or its seeds if it has only one.
     """
-    fits, keys = table.fits, table.keys
-    timed = np.isin(table.metrics, list(TIMES))[table.frame.metric]
-    frame = table.frame.assign(
-        sets=table.frame.groupby(keys).unit.transform("nunique"),
-        found=table.of_fits(fits.numbers("tpr")),
-        is_control=table.of_fits(fits.has("control", True)),
-        skipped=table.of_fits(fits.has("status", "skipped")),
-        elsewhere=timed & table.of_fits(timed_elsewhere(fits)),
-        batched=timed & table.of_fits(fits.numbers("batch") > 1),
+    fits, rows = table.fits, table.frame
+    cell, timed = rows.groupby(table.keys).ngroup().to_numpy(), np.isin(table.metrics, list(TIMES))[rows.metric]
+    sets = rows.unit.groupby(cell).nunique().to_numpy()
+    draw = np.where(sets[cell] > 1, rows.unit, table.of_fits(fits.column("seed").codes))
+    draws = rows.value.groupby([cell, draw]).mean().droplevel(1)
+    by_cell, count = draws.groupby(level=0), np.bincount(cell)
+    # A checksum of the data sets and the draws, each once.
+    marks = hash_array(hash_array(rows.data_set.to_numpy()).view(int) + draw)
+    once = ~pd.Index(marks + cell.view(np.uint64)).duplicated()
+    np.add.at(ran_on := np.zeros(len(count), np.uint64), cell[once], marks[once])
+
+    def share(values: np.ndarray) -> np.ndarray:
+        return np.bincount(cell, table.of_fits(values)) / count
+
+    first = np.unique(cell, return_index=True)[1]
+    return pd.DataFrame(
+        {key: rows[key].to_numpy()[first] for key in table.keys}
+        | {
+            "mean": by_cell.mean().to_numpy(),
+            "sd": by_cell.std().to_numpy(),
+            "n": by_cell.count().to_numpy(),
+            "draws": np.split(draws.to_numpy(), np.bincount(draws.index).cumsum()[:-1]),
+            "sets": sets,
+            "ran_on": ran_on,
+            "fits": count,
+            "scored": np.bincount(cell[rows.value.notna()], minlength=len(count)),
+            "found": share(np.nan_to_num(fits.numbers("tpr"))),
+            "is_control": share(fits.has("control", True)) > 0,
+            "skipped": share(fits.has("status", "skipped")) == 1,
+            "elsewhere": timed[first] & (share(timed_elsewhere(fits)) > 0),
+            "batched": timed[first] & (share(fits.numbers("batch") > 1) > 0),
+        }
     )
-    frame["draw"] = frame.unit.where(frame.sets > 1, table.of_fits(fits.column("seed").codes))
-    frame["drawn"] = pd.util.hash_array(pd.util.hash_array(frame.data_set.to_numpy()).view(int) + frame.draw.to_numpy())
-    grouped = frame.groupby(keys)
-    cells = grouped[["sets", "is_control", "elsewhere", "batched"]].max()
-    cells = cells.assign(fits=grouped.size(), scored=grouped.value.count(), skipped=grouped.skipped.min())
-    draws = frame.groupby([*keys, "draw"]).value.mean()
-    by_cell = draws.groupby(level=keys)
-    return cells.assign(
-        found=grouped.found.mean(),
-        mean=by_cell.mean(),
-        sd=by_cell.std(),
-        n=by_cell.count(),
-        draws=pd.Series(np.split(draws.to_numpy(), by_cell.size().cumsum().to_numpy()[:-1]), cells.index, object),
-        ran_on=frame.drop_duplicates([*keys, "drawn"]).groupby(keys).drawn.sum(),  # equal for the same data and seeds
-    ).reset_index()
 
 
 def judged(table: Tidy, within: Sequence[str] = ()) -> pd.DataFrame:
@@ -95,13 +104,13 @@ def entry(cell: Any, metric: str) -> Number | str:
 
 
 def legend(cells: pd.DataFrame) -> list[str]:
-    several, single = cells[cells.sets > 1], cells[cells.sets == 1]
-    over = [f"{listed(sorted(several.sets), 'or')} data sets"] if len(several) else []
-    over += [f"{listed(sorted(single.fits), 'or')} seeds on one data set"] if (single.fits > 1).any() else []
+    sets, seeds = ({*counts} - {1} for counts in (cells.sets, cells.fits.to_numpy()[cells.sets == 1]))
+    over = [f"{listed(sorted(sets), 'or')} data sets"] if sets else []
+    over += [f"{listed(sorted(seeds), 'or')} seeds on one data set"] if seeds else []
     sentences = {
-        f"Mean ± sd over {', or over '.join(over)}.": bool(over),
+        f"Mean ± sd over {', or over '.join(over)}.": over,
         "Each number is from one fit.": not over,
-        "On one data set, the spread is only a method's own randomness.": (single.fits > 1).any(),
+        "Over seeds, the spread is only a method's own randomness.": seeds,
         BOLD: cells.best.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & ~cells.skipped).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),

@@ -20,8 +20,8 @@ from dagbench.report.views import View, items
 
 NUMBERS = ["difference", "low", "high", "p", "wins", "ties", "losses", "sets", "p_uncorrected"]
 TEST = (
-    "Mean and 95% interval by the paired t-test over data sets. p is corrected by Holm's method for the rivals on "
-    "each setting. Bold marks p < 0.05."
+    "Mean and 95% interval by the paired t-test over data sets. The p-value, but not the interval, is corrected by "
+    "Holm's method for the rivals on each setting. Bold marks p < 0.05."
 )
 
 

@@ -1,6 +1,7 @@
 """Figures of single fits: their graphs, and the course of their training."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dagbench.files.drawing import draw, layered
 from dagbench.fitting.finishing import finish
@@ -21,7 +22,7 @@ from dagbench.report.tidy import on_fullest_setting, tidy
 from dagbench.report.views import View
 from dagbench.specs.identity import contents_in
 
-EXTRA, RIGHT, _, REVERSED = COLOURS[:4]
+RIGHT, REVERSED, EXTRA = COLOURS[1], COLOURS[3], COLOURS[6]
 
 
 def simulated(fits: Fits) -> Fits:
@@ -48,13 +49,14 @@ def graphs(fits: Fits, view: View, store: Store) -> Picture:
     columns = min(len(panels), 5)
     rows = -(-len(panels) // columns)
     colours = np.where(truth.adjacency, RIGHT, np.where(truth.adjacency.T, REVERSED, EXTRA))
-    with picture(3 * columns, 2.6 * rows) as figure:
+    with picture(3 * columns, 2.6 * rows, layout="none") as figure:  # a layout would draw each arrow twice more
+        figure.subplots_adjust(0, 0, 1, 1 - 0.2 / rows, 0.05, 0.25)
         for position, (title, graph) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, position)
             undirected = graph.adjacency & graph.adjacency.T & (colours != EXTRA)
             draw(axes, graph, layered(truth.adjacency), np.where(undirected, REVERSED, colours))
             axes.set_title(wrapped(title, 1.9), fontsize=11)
-    legend = "Blue edges are right, yellow ones reversed or undirected, and red ones extra."
+    legend = "Blue edges are right, orange ones reversed or undirected, and black ones extra."
     figure.caption = f"{table.title('True and estimated graphs')}, seed {seed}. {legend}"
     return figure
 
@@ -71,13 +73,13 @@ def training(fits: Fits, view: View, store: Store) -> Picture:
     record, trace = next(((record, trace) for record, trace in traced if trace and "elbo" in trace[0]), ({}, []))
     if not trace:
         raise NothingToShow("no record has the trace of an ELBO")
-    dataset = dataset_of(record)
+    dataset, rule = dataset_of(record), record["settings"]["method"].get("prune")
     for entry in trace:
         weights = np.zeros(dataset.truth.adjacency.shape)
         for i, j, weight in entry["edges"]:
             weights[i, j] = weight
-        graph = finish(Estimate(weights=weights), dataset.samples, record["settings"]["method"].get("prune"), "dag")
-        entry["f1"] = score(dataset.truth, graph)["f1"]
+        with threadpool_limits(1):  # the regressions are small, and threads only slow them
+            entry["f1"] = score(dataset.truth, finish(Estimate(weights=weights), dataset.samples, rule, "dag"))["f1"]
     titles = {
         "loss": "Loss, without the constraint",
         "elbo": "ELBO, up to a constant",

@@ -59,19 +59,22 @@ def variants(records: list[Record], part: str, shown: Callable[[Key], dict] = la
     That is the overrides that it was run with, then any other setting in which namesakes still differ.
     What `shown` gives for a cell has a place of its own, and is left out.
     """
-    namesakes: dict[tuple[str, str, str], dict[Key, dict[str, Any]]] = defaultdict(dict)
+    namesakes: dict[tuple[str, str, str], dict[Key, str]] = defaultdict(dict)
+    distinct: dict[str, dict[str, Any]] = {}  # the settings, each once
     for cell, record in {key_of(record): record for record in records}.items():
-        settings, elsewhere = flat(record["settings"][part]), shown(cell)
-        if part == "data":  # these have columns of their own
-            settings = {key: value for key, value in settings.items() if key not in ("nodes", "samples")}
+        settings, elsewhere = record["settings"][part], shown(cell)
+        if (text := repr(settings)) not in distinct:
+            sizes = ("nodes", "samples") if part == "data" else ()  # these have columns of their own
+            distinct[text] = {key: value for key, value in flat(settings).items() if key not in sizes}
         changes = {key: value for key, value in sorted(record["changes"][part].items()) if key not in elsewhere}
-        namesakes[record[part], spelt(changes), repr(elsewhere)][cell] = settings
+        namesakes[record[part], spelt(changes), repr(elsewhere)][cell] = text
     labels = {}
     for (_, overrides, _), cells in namesakes.items():
-        keys = sorted({key for settings in cells.values() for key in settings})
-        differing = [key for key in keys if len({repr(settings.get(key)) for settings in cells.values()}) > 1]
-        for cell, settings in cells.items():
-            labels[cell] = f"{overrides} {spelt({key: brief(settings.get(key)) for key in differing})}".strip()
+        versions = {text: distinct[text] for text in cells.values()}
+        keys = sorted({key for settings in versions.values() for key in settings})
+        differing = [key for key in keys if len({repr(settings.get(key)) for settings in versions.values()}) > 1]
+        own = {text: spelt({key: brief(versions[text].get(key)) for key in differing}) for text in versions}
+        labels |= {cell: joined(overrides, own[text]) for cell, text in cells.items()}
     return labels
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 
 from dagbench.report.labels import joined
@@ -31,6 +32,7 @@ def character(letter: str) -> str:
     return rf"\ifdefined\Umathcode {letter}\else U+{ord(letter):04X}\fi{{}}"  # pdfLaTeX has no font for it
 
 
+@cache
 def escaped(text: str) -> str:
     return "".join(map(character, text))
 
@@ -58,7 +60,7 @@ def aligned(column: tuple[Entry, ...]) -> list[str]:
         mean, *spread = entry.figures
         parts = [padded(mean, 0, mean_decimals), *(padded(figure, spread_digits, spread_decimals) for figure in spread)]
         text = joined(r" $\pm$ ".join(parts), entry.after and cell(entry.after))
-        text = rf"\textbf{{\fontseries{{b}}\selectfont {text}}}" if entry.bold else text  # a bold of the same width
+        text = rf"\textbf{{{text}}}" if entry.bold else text
         return text + (rf"\rlap{{{escaped(entry.marks)}}}" if entry.marks else "")
 
     return list(map(cell, column))
@@ -99,7 +101,7 @@ def latex(table: Table) -> str:
         notes = "" if start else escaped(" ".join(table.notes))
         lines += [r"\begin{table}[tbp]", r"\centering", rf"\caption{{{title}.}}"]
         lines += [] if start else [rf"\label{{tab:{label}}}"]
-        lines += [r"\smallskip\small\setlength{\tabcolsep}{4pt}"]
+        lines += [r"\smallskip\small\setlength{\tabcolsep}{4pt}\renewcommand{\bfdefault}{b}"]  # bold of the same width
         lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *heading(table), *body(table, rows), r"\bottomrule"]
         lines += [

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError
@@ -51,6 +52,12 @@ def arranged(fits: Fits, view: View) -> tuple[Tidy, list[str], list[str]]:
     return table, [key for key in [*(key for key in added if key != "method"), *rows] if key not in unused], columns
 
 
+def distinct_rows(cells: pd.DataFrame, keys: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The combinations of these keys in order, and each cell's position among them."""
+    combinations, positions = np.unique(cells[keys].to_numpy(int), axis=0, return_inverse=True)
+    return combinations, positions.ravel()
+
+
 def spread(
     table: Tidy,
     cells: pd.DataFrame,
@@ -59,23 +66,16 @@ def spread(
     numbers: tuple[str, ...] = ("mean", "sd", "n"),
 ) -> Table:
     """Lay out the cells' `entry`. The first of `numbers` goes by its column's plain name in the table for programs."""
-    down, across = (cells.groupby(keys).ngroup() if keys else 0 for keys in (rows, columns))
-    cells = cells.assign(down=down, across=across)
-    if (size := cells.down.nunique() * cells.across.nunique()) > MAX_ENTRIES:
+    (left, down), (top, across) = (distinct_rows(cells, keys) for keys in (rows, columns))
+    if (size := len(left) * len(top)) > MAX_ENTRIES:
         raise UsageError(f"the table would have {size:,} cells; add filters, or move a key from columns to rows")
-    left = cells.drop_duplicates("down").sort_values("down")[rows].to_numpy()
-    top = cells.drop_duplicates("across").sort_values("across")[columns].to_numpy()
-    grid = cells.set_index(["down", "across"])
-    entries = grid.entry.unstack(fill_value="not run").to_numpy()
+    grid = cells[["entry", *numbers]].set_axis(pd.MultiIndex.from_arrays([down, across]))
+    entries, frame = grid.entry.unstack(fill_value="not run").to_numpy(), grid[list(numbers)].astype(float).unstack()
     headings = [list(filter(None, table.phrases(columns, codes))) or ["none"] for codes in top]
     names = [
         " ".join(map(str, values)) if len(values := table.values(columns, codes)) > 1 else values[0] for codes in top
     ]
-    parts = [
-        grid[number].unstack().set_axis([f"{name} {number}" for name in names] if k else names, axis=1)
-        for k, number in enumerate(numbers)
-    ]
-    frame = pd.concat(parts, axis=1)
+    frame.columns = [*names, *(f"{name} {number}" for number in numbers[1:] for name in names)]
     if rows:
         index = pd.MultiIndex.from_tuples([tuple(table.values(rows, codes)) for codes in left], names=rows)
         frame.index = index if len(rows) > 1 else index.get_level_values(0)

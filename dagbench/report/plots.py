@@ -104,8 +104,9 @@ class Legend:
             style.wrapped(name_of(table, keys, own) or "none", width - 0.6) + OTHER_MACHINE * any(own.elsewhere)
             for _, own in (cells.groupby("series") if keys else [])
         ]
-        self.columns = max(1, int(width / (max(map(style.inches, self.names), default=0) + 0.4)))
-        self.height = 0.15 * ceil(sum(name.count("\n") + 1 for name in self.names) / self.columns)
+        rows = ceil(len(self.names) / max(1, int(width / (max(map(style.inches, self.names), default=0) + 0.4))))
+        self.columns = ceil(len(self.names) / max(1, rows))
+        self.height = 0.15 * rows * max((name.count("\n") + 1 for name in self.names), default=0)
 
     def draw(self, figure: style.Picture, looks: list[dict[str, Any]]) -> None:
         if self.names:

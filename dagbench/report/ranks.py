@@ -33,12 +33,13 @@ class Ranking:
 
     def table(self) -> Table:
         rows = [
-            [method.label, Number(rank, 2, bold=not apart)]
+            [method.label, Number(rank, 2), "yes" if apart else "no"]
             for method, rank, apart in zip(self.methods, self.ranks, self.apart[0])
         ]
         frame = pd.DataFrame({"method": [method.value for method in self.methods], "rank": self.ranks})
-        notes = ["Bold marks the best, and those that cannot be told from it.", *self.notes]
-        return Table("ranks", self.title, ["method", "mean rank"], rows, notes, numbers=frame)
+        return Table(
+            "ranks", self.title, ["method", "mean rank", "told from the first"], rows, self.notes, numbers=frame
+        )
 
 
 def largest_field(present: np.ndarray, reference: int | None) -> np.ndarray:

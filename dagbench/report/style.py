@@ -24,7 +24,7 @@ FONT = 7
 COLOURS = ["#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#882255", "#332288", "#999933"]
 GREY = "#8c8c8c"
 DASHES = ["-", "--", "-.", ":"]
-MARKERS = "osD^vP<X>*h"
+MARKERS = "osD^vP<X>*"
 PRINT: dict[Any, Any] = {
     "font.size": FONT,
     "axes.titlesize": FONT,
@@ -62,10 +62,10 @@ class Picture(Figure):
 
 
 @contextmanager
-def picture(width: float, height: float) -> Iterator[Picture]:
+def picture(width: float, height: float, layout: str = "constrained") -> Iterator[Picture]:
     """The style holds while the figure is drawn, and is then taken off again."""
     with matplotlib.rc_context(PRINT):
-        yield Picture(figsize=(width, height), layout="constrained")
+        yield Picture(figsize=(width, height), layout=layout)
 
 
 def inches(text: str) -> float:
@@ -84,8 +84,9 @@ def plain_log_ticks(axis: Axis, most: int = 8) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def look(colour: int, marker: int) -> dict[str, Any]:
-    return {"color": COLOURS[colour % len(COLOURS)], "marker": MARKERS[marker % len(MARKERS)]}
+def look(colour: int, marker: int, dashes: int) -> dict[str, Any]:
+    choices = {"color": COLOURS, "marker": MARKERS, "linestyle": DASHES}
+    return {name: own[k % len(own)] for (name, own), k in zip(choices.items(), (colour, marker, dashes))}
 
 
 def method_looks(frame: Frame) -> dict[str, dict[str, Any]]:
@@ -104,19 +105,19 @@ def method_looks(frame: Frame) -> dict[str, dict[str, Any]]:
             wish = method_place(name) if name in shipped("view/base")["order"] else zlib.crc32(name.encode())
             free = free or list(range(count))
             free.remove(slot := min(free, key=lambda slot: (slot - wish) % count))
-            looks[name] = look(slot, slot + k // count) | ({"color": GREY} if controls else {})
+            lap = k // count  # once the colours are used up, markers and dashes tell methods apart
+            looks[name] = look(slot, slot + 3 * lap, lap) | ({"color": GREY} if controls else {})
     return looks
 
 
 def series_looks(table: Tidy, keys: list[str]) -> list[dict[str, Any]]:
     """A method's series share its colour, and differ in their dashes. Those of a single method differ in colour."""
     codes, names = table.fits.column("method")
-    methods = table.frame.assign(name=table.of_fits(codes)).groupby([*keys, "metric"]).name
+    methods = table.frame.assign(name=table.of_fits(codes), metric=0).groupby([*keys, "metric"]).name
     firsts, looks = methods.first(), method_looks(table.fits.frame)
     if methods.nunique().max() > 1 or firsts.nunique() == 1 < len(firsts):
-        return [look(k, k) for k in range(len(firsts))]
+        return [look(k, k, k // len(COLOURS)) for k in range(len(firsts))]
     return [
-        looks[names[code]]
-        | ({"linestyle": DASHES[turn % len(DASHES)], "marker": look(0, turn)["marker"]} if turn else {})
+        look(0, turn, turn) | {"color": looks[names[code]]["color"]} if turn else looks[names[code]]
         for code, turn in zip(firsts, firsts.groupby(firsts).cumcount())
     ]

@@ -76,9 +76,11 @@ class Table:
         return self.numbers
 
     def csv(self) -> str:
-        frame = self.frame().reset_index(drop=not self.frame().index.names[0], allow_duplicates=True)
-        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-        write_csv(file := io.StringIO(), [list(frame.columns), *rows])
+        frame = self.frame()
+        keys = [name for name in frame.index.names if name]
+        values = zip(*(frame.index.get_level_values(key).tolist() for key in keys), *frame.to_numpy(object).T)
+        rows = ([None if value != value else value for value in row] for row in values)  # NaN is blank
+        write_csv(file := io.StringIO(), [[*keys, *frame.columns], *rows])
         return file.getvalue()
 
 

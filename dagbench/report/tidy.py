@@ -11,7 +11,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError
 from dagbench.report.frame import Fits, NothingToShow
-from dagbench.report.keys import PARTS, canonical_key, is_of_method, matches, value_order
+from dagbench.report.keys import ALIASES, PARTS, canonical_key, is_of_method, matches, value_order
 from dagbench.report.labels import Key, joined, listed, spans, variants, word
 from dagbench.report.quantities import quantity
 from dagbench.report.views import View, items
@@ -102,30 +102,44 @@ def tidy(fits: Fits, view: View, asked: Sequence[str], metrics: Sequence[str]) -
     pool = list(map(canonical_key, view.pool))
     amounts = [*SIZES, *(["violation.strength"] if "violation" in keys else [])]
     settled = [*keys, *pool, *(["samples"] if "data.samples" in keys + pool else [])]
-    frame, levels, scope = pd.DataFrame({"fit": np.arange(len(fits))}), {}, []
-    for key in dict.fromkeys([*keys, "method", "data", *amounts]):
-        ranked = names(fits, view, key, settled + amounts) if key in ("method", "data") else plain(fits, view, key)
-        frame[key], levels[key] = ordered(*ranked)
+    columns, levels, scope = {"fit": np.arange(len(fits))}, {}, []
+    implied = [*(["violation"] if "violation.strength" in keys else []), *pinned(fits, view), *amounts]
+    for key in dict.fromkeys([*keys, "method", "data", *implied]):
+        ranked = names(fits, view, key, settled + implied) if key in ("method", "data") else plain(fits, view, key)
+        columns[key], levels[key] = ordered(*ranked)
         if key in settled:
             continue
         context = [other for other in keys if not is_of_method(other)]
         if len(levels[key]) == 1:
             scope.append(phrase(view, key, levels[key][0]))
-        elif key not in amounts or not context or frame.groupby(context)[key].nunique().max() > 1:
+        elif key not in amounts or not context or pd.DataFrame(columns).groupby(context)[key].nunique().max() > 1:
             keys.append(key)
     scope += [f"averaged over {listed(pool)}"] if pool else []
-    frame["data_set"], frame["unit"] = (numbers[fits.rows] for numbers in fits.frame.data_sets)
+    columns["data_set"], columns["unit"] = (numbers[fits.rows] for numbers in fits.frame.data_sets)
     ok = fits.has("status", "ok")
-    parts = [frame.assign(metric=k, value=np.where(ok, fits.numbers(name), np.nan)) for k, name in enumerate(metrics)]
-    levels["metric"] = [Level(quantity(name).label, view.labels.get(name, quantity(name).label)) for name in metrics]
-    table = Tidy(
-        pd.concat(parts, ignore_index=True), [*keys, "metric"], levels, [*metrics], fits, view, ", ".join(scope)
+    frame = pd.DataFrame(
+        {key: np.tile(column, len(metrics)) for key, column in columns.items()}
+        | {"metric": np.repeat(range(len(metrics)), len(fits))}
+        | {"value": np.concatenate([np.where(ok, fits.numbers(name), np.nan) for name in metrics])}
     )
+    levels["metric"] = [Level(quantity(name).label, view.labels.get(name, quantity(name).label)) for name in metrics]
+    table = Tidy(frame, [*keys, "metric"], levels, [*metrics], fits, view, ", ".join(scope))
     for key in map(canonical_key, view.varied):
         if key not in keys:
             raise UsageError(f"varied={key}: the view must show that key")
         table = table.varied(key)
     return table
+
+
+def pinned(fits: Fits, view: View) -> list[str]:
+    """The settings of the data that a filter or an override holds at one value in all fits. A title names them."""
+    overridden = set.intersection(*({*head["changes"]["data"]} for head in fits.heads.values()))
+    keys = [key if key.startswith("violation") else f"data.{key}" for key in sorted(overridden)]
+    keys += [
+        key for key in view.where if key.startswith("data.") and key not in (*view.optional, *ALIASES, "data.samples")
+    ]
+    keys += [] if fits.has("scale", "raw").any() else ["scale"]
+    return [key for key in keys if len(fits.distinct(key)) == 1 and not key.endswith("!")]
 
 
 def on_fullest_setting(fits: Fits, view: View, metrics: list[str]) -> Tidy:
@@ -148,7 +162,9 @@ def phrase(view: View, key: str, level: Level) -> str:
         return "" if is_of_method(key) else f"no {heading(view, key)}"
     if key in SIZES:
         return f"{level.label} {heading(view, key)}"
-    return level.label if key in (*NAMED, "method", "data", "metric") else f"{heading(view, key)}={level.label}"
+    return (
+        level.label if key in (*NAMED, "method", "data", "metric", "scale") else f"{heading(view, key)}={level.label}"
+    )
 
 
 Ranked = tuple[np.ndarray, dict[int, tuple[Any, Level]]]  # codes, and for each a value to sort by and its level
