@@ -30,6 +30,9 @@ def plot(fits: Fits, view: View) -> style.Picture:
     if not cells.scored.any():
         raise NothingToShow(f"none of these fits has a value of {table.metrics[0]}")
     cells = cells.assign(margin=margins(cells), partial=(cells.scored < cells.fits) | cells.other_data)
+    log = (table.metrics[0] in TIMES if view.log is None else "y" in view.log) and cells["mean"].max() > 0
+    floor = cells["mean"] / 10 if log else 0  # no metric is negative
+    cells = cells.assign(low=np.maximum(cells["mean"] - cells.margin, floor), high=cells["mean"] + cells.margin)
     for part, limit in LIMITS.items():
         cells[part] = cells.groupby([*keys[part], "metric"]).ngroup()
         if cells[part].nunique() > limit:
@@ -43,8 +46,6 @@ def plot(fits: Fits, view: View) -> style.Picture:
     legend = Legend(table, keys["series"], cells, width)
     with style.picture(width, down * ((1.6 if across > 1 else 2.1) + scale.height) + legend.height) as figure:
         grid = figure.subplots(down, across, squeeze=False, sharey=True).ravel()
-        if log := (table.metrics[0] in TIMES if view.log is None else "y" in view.log) and cells["mean"].max() > 0:
-            grid[0].set_yscale("log")
         for axes, (_, panel) in zip(grid, cells.groupby("panel")):
             for k, line in panel[panel.scored > 0].groupby("series"):
                 draw(axes, line, scale, looks[k], (k + 0.5) / len(looks) - 0.5)
@@ -57,6 +58,7 @@ def plot(fits: Fits, view: View) -> style.Picture:
         for axes in grid[:count:across]:
             axes.set_ylabel(table.levels["metric"][0].label)
         if log:
+            grid[0].set_yscale("log")
             style.plain_log_ticks(grid[0].yaxis)
         legend.draw(figure, looks)
     figure.caption = caption(table, x, cells)
@@ -86,12 +88,11 @@ def name_of(table: Tidy, keys: list[str], cells: pd.DataFrame) -> str:
 
 def draw(axes: Axes, line: pd.DataFrame, scale: Names | Numbers, look: dict[str, Any], offset: float) -> None:
     """A series that lacks a numeric key, as a baseline lacks a method's setting, is a level line."""
-    places, means, margin = scale.places(line, offset), line["mean"].to_numpy(), line.margin.to_numpy()
+    places, means = scale.places(line, offset), line["mean"].to_numpy()
     for mean in means[np.isnan(places)]:
         axes.axhline(mean, **look)
     axes.plot(places, means, **look)
-    floor = means / 10 if axes.get_yscale() == "log" else 0  # no metric is negative
-    axes.vlines(places, np.maximum(means - margin, floor), means + margin, look["color"], linewidth=0.7, alpha=0.7)
+    axes.vlines(places, line.low, line.high, look["color"], linewidth=0.7, alpha=0.7)
     if (partial := line.partial.to_numpy()).any():
         axes.plot(places[partial], means[partial], look["marker"], color=look["color"], markerfacecolor="white")
 

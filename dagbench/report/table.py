@@ -34,7 +34,7 @@ Entry = Number | str
 
 
 def is_bold(entry: Entry) -> bool:
-    return isinstance(entry, Number) and entry.bold
+    return isinstance(entry, Number) and bool(entry.bold)
 
 
 @dataclass
