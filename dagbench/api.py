@@ -16,7 +16,6 @@ from dagbench.files.tables import Reading
 from dagbench.graphs.graph import Graph
 from dagbench.records.fits import fits
 from dagbench.report.catalogue import Catalogue
-from dagbench.report.commands import Results
 from dagbench.report.listings import fit_rows
 from dagbench.settings import checked
 from dagbench.state import left_as_found
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from dagbench.methods.diffusion.model import FittedDiffusion
+    from dagbench.report.commands import Results
 
 Table: TypeAlias = pd.DataFrame | np.ndarray | str | Path
 
@@ -125,8 +125,10 @@ def compare(folder: str | Path = "results/runs", diagram: bool = False, **settin
     return figure if diagram else frame
 
 
-def results_in(folder: str | Path, settings: dict[str, Any]) -> Results:
+def results_in(folder: str | Path, settings: dict[str, Any]) -> "Results":
     """Takes `config_dir` and `all_versions` from the settings."""
+    from dagbench.report.commands import Results  # which would slow the start of the other functions
+
     return Results(folder, Catalogue(settings.pop("config_dir", None)), settings.pop("all_versions", False))
 
 

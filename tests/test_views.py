@@ -112,6 +112,8 @@ def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table
     rows, notes = table("metrics=[seconds,shd]")
     assert (rows[1], "‡" in "".join(rows[2])) == (["Seconds", "1.00 ± 0.00", "1.00‡"], False)
     assert "another machine: There" in notes
+    folder(fits("mine", [1]), fits("reused", [1], finished="2001", copied_from="study"))
+    assert table("metrics=[seconds]")[0][1] == ["Seconds", "1.00", "1.00‡"]
 
 
 def test_a_partial_ablation_leaves_no_holes_in_the_folders_own_table(cli):

@@ -1,15 +1,15 @@
 """`tables`, `plot` and `compare`, for the command line and for Python."""
 
-from collections.abc import Callable, Iterator
+import pkgutil
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dagbench.errors import UsageError, warn
 from dagbench.records.fits import fits as recorded_fits
-from dagbench.records.store import Store
 from dagbench.report.by_data import by_data
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.clean import with_clean_at_zero
@@ -29,6 +29,13 @@ if TYPE_CHECKING:
     from dagbench.report.style import Picture
 
 SINGLE_TABLES = {"table": pivot_table, "leaderboard": leaderboard, "differences": differences, "verdicts": verdicts}
+DRAWINGS = {
+    "plot": "plots:plot",
+    "tradeoff": "tradeoff:tradeoff",
+    "ranks": "rank_diagram:all_ranks",
+    "graphs": "examples:graphs",
+    "training": "examples:training",
+}
 COMMANDS = dict.fromkeys(TABLE_KINDS, "tables") | dict.fromkeys(FIGURE_KINDS, "plot") | {"compare": "compare"}
 
 
@@ -42,7 +49,8 @@ class Results:
 
     @cached_property
     def fits(self) -> Fits:
-        return Frame(recorded_fits(self.folder, all_versions=self.all_versions), self.catalogue).all()
+        records = recorded_fits(self.folder, all_versions=self.all_versions)
+        return Frame(records, self.folder, self.catalogue).all()
 
     def view(self, kind: str, settings: dict[str, Any]) -> View:
         view = make_view(kind, settings, self.catalogue)
@@ -88,19 +96,12 @@ class Results:
         return tables
 
     def figure_of(self, view: View) -> "Picture":
-        from dagbench.report import examples, plots, rank_diagram, tradeoff  # matplotlib is slow to load
-
+        """Each kind is imported when it is asked for, as matplotlib is slow to load."""
         fits = self.fits
         if view.x == "violation.strength":
-            fits = Frame(with_clean_at_zero(fits), self.catalogue).all()
-        drawings: dict[str, Callable[[Fits, View], Picture]] = {
-            "plot": plots.plot,
-            "tradeoff": tradeoff.tradeoff,
-            "ranks": lambda fits, view: rank_diagram.rank_diagram(ranking(contest(fits, view)), view.width),
-            "graphs": partial(examples.graphs, store=Store(self.folder)),
-            "training": partial(examples.training, store=Store(self.folder)),
-        }
-        return drawings[view.kind](selected(fits, view), view)
+            fits = Frame(with_clean_at_zero(fits), self.folder, self.catalogue).all()
+        draw = pkgutil.resolve_name(f"dagbench.report.{DRAWINGS[view.kind]}")
+        return draw(selected(fits, view), view)
 
     def plot(self, settings: dict[str, Any]) -> "Picture":
         paths = outputs(settings, FIGURE_FORMS)

@@ -34,9 +34,9 @@ def simulated(fits: Fits) -> Fits:
     return fits.only(np.array(values, dtype=bool)[codes])
 
 
-def graphs(fits: Fits, view: View, store: Store) -> Picture:
+def graphs(fits: Fits, view: View) -> Picture:
     table = on_fullest_setting(simulated(fits), view, ["shd"])
-    records = table.fits.records
+    records, store = table.fits.records, Store(fits.frame.folder)
     seed = min(record["seed"] for record in records)
     shown = {
         code: store.get(records[fit]["id"]) or {}
@@ -61,9 +61,9 @@ def graphs(fits: Fits, view: View, store: Store) -> Picture:
     return figure
 
 
-def training(fits: Fits, view: View, store: Store) -> Picture:
+def training(fits: Fits, view: View) -> Picture:
     """The first fit on the most nodes whose record still has an ELBO's trace."""
-    fits = simulated(fits.only(fits.has("status", "ok")))
+    fits, store = simulated(fits.only(fits.has("status", "ok"))), Store(fits.frame.folder)
     loose = {entry.name.partition(".")[0] for entry in store.files()}
     firsts: dict[str, Record] = {}
     for record in sorted(fits.records, key=lambda record: (-record["nodes"], record["seed"])):

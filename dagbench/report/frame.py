@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from dagbench.errors import UsageError
 from dagbench.records.store import Record
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.keys import FIT_KEYS, canonical_key, fit_value, matches, settings_by_key, value_order
-from dagbench.report.labels import Key, is_drawn, key_of, latest_machine, variants
+from dagbench.report.labels import Key, is_drawn, key_of, own_machine, variants
 from dagbench.report.views import Filters, items
 from dagbench.specs.identity import digest
 
@@ -33,8 +34,8 @@ def factorized(values: Iterable[Any]) -> Column:
 class Frame:
     """All the fits of a folder. What a cell's fits share is worked out once, from one of them: its head."""
 
-    def __init__(self, records: list[Record], catalogue: Catalogue) -> None:
-        self.records, self.catalogue, self.machine = records, catalogue, latest_machine(records)
+    def __init__(self, records: list[Record], folder: str | Path, catalogue: Catalogue) -> None:
+        self.records, self.folder, self.catalogue, self.machine = records, folder, catalogue, own_machine(records)
         self.cell = factorized(map(key_of, records))
         heads: dict[int, Record] = {}
         for cell, record in zip(self.cell.codes.tolist(), records):

@@ -7,13 +7,13 @@ from typing import Any
 
 from dagbench.records.store import Record
 from dagbench.report.catalogue import part_names, shipped
-from dagbench.report.labels import brief, last_line, word
+from dagbench.report.labels import brief, last_line, machine_of, word
 from dagbench.report.listings import FIT_COLUMNS, NOTE_COLUMNS
 from dagbench.specs.identity import flat
 
 PARTS = {"data.graph": "graph", "data.mechanism": "mechanism", "data.noise": "noise", "data.root_noise": "noise"}
 ALIASES = {"data.nodes": "nodes", "data.instance": "instance", "prune": "method.prune"}
-FIT_KEYS = {*FIT_COLUMNS, *NOTE_COLUMNS, "error", "cpu", "batch"}
+FIT_KEYS = {*FIT_COLUMNS, *NOTE_COLUMNS, "error", "machine", "batch"}
 
 
 def canonical_key(key: str) -> str:
@@ -52,7 +52,7 @@ def fit_value(key: str) -> Callable[[Record], Any]:
 
     if key in NOTE_COLUMNS or key.startswith("notes."):
         return note
-    return last_line if key == "error" else methodcaller("get", key)
+    return {"error": last_line, "machine": machine_of}.get(key, methodcaller("get", key))
 
 
 def hashable(value: Any) -> Any:

@@ -37,9 +37,14 @@ def key_of(record: Record) -> Key:
     return record["cell"], record["method"], record["data"]
 
 
-def latest_machine(records: list[Record]) -> str | None:
-    """The processor of the newest fit, which is taken for the user's own."""
-    return max(records, key=lambda record: record.get("finished", "")).get("cpu")
+def machine_of(record: Record) -> str | None:
+    """What a fit was timed on. The study's machine is another than the user's, even if its processor has that name."""
+    return f"the study's {record['cpu']}" if record.get("copied_from") == "study" else record.get("cpu")
+
+
+def own_machine(records: list[Record]) -> str | None:
+    """That of the newest fit, if possible among those that were not copied from elsewhere."""
+    return machine_of(max(records, key=lambda record: ("copied_from" not in record, record.get("finished", ""))))
 
 
 def is_drawn(record: Record) -> bool:

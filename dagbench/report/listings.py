@@ -8,7 +8,7 @@ from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
 from dagbench.records.store import Record
 from dagbench.report.groups import Group, grouped, replicate
-from dagbench.report.labels import describe_fit, key_of, last_line, latest_machine, variants
+from dagbench.report.labels import describe_fit, key_of, last_line, machine_of, own_machine, variants
 
 HEADLINE = {name: metric.label for name, metric in METRICS.items() if metric.headline}
 FIT_COLUMNS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
@@ -35,7 +35,7 @@ def summary(records: list[Record]) -> str:
 
 def flags(records: list[Record]) -> list[str]:
     """Lines for the fits that were scored but deserve a second look."""
-    here = latest_machine(records)
+    here = own_machine(records)
     counts = Counter(
         (record["method"], flag)
         for record in records
@@ -45,7 +45,7 @@ def flags(records: list[Record]) -> list[str]:
             (f"were skipped: {record.get('reason')}", record["status"] == "skipped"),
             ("may give another graph if repeated", "unrepeatable" in record.get("tags", [])),
             ("used the observational rows alone", "observational_rows" in record.get("notes", {})),
-            (f"were timed on another machine, {record.get('cpu')}", record.get("cpu", here) != here),
+            (f"were timed on another machine, {machine_of(record)}", machine_of(record) not in (here, None)),
         ]
         if raised
     )

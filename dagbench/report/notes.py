@@ -14,7 +14,7 @@ OTHER_DATA, OTHER_MACHINE = "†", "‡"
 
 
 def timed_elsewhere(fits: Fits) -> np.ndarray:
-    return ~fits.has("cpu", [fits.frame.machine, None])
+    return ~fits.has("machine", [fits.frame.machine, None])
 
 
 def applying(sentences: dict[str, Any]) -> list[str]:
@@ -36,9 +36,7 @@ def notes(table: Tidy) -> list[str]:
         what = {"skipped": f"skipped, as {reason}", "missing": "not yet run"}.get(status, f"failed ({status})")
         found.append(f"{method}: {counted(count, 'fit')} {what}.")
     if TIMES.keys() & table.metrics and len(others := fits.only(timed_elsewhere(fits))):
-        found.append(
-            f"{OTHER_MACHINE} Timed on another machine: {listed(others.distinct('cpu'))}, not {fits.frame.machine}."
-        )
+        found.append(f"{OTHER_MACHINE} Timed on another machine: {listed(others.distinct('machine'))}.")
     if len(fits) < len(table.fits) and view.varied:
         found.append(f"Only the fits that were run with several values of {listed(view.varied)} are shown.")
     return [*view.notes, *found, *fits.left_out]

@@ -12,7 +12,7 @@ from dagbench.records.store import Record
 from dagbench.report.catalogue import shipped
 from dagbench.report.commands import Results
 from dagbench.report.frame import NothingToShow
-from dagbench.report.labels import describe_fit, last_line, spelt
+from dagbench.report.labels import describe_fit, last_line, machine_of, spelt
 from dagbench.report.table import Number, Table
 from dagbench.report.upkeep import refresh
 
@@ -52,7 +52,7 @@ def write_report(results: Results) -> Path:
 
 def provenance(records: list[Record]) -> Table:
     ran = [record for record in records if "finished" in record]
-    counts = Counter((r["finished"][:10], r["cpu"], r["device"], spelt(r["versions"])) for r in ran)
+    counts = Counter((r["finished"][:10], machine_of(r), r["device"], spelt(r["versions"])) for r in ran)
     rows = [[Number(count, 0), *where] for where, count in sorted(counts.items())]
     hours = f"The fits took {sum(record['seconds'] for record in ran) / 3600:.2f} hours of one worker in all."
     return Table("provenance", "Where the fits ran", ["fits", "date", "processor", "device", "versions"], rows, [hours])

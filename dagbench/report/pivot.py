@@ -71,10 +71,9 @@ def spread(
         raise UsageError(f"the table would have {size:,} cells; add filters, or move a key from columns to rows")
     grid = cells[["entry", *numbers]].set_axis(pd.MultiIndex.from_arrays([down, across]))
     entries, frame = grid.entry.unstack(fill_value="not run").to_numpy(), grid[list(numbers)].astype(float).unstack()
-    headings = [list(filter(None, table.phrases(columns, codes))) or ["none"] for codes in top]
-    names = [
-        " ".join(map(str, values)) if len(values := table.values(columns, codes)) > 1 else values[0] for codes in top
-    ]
+    headings = [list(filter(None, table.phrases(columns, codes))) or ["none" if columns else "mean"] for codes in top]
+    values = (table.values(columns, codes) or [numbers[0]] for codes in top)
+    names = [own[0] if len(own) == 1 else " ".join(map(str, own)) for own in values]
     frame.columns = [*names, *(f"{name} {number}" for number in numbers[1:] for name in names)]
     if rows:
         index = pd.MultiIndex.from_tuples([tuple(table.values(rows, codes)) for codes in left], names=rows)

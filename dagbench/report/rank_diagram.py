@@ -1,6 +1,8 @@
 """The critical-difference diagram."""
 
-from dagbench.report.ranks import Ranking
+from dagbench.report.comparison import contest
+from dagbench.report.frame import Fits
+from dagbench.report.ranks import Ranking, ranking
 from dagbench.report.style import (
     COLUMN,
     PAGE,
@@ -9,14 +11,19 @@ from dagbench.report.style import (
     picture,
     wrapped,
 )
+from dagbench.report.views import View
 
 
-def rank_diagram(ranking: Ranking, width: float | None) -> Picture:
+def all_ranks(fits: Fits, view: View) -> Picture:
+    return rank_diagram(ranking(contest(fits, view)), view.width)
+
+
+def rank_diagram(ranked: Ranking, width: float | None) -> Picture:
     """Demšar's: the methods hang from a scale of ranks, and a bar joins those that cannot be told apart."""
-    count, cliques = len(ranking.methods), ranking.cliques()
+    count, cliques = len(ranked.methods), ranked.cliques()
     width = width or (COLUMN if count < 9 else PAGE)
     labels = [
-        wrapped(f"{method.label} ({rank:.2f})", 0.3 * width) for method, rank in zip(ranking.methods, ranking.ranks)
+        wrapped(f"{method.label} ({rank:.2f})", 0.3 * width) for method, rank in zip(ranked.methods, ranked.ranks)
     ]
     half, pitch = -(-count // 2), 0.04 + 0.11 * max(label.count("\n") + 1 for label in labels)
     first = 0.14 + 0.06 * len(cliques)  # these are inches below the scale
@@ -28,7 +35,7 @@ def rank_diagram(ranking: Ranking, width: float | None) -> Picture:
         axes.xaxis.tick_top()
         axes.spines[["left", "bottom"]].set_visible(False)
         axes.spines["top"].set_visible(True)
-        for k, (label, rank) in enumerate(zip(labels, ranking.ranks)):
+        for k, (label, rank) in enumerate(zip(labels, ranked.ranks)):
             end, row, side = (1, k, -1) if k < half else (count, count - 1 - k, 1)
             depth = first + pitch * row
             axes.plot(
@@ -40,8 +47,8 @@ def rank_diagram(ranking: Ranking, width: float | None) -> Picture:
             )
             axes.text(end + side * 0.04 * (count - 1), depth, label, ha="right" if side < 0 else "left", va="center")
         for k, ends in enumerate(cliques):
-            axes.plot(ranking.ranks[list(ends)], [0.08 + 0.06 * k] * 2, color="black", linewidth=2.2, clip_on=False)
-        axes.plot([1, min(count, 1 + ranking.critical)], [-0.28] * 2, "|-", color="black", linewidth=0.8, clip_on=False)
-        axes.text(1, -0.35, f"critical difference {ranking.critical:.2f}")
-    figure.caption = " ".join([f"{ranking.title}.", "A bar joins methods that cannot be told apart.", *ranking.notes])
+            axes.plot(ranked.ranks[list(ends)], [0.08 + 0.06 * k] * 2, color="black", linewidth=2.2, clip_on=False)
+        axes.plot([1, min(count, 1 + ranked.critical)], [-0.28] * 2, "|-", color="black", linewidth=0.8, clip_on=False)
+        axes.text(1, -0.35, f"critical difference {ranked.critical:.2f}")
+    figure.caption = " ".join([f"{ranked.title}.", "A bar joins methods that cannot be told apart.", *ranked.notes])
     return figure
