@@ -22,11 +22,11 @@ run: install ## Fit DAG-Diffusion to nonlinear data
 	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss
 
 tables: install ## Fit what results/paper lacks, write its tables and the docs' figures, and print Tables 1 to 6
-	$(BIN)/dagbench run -m experiment=$(WHOLE_STUDY) out=results/paper >/dev/null
-	$(BIN)/python scripts/pack_study.py $(WHOLE_STUDY) results/paper
-	rm -rf results/paper/tables
-	$(BIN)/dagbench tables results/paper >/dev/null
-	$(BIN)/python scripts/update_docs.py
+	@$(BIN)/dagbench run -m experiment=$(WHOLE_STUDY) out=results/paper >/dev/null
+	@$(BIN)/python scripts/pack_study.py $(WHOLE_STUDY) results/paper
+	@rm -rf results/paper/tables
+	@$(BIN)/dagbench tables results/paper >/dev/null
+	@$(BIN)/python scripts/update_docs.py
 	@$(BIN)/dagbench tables results/paper view=paper format=text
 	@printf '\nThese and more are in results/paper/tables, as .md, .tex and .csv:\n'
 	@basename -s .md results/paper/tables/*.md | xargs | fold -s -w 120

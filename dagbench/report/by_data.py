@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dagbench.report.catalogue import shipped
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.labels import is_drawn, joined
+from dagbench.report.levels import names
 from dagbench.report.pivot import DEFAULT_METRICS, pivot_table
 from dagbench.report.table import Table
-from dagbench.report.tidy import names
 from dagbench.report.views import View
 
 MAX_COLUMNS = 16  # past this, only the plain methods that fill every row stay in the main table
@@ -54,9 +54,5 @@ def with_ablations(fits: Fits, frame: pd.DataFrame, view: View) -> Iterator[tupl
     else:
         yield "", "", fits.only(stays).noting("Other methods and variants are in a table of their own."), view
         related = ~stays | (plain & np.isin(frame.method, frame.method[~stays]))
-        yield (
-            "more",
-            "other methods and variants",
-            fits.only(related),
-            view.but(rows=[*view.rows, "method"], columns=[]),
-        )
+        as_list = view.but(rows=[*view.rows, "method"], columns=[])
+        yield "more", "other methods and variants", fits.only(related), as_list

@@ -104,12 +104,12 @@ def entry(cell: Any, metric: str) -> Number | str:
 
 
 def legend(cells: pd.DataFrame) -> list[str]:
-    sets, seeds = ({*counts} - {1} for counts in (cells.sets, cells.fits.to_numpy()[cells.sets == 1]))
+    sets, seeds = ({*counts} - {0, 1} for counts in (cells.sets, cells.n.to_numpy()[cells.sets == 1]))
     over = [f"{listed(sorted(sets), 'or')} data sets"] if sets else []
     over += [f"{listed(sorted(seeds), 'or')} seeds on one data set"] if seeds else []
     sentences = {
         f"Mean ± sd over {', or over '.join(over)}.": over,
-        "Each number is from one fit.": not over,
+        "Each number is from one seed.": not over,
         "Over seeds, the spread is only a method's own randomness.": seeds,
         BOLD: cells.best.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & ~cells.skipped).any(),

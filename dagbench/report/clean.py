@@ -3,37 +3,32 @@
 from collections import defaultdict
 
 from dagbench.records.store import Record
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.labels import Key, key_of
+from dagbench.specs.identity import digest
 
 
 def with_clean_at_zero(fits: Fits) -> list[Record]:
     """The records, with those on clean data repeated under each violation of them that has no strength 0 yet."""
 
-    def source(record: Record) -> str:
-        data = {key: value for key, value in record["settings"]["data"].items() if key != "violation"}
-        return repr([record["method"], record["data"], record["settings"] | {"data": sorted(data.items())}])
+    def identity(head: Record, violation: dict | None) -> str:
+        settings = head["settings"] | {"data": head["settings"]["data"] | {"violation": violation}}
+        return digest([head["method"], head["data"], settings])
 
-    clean: dict[str, Key] = {}
-    weakest: dict[tuple[str, str], Record] = {}
-    for cell, head in sorted(
-        fits.heads.items(), key=lambda item: -(fits.frame.settings[item[0]]["violation.strength"] or 0)
-    ):
-        if violation := fits.frame.settings[cell]["violation"]:
-            weakest[source(head), violation] = head
-        else:
-            clean[source(head)] = cell
-    copies: dict[Key, list[Record]] = defaultdict(list)
-    for (origin, violation), head in weakest.items():
-        if origin in clean and head["changes"]["data"]["violation.strength"]:
-            data = head["settings"]["data"]
-            copies[clean[origin]].append(
-                {
-                    "cell": f"{clean[origin][0]} {violation}",
-                    "settings": head["settings"] | {"data": data | {"violation": data["violation"] | {"strength": 0}}},
-                    "changes": head["changes"] | {"data": head["changes"]["data"] | {"violation.strength": 0}},
+    cells = {identity(head, head["settings"]["data"].get("violation")): cell for cell, head in fits.heads.items()}
+    copies: dict[Key, dict[str, Record]] = defaultdict(dict)
+    for head in fits.heads.values():
+        data, changes = head["settings"]["data"], head["changes"]["data"]
+        if "violation.strength" in changes and identity(head, None) in cells:
+            at_zero = data["violation"] | {"strength": 0}
+            if (cell := identity(head, at_zero)) not in cells:
+                copies[cells[identity(head, None)]][cell] = {
+                    "cell": cell,
+                    "settings": head["settings"] | {"data": data | {"violation": at_zero}},
+                    "changes": head["changes"] | {"data": changes | {"violation.strength": 0}},
                 }
-            )
     return [
-        record | change if change else record for record in fits.records for change in copies.get(key_of(record), [{}])
+        repeated
+        for record in fits.records
+        for repeated in [record | copy for copy in copies[key_of(record)].values()] or [record]
     ]

@@ -14,7 +14,7 @@ from dagbench.report.by_data import by_data
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.clean import with_clean_at_zero
 from dagbench.report.comparison import challenge, comparison, contest, differences, reference_of
-from dagbench.report.frame import Fits, Frame, NothingToShow
+from dagbench.report.folder import Fits, Folder, NothingToShow
 from dagbench.report.leaderboard import leaderboard
 from dagbench.report.output import FIGURE_FORMS, FORMS, form_of, outputs, with_file_names, write_figure, write_tables
 from dagbench.report.pivot import pivot_table
@@ -50,7 +50,7 @@ class Results:
     @cached_property
     def fits(self) -> Fits:
         records = recorded_fits(self.folder, all_versions=self.all_versions)
-        return Frame(records, self.folder, self.catalogue).all()
+        return Folder(records, self.folder, self.catalogue).all()
 
     def view(self, kind: str, settings: dict[str, Any]) -> View:
         view = make_view(kind, settings, self.catalogue)
@@ -99,7 +99,7 @@ class Results:
         """Each kind is imported when it is asked for, as matplotlib is slow to load."""
         fits = self.fits
         if view.x == "violation.strength":
-            fits = Frame(with_clean_at_zero(fits), self.folder, self.catalogue).all()
+            fits = Folder(with_clean_at_zero(fits), self.folder, self.catalogue).all()
         draw = pkgutil.resolve_name(f"dagbench.report.{DRAWINGS[view.kind]}")
         return draw(selected(fits, view), view)
 

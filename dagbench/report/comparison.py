@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError, some, unknown
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.labels import counted, listed
 from dagbench.report.notes import OTHER_MACHINE, applying, notes, timed_elsewhere
 from dagbench.report.pivot import spread

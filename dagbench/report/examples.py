@@ -1,5 +1,7 @@
 """Figures of single fits: their graphs, and the course of their training."""
 
+from math import ceil
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -9,15 +11,8 @@ from dagbench.fitting.method import Estimate
 from dagbench.graphs.metrics import score
 from dagbench.records.graphs import dataset_of, graph_of
 from dagbench.records.store import Record, Store
-from dagbench.report.frame import Fits, NothingToShow
-from dagbench.report.style import (
-    COLOURS,
-    PAGE,
-    Picture,
-    picture,
-    plain_log_ticks,
-    wrapped,
-)
+from dagbench.report.folder import Fits, NothingToShow
+from dagbench.report.style import COLOURS, PAGE, Picture, picture, plain_log_ticks, wrapped
 from dagbench.report.tidy import on_fullest_setting, tidy
 from dagbench.report.views import View
 from dagbench.specs.identity import contents_in
@@ -36,7 +31,7 @@ def simulated(fits: Fits) -> Fits:
 
 def graphs(fits: Fits, view: View) -> Picture:
     table = on_fullest_setting(simulated(fits), view, ["shd"])
-    records, store = table.fits.records, Store(fits.frame.folder)
+    records, store = table.fits.records, Store(fits.folder.path)
     seed = min(record["seed"] for record in records)
     shown = {
         code: store.get(records[fit]["id"]) or {}
@@ -47,7 +42,7 @@ def graphs(fits: Fits, view: View) -> Picture:
     panels = {"Truth": truth}
     panels |= {f"{table.levels['method'][k].label}, SHD {shown[k]['shd']}": graph_of(shown[k]) for k in sorted(shown)}
     columns = min(len(panels), 5)
-    rows = -(-len(panels) // columns)
+    rows = ceil(len(panels) / columns)
     colours = np.where(truth.adjacency, RIGHT, np.where(truth.adjacency.T, REVERSED, EXTRA))
     with picture(3 * columns, 2.6 * rows, layout="none") as figure:  # a layout would draw each arrow twice more
         figure.subplots_adjust(0, 0, 1, 1 - 0.2 / rows, 0.05, 0.25)
@@ -63,7 +58,7 @@ def graphs(fits: Fits, view: View) -> Picture:
 
 def training(fits: Fits, view: View) -> Picture:
     """The first fit on the most nodes whose record still has an ELBO's trace."""
-    fits, store = simulated(fits.only(fits.has("status", "ok"))), Store(fits.frame.folder)
+    fits, store = simulated(fits.only(fits.has("status", "ok"))), Store(fits.folder.path)
     loose = {entry.name.partition(".")[0] for entry in store.files()}
     firsts: dict[str, Record] = {}
     for record in sorted(fits.records, key=lambda record: (-record["nodes"], record["seed"])):

@@ -46,12 +46,9 @@ def settings_by_key(record: Record) -> dict[str, Any]:
 
 def fit_value(key: str) -> Callable[[Record], Any]:
     """For a key in which the fits of a cell can differ."""
-
-    def note(record: Record) -> Any:
-        return hashable(record.get("notes", {}).get(key.removeprefix("notes.")))
-
     if key in NOTE_COLUMNS or key.startswith("notes."):
-        return note
+        name = key.removeprefix("notes.")
+        return lambda record: hashable(notes[name]) if name in (notes := record.get("notes", ())) else None
     return {"error": last_line, "machine": machine_of}.get(key, methodcaller("get", key))
 
 
@@ -74,4 +71,4 @@ def matches(value: Any, wanted: Any) -> bool:
 
 
 def value_order(value: Any) -> tuple:
-    return value is not None, isinstance(value, str), value or (0 if not isinstance(value, str) else "")
+    return value is not None, isinstance(value, str), 0 if value is None else value

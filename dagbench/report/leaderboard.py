@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dagbench.report.cells import BOLD, judged, summarise
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.labels import counted, listed
 from dagbench.report.notes import OTHER_MACHINE, notes
 from dagbench.report.quantities import loss_sign, quantity

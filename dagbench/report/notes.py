@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.labels import counted, listed
+from dagbench.report.levels import labels_of
 from dagbench.report.quantities import TIMES
-from dagbench.report.tidy import Tidy, labels_of
+from dagbench.report.tidy import Tidy
 
 OTHER_DATA, OTHER_MACHINE = "†", "‡"
 
 
 def timed_elsewhere(fits: Fits) -> np.ndarray:
-    return ~fits.has("machine", [fits.frame.machine, None])
+    return ~fits.has("machine", [fits.folder.machine, None])
 
 
 def applying(sentences: dict[str, Any]) -> list[str]:

@@ -11,7 +11,7 @@ from dagbench.files.atomic import write_atomically
 from dagbench.records.store import Record
 from dagbench.report.catalogue import shipped
 from dagbench.report.commands import Results
-from dagbench.report.frame import NothingToShow
+from dagbench.report.folder import NothingToShow
 from dagbench.report.labels import describe_fit, last_line, machine_of, spelt
 from dagbench.report.table import Number, Table
 from dagbench.report.upkeep import refresh

@@ -7,13 +7,14 @@ import pandas as pd
 
 from dagbench.errors import UsageError
 from dagbench.report.cells import entry, judged, legend
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.keys import canonical_key, is_of_method
 from dagbench.report.labels import listed
+from dagbench.report.levels import Level
 from dagbench.report.notes import notes
 from dagbench.report.published import published_cells
 from dagbench.report.table import Table
-from dagbench.report.tidy import Level, Tidy, tidy
+from dagbench.report.tidy import Tidy, tidy
 from dagbench.report.views import View
 
 DEFAULT_METRICS = ["tpr", "fdr", "shd", "f1"]

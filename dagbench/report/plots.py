@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from dagbench.errors import UsageError
 from dagbench.report import style
 from dagbench.report.cells import judged, margins
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.keys import canonical_key
 from dagbench.report.labels import counted, listed
 from dagbench.report.notes import OTHER_MACHINE, applying, notes

@@ -12,7 +12,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError
 from dagbench.report.cells import entry, summarise
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.notes import notes
 from dagbench.report.quantities import loss_sign, quantity
 from dagbench.report.table import Number, Table

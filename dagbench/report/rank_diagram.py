@@ -1,16 +1,11 @@
 """The critical-difference diagram."""
 
+from math import ceil
+
 from dagbench.report.comparison import contest
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.ranks import Ranking, ranking
-from dagbench.report.style import (
-    COLUMN,
-    PAGE,
-    Picture,
-    inches,
-    picture,
-    wrapped,
-)
+from dagbench.report.style import COLUMN, PAGE, Picture, inches, picture, wrapped
 from dagbench.report.views import View
 
 
@@ -25,7 +20,7 @@ def rank_diagram(ranked: Ranking, width: float | None) -> Picture:
     labels = [
         wrapped(f"{method.label} ({rank:.2f})", 0.3 * width) for method, rank in zip(ranked.methods, ranked.ranks)
     ]
-    half, pitch = -(-count // 2), 0.04 + 0.11 * max(label.count("\n") + 1 for label in labels)
+    half, pitch = ceil(count / 2), 0.04 + 0.11 * max(label.count("\n") + 1 for label in labels)
     first = 0.14 + 0.06 * len(cliques)  # these are inches below the scale
     top, bottom = 0.5, first + pitch * (half - 0.4)
     with picture(width, top + bottom, layout="none") as figure:
@@ -38,13 +33,8 @@ def rank_diagram(ranked: Ranking, width: float | None) -> Picture:
         for k, (label, rank) in enumerate(zip(labels, ranked.ranks)):
             end, row, side = (1, k, -1) if k < half else (count, count - 1 - k, 1)
             depth = first + pitch * row
-            axes.plot(
-                [rank, rank, end + side * 0.03 * (count - 1)],
-                [0, depth, depth],
-                color="#52606d",
-                linewidth=0.6,
-                clip_on=False,
-            )
+            elbow = [rank, rank, end + side * 0.03 * (count - 1)], [0, depth, depth]
+            axes.plot(*elbow, color="#52606d", linewidth=0.6, clip_on=False)
             axes.text(end + side * 0.04 * (count - 1), depth, label, ha="right" if side < 0 else "left", va="center")
         for k, ends in enumerate(cliques):
             axes.plot(ranked.ranks[list(ends)], [0.08 + 0.06 * k] * 2, color="black", linewidth=2.2, clip_on=False)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dagbench.report.frame import NothingToShow
+from dagbench.report.folder import NothingToShow
 from dagbench.report.labels import counted, listed
+from dagbench.report.levels import Level
 from dagbench.report.notes import applying
 from dagbench.report.quantities import loss_sign
 from dagbench.report.statistics import DECIMALS, critical_difference, told_apart
 from dagbench.report.table import Number, Table
-from dagbench.report.tidy import Level, Tidy
+from dagbench.report.tidy import Tidy
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dagbench.errors import some, unknown
-from dagbench.report.frame import Fits, NothingToShow
+from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.keys import ALIASES, FIT_KEYS, canonical_key, is_of_method
 from dagbench.report.labels import counted, listed, word
 from dagbench.report.views import Filters, View, items, settings_of
@@ -41,7 +41,7 @@ def preferring(fits: Fits, filters: Filters) -> Fits:
 
 
 def check_keys(fits: Fits, view: View) -> None:
-    known = {*FIT_KEYS, *fits.frame.cell_keys, *ALIASES, "metric"}
+    known = {*FIT_KEYS, *fits.folder.cell_keys, *ALIASES, "metric"}
     for key in (canonical_key(key) for key in view.used_keys if key not in view.optional):
         if key not in known and not key.startswith("notes."):
             group, dot, _ = key.partition(".")
@@ -59,5 +59,5 @@ def check_values(fits: Fits, key: str, wanted: Any) -> None:
 
 def no_fits(fits: Fits, key: str, wanted: Any) -> NothingToShow:
     choices = ("null" if value in (None, "") else word(value) for value in fits.distinct(canonical_key(key)))
-    among = "fit" if len(fits) == len(fits.frame.records) else "fit that passes the other filters"
+    among = "fit" if len(fits) == len(fits.folder.records) else "fit that passes the other filters"
     return NothingToShow(f"no {among} has {key}={','.join(map(word, items(wanted)))}. Choices: {some(choices, 60)}")

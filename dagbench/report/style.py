@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from dagbench.errors import warn
 from dagbench.report.catalogue import method_place, shipped
-from dagbench.report.frame import Frame
+from dagbench.report.folder import Folder
 from dagbench.report.tidy import Tidy
 
 COLUMN, PAGE = 3.3, 6.9  # inches
@@ -89,13 +89,13 @@ def look(colour: int, marker: int, dashes: int) -> dict[str, Any]:
     return {name: own[k % len(own)] for (name, own), k in zip(choices.items(), (colour, marker, dashes))}
 
 
-def method_looks(frame: Frame) -> dict[str, dict[str, Any]]:
+def method_looks(folder: Folder) -> dict[str, dict[str, Any]]:
     """A method has its name's own colour, or the next free one if a method that came to the folder earlier has that.
 
     So it keeps its look in every figure of a folder, whatever is filtered or added, and mostly between folders.
     """
     heads = sorted(
-        frame.heads, key=lambda head: (head.get("planned", ""), method_place(head["method"]), head["method"])
+        folder.heads, key=lambda head: (head.get("planned", ""), method_place(head["method"]), head["method"])
     )
     is_control = {head["method"]: "control" in head.get("tags", []) for head in heads}
     looks, count = {}, len(COLOURS)
@@ -114,7 +114,7 @@ def series_looks(table: Tidy, keys: list[str]) -> list[dict[str, Any]]:
     """A method's series share its colour, and differ in their dashes. Those of a single method differ in colour."""
     codes, names = table.fits.column("method")
     methods = table.frame.assign(name=table.of_fits(codes), metric=0).groupby([*keys, "metric"]).name
-    firsts, looks = methods.first(), method_looks(table.fits.frame)
+    firsts, looks = methods.first(), method_looks(table.fits.folder)
     if methods.nunique().max() > 1 or firsts.nunique() == 1 < len(firsts):
         return [look(k, k, k // len(COLOURS)) for k in range(len(firsts))]
     return [

@@ -1,30 +1,19 @@
 """The tidy frame of a view: a row for each fit and metric, and a column for each key that tells fits apart."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError
-from dagbench.report.frame import Fits, NothingToShow
-from dagbench.report.keys import ALIASES, PARTS, canonical_key, is_of_method, matches, value_order
-from dagbench.report.labels import Key, joined, listed, spans, variants, word
+from dagbench.report.folder import Fits, NothingToShow
+from dagbench.report.keys import ALIASES, canonical_key, is_of_method
+from dagbench.report.labels import listed, spans
+from dagbench.report.levels import SIZES, Level, heading, names, ordered, phrase, plain
 from dagbench.report.quantities import quantity
-from dagbench.report.views import View, items
-
-SIZES = ("nodes", "samples")
-NAMED = PARTS | {"violation": "violation"}  # the keys whose values are configs, and the groups of those
-
-
-class Level(NamedTuple):
-    """One value of a key."""
-
-    value: Any  # for CSV and Python
-    label: str  # for print
+from dagbench.report.views import View
 
 
 @dataclass
@@ -34,7 +23,7 @@ class Tidy:
     Each key:       the position of its value among that key's `levels`; `metric` is one of the keys
     value:          the metric's value, which is NaN unless the fit succeeded
     fit:            the fit's position in `fits`
-    data_set, unit: as `Fits.data_sets` numbers them
+    data_set, unit: as `Folder.data_sets` numbers them
     """
 
     frame: pd.DataFrame
@@ -115,7 +104,7 @@ def tidy(fits: Fits, view: View, asked: Sequence[str], metrics: Sequence[str]) -
         elif key not in amounts or not context or pd.DataFrame(columns).groupby(context)[key].nunique().max() > 1:
             keys.append(key)
     scope += [f"averaged over {listed(pool)}"] if pool else []
-    columns["data_set"], columns["unit"] = (numbers[fits.rows] for numbers in fits.frame.data_sets)
+    columns["data_set"], columns["unit"] = (numbers[fits.rows] for numbers in fits.folder.data_sets)
     ok = fits.has("status", "ok")
     frame = pd.DataFrame(
         {key: np.tile(column, len(metrics)) for key, column in columns.items()}
@@ -135,11 +124,10 @@ def pinned(fits: Fits, view: View) -> list[str]:
     """The settings of the data that a filter or an override holds at one value in all fits. A title names them."""
     overridden = set.intersection(*({*head["changes"]["data"]} for head in fits.heads.values()))
     keys = [key if key.startswith("violation") else f"data.{key}" for key in sorted(overridden)]
-    keys += [
-        key for key in view.where if key.startswith("data.") and key not in (*view.optional, *ALIASES, "data.samples")
-    ]
+    filtered = [key for key in view.where if key.startswith("data.") and not key.endswith("!")]
+    keys += [key for key in filtered if key not in (*view.optional, *ALIASES, "data.samples")]
     keys += [] if fits.has("scale", "raw").any() else ["scale"]
-    return [key for key in keys if len(fits.distinct(key)) == 1 and not key.endswith("!")]
+    return [key for key in keys if len(fits.distinct(key)) == 1]
 
 
 def on_fullest_setting(fits: Fits, view: View, metrics: list[str]) -> Tidy:
@@ -150,90 +138,3 @@ def on_fullest_setting(fits: Fits, view: View, metrics: list[str]) -> Tidy:
     setting = frame.groupby(["metric", *table.context]).ngroup()
     chosen = setting == frame.method.groupby(setting).nunique().idxmax()
     return tidy(fits.only(chosen.to_numpy()), view, ["method"], metrics)
-
-
-def heading(view: View, key: str) -> str:
-    return view.labels.get(key, key.removeprefix("data.").removeprefix("method.").replace(".", " "))
-
-
-def phrase(view: View, key: str, level: Level) -> str:
-    """A label that can stand without its heading."""
-    if level.value is None:
-        return "" if is_of_method(key) else f"no {heading(view, key)}"
-    if key in SIZES:
-        return f"{level.label} {heading(view, key)}"
-    return (
-        level.label if key in (*NAMED, "method", "data", "metric", "scale") else f"{heading(view, key)}={level.label}"
-    )
-
-
-Ranked = tuple[np.ndarray, dict[int, tuple[Any, Level]]]  # codes, and for each a value to sort by and its level
-
-
-def ordered(codes: np.ndarray, ranked: dict[int, tuple[Any, Level]]) -> tuple[np.ndarray, list[Level]]:
-    order = sorted(ranked, key=lambda code: ranked[code][0])
-    positions = np.zeros(max(order) + 1, dtype=int)
-    positions[order] = range(len(order))
-    return positions[codes], [ranked[code][1] for code in order]
-
-
-def place_in_filter(view: View, key: str, value: Any) -> int:
-    """Names come in the order in which a filter lists them."""
-    options = items(view.where.get(key, [])) if isinstance(value, str) else []
-    return next((place for place, option in enumerate(options) if matches(value, option)), 0)
-
-
-def plain(fits: Fits, view: View, key: str) -> Ranked:
-    def label(value: Any) -> str:
-        if value is None or value == "":
-            return "none"
-        group = NAMED.get(key)
-        return view.labels.get(word(value)) or (group and fits.frame.catalogue.label(group, value)) or word(value)
-
-    codes, values = fits.column(key)
-    present = {code: values[code] for code in np.unique(codes)}
-    return codes, {
-        code: ((place_in_filter(view, key, value), value_order(value)), Level(value, label(value)))
-        for code, value in present.items()
-    }
-
-
-def names(fits: Fits, view: View, part: str, shown: list[str]) -> Ranked:
-    """A method or a data set by its name, and by all that sets it apart which no key shows."""
-    own = [
-        key for key in shown if is_of_method(key) == (part == "method") and key in fits.frame.cell_keys - {part, *SIZES}
-    ]
-
-    def elsewhere(cell: Key) -> dict[str, Any]:
-        return {re.sub(r"^(method|data|tune)\.", "", key): fits.frame.settings[cell].get(key) for key in own}
-
-    def variant(cell: Key, rest: str) -> str:
-        scale = "raw" if part == "method" or "scale" in shown else fits.frame.settings[cell]["scale"]
-        return joined(f"{part}_variant" not in shown and rest, scale != "raw" and f"scale={scale}")
-
-    rests = variants(list(fits.heads.values()), part, elsewhere)
-    codes, pairs = fits.by_cell({cell: (head[part], variant(cell, rests[cell])) for cell, head in fits.heads.items()})
-    labels, ranked = labels_of(fits, view, part), {}
-    for code, (name, rest) in enumerate(pairs):
-        listed_at = (view.order.index(name) if name in view.order else len(view.order)) if part == "method" else 0
-        label = view.labels.get(value := joined(name, rest)) or joined(labels[name], rest)
-        ranked[code] = (place_in_filter(view, part, name), listed_at, name, naturally(rest)), Level(value, label)
-    return codes, ranked
-
-
-def naturally(text: str) -> list[Any]:
-    """So that k=2 comes before k=10."""
-    return [float(part) if k % 2 else part for k, part in enumerate(re.split(r"(\d+\.?\d*)", text))]
-
-
-def labels_of(fits: Fits, view: View, part: str) -> dict[str, str]:
-    """Each name in print. Two never share one."""
-    recorded = {head[part]: head.get("label") if part == "method" else None for head in fits.heads.values()}
-    labels = {
-        name: view.labels.get(name) or fits.frame.catalogue.label(part, name) or label or name
-        for name, label in recorded.items()
-    }
-    users = Counter(labels.values())
-    return {
-        name: label if users[label] == 1 or label == name else f"{label} ({name})" for name, label in labels.items()
-    }

@@ -3,15 +3,9 @@
 import numpy as np
 
 from dagbench.report.cells import margins, summarise
-from dagbench.report.frame import Fits
+from dagbench.report.folder import Fits
 from dagbench.report.notes import OTHER_MACHINE, notes
-from dagbench.report.style import (
-    PAGE,
-    Picture,
-    picture,
-    plain_log_ticks,
-    series_looks,
-)
+from dagbench.report.style import PAGE, Picture, picture, plain_log_ticks, series_looks
 from dagbench.report.tidy import on_fullest_setting
 from dagbench.report.views import View
 

@@ -121,7 +121,7 @@ def layers(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) ->
 
 def make_view(kind: str, given: dict[str, Any], catalogue: Catalogue) -> View:
     """`given` may name a `view`, whose settings it then changes."""
-    stored = layers(str(given["view"]), catalogue) if "view" in given else []
+    stored = layers(str(given["view"]), catalogue) if given.get("view") else []
     for _, settings in stored:
         kind = str(settings.pop("kind", kind))
     if kind not in SETTINGS:

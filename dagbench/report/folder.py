@@ -31,11 +31,11 @@ def factorized(values: Iterable[Any]) -> Column:
     return Column(np.array([places.setdefault(value, len(places)) for value in values], dtype=int), list(places))
 
 
-class Frame:
+class Folder:
     """All the fits of a folder. What a cell's fits share is worked out once, from one of them: its head."""
 
-    def __init__(self, records: list[Record], folder: str | Path, catalogue: Catalogue) -> None:
-        self.records, self.folder, self.catalogue, self.machine = records, folder, catalogue, own_machine(records)
+    def __init__(self, records: list[Record], path: str | Path, catalogue: Catalogue) -> None:
+        self.records, self.path, self.catalogue, self.machine = records, path, catalogue, own_machine(records)
         self.cell = factorized(map(key_of, records))
         heads: dict[int, Record] = {}
         for cell, record in zip(self.cell.codes.tolist(), records):
@@ -74,9 +74,9 @@ class Frame:
 
 @dataclass(frozen=True)
 class Fits:
-    """Some of a frame's fits."""
+    """Some of a folder's fits."""
 
-    frame: Frame
+    folder: Folder
     rows: np.ndarray
     left_out: tuple[str, ...] = ()  # notes on the fits that were dropped unasked
 
@@ -91,20 +91,20 @@ class Fits:
 
     @property
     def records(self) -> list[Record]:
-        return [self.frame.records[row] for row in self.rows]
+        return [self.folder.records[row] for row in self.rows]
 
     @cached_property
     def heads(self) -> dict[Key, Record]:
-        codes, keys = self.frame.cell
-        return {keys[cell]: self.frame.heads[cell] for cell in np.unique(codes[self.rows]).tolist()}
+        codes, keys = self.folder.cell
+        return {keys[cell]: self.folder.heads[cell] for cell in np.unique(codes[self.rows]).tolist()}
 
     def by_cell(self, values: dict[Key, Any]) -> Column:
         """A column from a value for each of the `heads`."""
-        (codes, distinct), cells = factorized(values.values()), self.frame.cell.codes[self.rows]
+        (codes, distinct), cells = factorized(values.values()), self.folder.cell.codes[self.rows]
         return Column(codes[np.unique(cells, return_inverse=True)[1]], distinct)
 
     def column(self, key: str) -> Column:
-        codes, values = self.frame.column(key)
+        codes, values = self.folder.column(key)
         return Column(codes[self.rows], values)
 
     def distinct(self, key: str) -> list[Any]:
