@@ -44,7 +44,7 @@ def graphs(fits: Fits, view: View) -> Picture:
     columns = min(len(panels), 5)
     rows = ceil(len(panels) / columns)
     colours = np.where(truth.adjacency, RIGHT, np.where(truth.adjacency.T, REVERSED, EXTRA))
-    with picture(3 * columns, 2.6 * rows, layout="none") as figure:  # a layout would draw each arrow twice more
+    with picture(3 * columns, 2.6 * rows, layout=None) as figure:  # a layout would draw each arrow twice more
         figure.subplots_adjust(0, 0, 1, 1 - 0.2 / rows, 0.05, 0.25)
         for position, (title, graph) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, position)

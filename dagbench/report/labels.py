@@ -73,7 +73,7 @@ def variants(records: list[Record], part: str, shown: Callable[[Key], dict] = la
             distinct[text] = {key: value for key, value in flat(settings).items() if key not in sizes}
         changes = {key: value for key, value in sorted(record["changes"][part].items()) if key not in elsewhere}
         namesakes[record[part], spelt(changes), repr(elsewhere)][cell] = text
-    labels = {}
+    labels: dict[Key, str] = {}
     for (_, overrides, _), cells in namesakes.items():
         versions = {text: distinct[text] for text in cells.values()}
         keys = sorted({key for settings in versions.values() for key in settings})

@@ -6,7 +6,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.axis import Axis
@@ -62,7 +62,7 @@ class Picture(Figure):
 
 
 @contextmanager
-def picture(width: float, height: float, layout: str = "constrained") -> Iterator[Picture]:
+def picture(width: float, height: float, layout: Literal["constrained"] | None = "constrained") -> Iterator[Picture]:
     """The style holds while the figure is drawn, and is then taken off again."""
     with matplotlib.rc_context(PRINT):
         yield Picture(figsize=(width, height), layout=layout)
