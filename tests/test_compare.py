@@ -55,18 +55,18 @@ def test_seeds_on_the_same_samples_count_once():
     assert (only.wins, np.isnan([only.low, only.p]).all()) == (1, True)
 
 
-@pytest.mark.parametrize(("sets", "repeats"), [(5, 0), (10, 0), (6, 5)])
-def test_equal_methods_differ_in_about_one_cell_in_twenty(sets, repeats):
-    """On given sets, each method has its own luck with a set, which its seeds share."""
-    rng, cells, records = np.random.default_rng(1), 300, []
+@pytest.mark.parametrize(("sets", "repeats", "seed_luck"), [(5, 0, 0), (10, 0, 0), (6, 5, 0), (6, 5, 20)])
+def test_equal_methods_differ_in_about_one_cell_in_twenty(sets, repeats, seed_luck):
+    """On given sets, a method's luck with a set is shared by its seeds, and its luck with a seed by the sets."""
+    rng, cells, records = np.random.default_rng(1), 200, []
     for nodes in range(2, cells + 2):
         hardness = rng.integers(5, 30, sets)
         for method in "ab":
-            scores = rng.poisson(hardness)
+            scores, by_seed = rng.poisson(hardness), seed_luck * rng.normal(size=repeats)
             if not repeats:
                 records += fits(method, scores, nodes=nodes)
             for k, score in enumerate(scores if repeats else [], 1):
-                records += fits(method, score + rng.integers(2, size=repeats), nodes=nodes, instance=k)
+                records += fits(method, score + by_seed + rng.integers(2, size=repeats), nodes=nodes, instance=k)
     found = dagbench.compare(folder(records), method="a")
     assert len(found) == cells
     assert 0 < (found.p < 0.05).sum() <= stats.binom.ppf(0.99, cells, 0.05)

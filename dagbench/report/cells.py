@@ -11,7 +11,7 @@ from pandas.util import hash_array
 from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_DATA, OTHER_MACHINE, applying, timed_elsewhere
 from dagbench.report.quantities import TIMES, loss_sign, quantity
-from dagbench.report.statistics import leading, margin
+from dagbench.report.statistics import Luck, leading, paired, seed_luck
 from dagbench.report.table import Number
 from dagbench.report.tidy import Tidy
 
@@ -26,7 +26,8 @@ def summarise(table: Tidy) -> pd.DataFrame:
     fits, rows = table.fits, table.frame
     cell, timed = rows.groupby(table.keys).ngroup().to_numpy(), np.isin(table.metrics, list(TIMES))[rows.metric]
     sets = rows.unit.groupby(cell).nunique().to_numpy()
-    draw = np.where(sets[cell] > 1, rows.unit, table.of_fits(fits.column("seed").codes))
+    seed = table.of_fits(fits.column("seed").codes)
+    draw = np.where(sets[cell] > 1, rows.unit, seed)
     draws = rows.value.groupby([cell, draw]).mean().droplevel(1)
     by_cell, count = draws.groupby(level=0), np.bincount(cell)
     # A checksum of the data sets and the draws, each once.
@@ -46,6 +47,7 @@ def summarise(table: Tidy) -> pd.DataFrame:
             "n": by_cell.count().to_numpy(),
             "draws": np.split(draws.to_numpy(), np.bincount(draws.index).cumsum()[:-1]),
             "sets": sets,
+            "luck": lucks(rows.assign(cell=cell, seed=seed), sets),
             "ran_on": ran_on,
             "fits": count,
             "scored": np.bincount(cell[rows.value.notna()], minlength=len(count)),
@@ -56,6 +58,16 @@ def summarise(table: Tidy) -> pd.DataFrame:
             "batched": timed[first] & (share(fits.numbers("batch") > 1) > 0),
         }
     )
+
+
+def lucks(rows: pd.DataFrame, sets: np.ndarray) -> list[Luck]:
+    """For each cell, what its seeds add to the variance of its mean, where they are repeated on several given sets."""
+    found = [Luck()] * len(sets)
+    given = rows[(rows.unit >= 0) & (sets[rows.cell] > 1)]
+    for cell, scores in given.groupby(["cell", "unit", "seed"]).value.mean().groupby("cell") if len(given) else ():
+        if len(scores) > sets[cell]:
+            found[cell] = seed_luck(scores.unstack().dropna(axis=1).to_numpy())
+    return found
 
 
 def judged(table: Tidy, within: Sequence[str] = ()) -> pd.DataFrame:
@@ -83,12 +95,19 @@ def leaders(cells: list[Any], metric: str) -> list[int]:
     if not cells:
         return []
     losses = loss_sign(metric) * np.array([cell.draws for cell in cells])
-    return [cell.Index for cell, leads in zip(cells, leading(losses, cells[0].sets == 1)) if leads]
+    leads = leading(losses, [cell.luck for cell in cells], same_data=cells[0].sets == 1)
+    return [cell.Index for cell, is_leading in zip(cells, leads) if is_leading]
 
 
-def margins(cells: pd.DataFrame) -> np.ndarray:
-    """Half the width of each cell's 95% interval; NaN where it has none."""
-    return np.where(cells.batched, np.nan, margin(cells.sd, cells.n.where(cells.sets > 1)))
+def intervals(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells, with the `low` and `high` ends of their 95% intervals, where they have one."""
+    ends = [
+        paired(cell.draws[~np.isnan(cell.draws)], cell.luck)[1:3]
+        if cell.sets > 1 and not cell.batched
+        else (np.nan,) * 2
+        for cell in cells.itertuples()
+    ]
+    return cells.assign(**dict(zip(("low", "high"), np.transpose(ends))))
 
 
 def entry(cell: Any, metric: str) -> Number | str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError, some, unknown
+from dagbench.report.cells import summarise
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.labels import counted, listed
 from dagbench.report.notes import OTHER_MACHINE, applying, notes, timed_elsewhere
@@ -68,11 +69,13 @@ def pairs(table: Tidy, reference: int) -> pd.DataFrame:
     both["mixed"] = (both.elsewhere + both.elsewhere_own) > 0
     units = both.groupby([*setting, "method", "unit"], as_index=False)[["gap", "mixed"]].mean()
     gaps, mixed, sign, rows = units.gap.to_numpy(), units.mixed.to_numpy(), loss_sign(table.metrics[0]), []
+    luck = summarise(table).set_index([*setting, "method"]).luck.to_dict()
     for codes, places in sorted(units.groupby([*setting, "method"]).indices.items()):
         shared = gaps[places][~np.isnan(gaps[places])]
         outcomes = np.sign(sign * shared) * (np.abs(shared) > ROUNDING)
+        test = paired(shared, luck[codes], luck[*codes[:-1], reference])
         wins_ties_losses = (np.count_nonzero(outcomes == k) for k in (-1, 0, 1))
-        rows.append([*codes, *paired(shared), *wins_ties_losses, len(shared), mixed[places].any()])
+        rows.append([*codes, *test, *wins_ties_losses, len(shared), mixed[places].any()])
     result = pd.DataFrame(rows, columns=[*setting, "method", *NUMBERS[:-1], "mixed"])
     return result.assign(p_uncorrected=result.p, p=result.groupby(setting).p.transform(lambda p: holm(p.to_numpy())))
 

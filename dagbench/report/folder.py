@@ -60,7 +60,7 @@ class Folder:
         """For each fit, a number for its data set, and one for the independent unit which that belongs to.
 
         A seed keeps its graph from one setting to the next, so all that it draws is one unit. So is a given set
-        in all its scalings, however many seeds repeat a method on it.
+        in all its scalings, however many seeds repeat a method on it. Only the units of seeds are negative.
         """
         drawn = np.array(list(map(is_drawn, self.heads)))[self.cell.codes]
         source = factorized(digest(head["settings"]["data"]) for head in self.heads).codes[self.cell.codes]

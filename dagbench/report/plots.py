@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from dagbench.errors import UsageError
 from dagbench.report import style
-from dagbench.report.cells import judged, margins
+from dagbench.report.cells import intervals, judged
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.keys import canonical_key
 from dagbench.report.labels import counted, listed
@@ -26,13 +26,12 @@ NARROWEST_PANEL = 1.6  # inches
 
 def plot(fits: Fits, view: View) -> style.Picture:
     table, x, keys = arranged(fits, view)
-    cells = judged(table)
+    cells = intervals(judged(table))
     if not cells.scored.any():
         raise NothingToShow(f"none of these fits has a value of {table.metrics[0]}")
-    cells = cells.assign(margin=margins(cells), partial=(cells.scored < cells.fits) | cells.other_data)
+    cells = cells.assign(partial=(cells.scored < cells.fits) | cells.other_data)
     log = (table.metrics[0] in TIMES if view.log is None else "y" in view.log) and cells["mean"].max() > 0
-    floor = cells["mean"] / 10 if log else 0  # no metric is negative
-    cells = cells.assign(low=np.maximum(cells["mean"] - cells.margin, floor), high=cells["mean"] + cells.margin)
+    cells["low"] = np.maximum(cells.low, cells["mean"] / 10 if log else 0)  # no metric is negative
     for part, limit in LIMITS.items():
         cells[part] = cells.groupby([*keys[part], "metric"]).ngroup()
         if cells[part].nunique() > limit:

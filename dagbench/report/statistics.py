@@ -1,5 +1,6 @@
 """Intervals and tests. Each value that they are given stands for one independent data set."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,21 +19,43 @@ class Paired(NamedTuple):
     p: float
 
 
-def margin(sd: np.ndarray | float, n: np.ndarray | int) -> np.ndarray:
-    """Half the width of Student's interval for a mean. It is NaN for a single value."""
-    return stdtrit(n - 1, 1 - LEVEL / 2) * sd / np.sqrt(n)
+class Luck(NamedTuple):
+    """The variance of a mean that comes from its seeds, and the degrees of freedom of that estimate."""
+
+    variance: float = 0.0
+    freedom: int = 1
 
 
-def paired(differences: np.ndarray) -> Paired:
+def seed_luck(scores: np.ndarray) -> Luck:
+    """Of (sets, seeds) scores. A seed may be lucky on all the given sets at once, which more sets cannot mend.
+
+    This is the seeds' variance component in a two-way analysis of variance, over their number.
+    """
+    sets, seeds = scores.shape
+    if min(sets, seeds) < 2:
+        return Luck()
+    residuals = scores - scores.mean(0) - scores.mean(1, keepdims=True) + scores.mean()
+    noise = (residuals**2).sum() / (sets - 1) / (seeds - 1)
+    return Luck(max(0.0, scores.mean(0).var(ddof=1) - noise / sets) / seeds, seeds - 1)
+
+
+def standard_error(values: np.ndarray, lucks: Sequence[Luck]) -> tuple[float, float]:
+    """Of the mean of two values or more, with Satterthwaite's degrees of freedom."""
+    parts = [Luck(values.var(ddof=1) / len(values), len(values) - 1), *lucks]
+    if (total := sum(part.variance for part in parts)) < ROUNDING**2:
+        return 0.0, len(values) - 1
+    return total**0.5, total**2 / sum(part.variance**2 / part.freedom for part in parts)
+
+
+def paired(differences: np.ndarray, *lucks: Luck) -> Paired:
     """The paired t-test. Differences that are all the same have no spread to go by, and get the sign test."""
-    n = len(differences)
-    if n < 2:
+    if (n := len(differences)) < 2:
         return Paired(float(differences[0]) if n else np.nan, np.nan, np.nan, np.nan)
-    mean, sd = float(differences.mean()), float(differences.std(ddof=1))
-    if sd < ROUNDING:
+    mean, (error, freedom) = float(differences.mean()), standard_error(differences, lucks)
+    if not error:
         return Paired(mean, mean, mean, 1.0 if abs(mean) < ROUNDING else 0.5 ** (n - 1))
-    half = float(margin(sd, n))
-    return Paired(mean, mean - half, mean + half, float(2 * stdtr(n - 1, -abs(mean) / sd * n**0.5)))
+    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
+    return Paired(mean, mean - margin, mean + margin, float(2 * stdtr(freedom, -abs(mean) / error)))
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -43,13 +66,13 @@ def holm(p: np.ndarray) -> np.ndarray:
     return corrected
 
 
-def leading(losses: np.ndarray, same_data: bool) -> np.ndarray:
+def leading(losses: np.ndarray, lucks: list[Luck], same_data: bool) -> np.ndarray:
     """Of (methods, draws) losses, the methods that cannot be told from the one with the lowest mean.
 
     Where the draws are seeds on the `same_data`, a difference that never varies is certain.
     """
     gaps = losses - losses[best := losses.mean(1).argmin()]
-    p = np.array([np.nan if k == best else paired(gap).p for k, gap in enumerate(gaps)])
+    p = np.array([np.nan if k == best else paired(gap, lucks[k], lucks[best]).p for k, gap in enumerate(gaps)])
     if same_data or losses.shape[1] == 1:
         p[(np.ptp(gaps, axis=1) < ROUNDING) & (gaps[:, 0] > ROUNDING)] = 0
     return ~(holm(p) < LEVEL)

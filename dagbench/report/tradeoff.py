@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dagbench.report.cells import margins, summarise
+from dagbench.report.cells import intervals, summarise
 from dagbench.report.folder import Fits
 from dagbench.report.notes import OTHER_MACHINE, notes
 from dagbench.report.style import PAGE, Picture, picture, plain_log_ticks, series_looks
@@ -13,7 +13,7 @@ from dagbench.report.views import View
 def tradeoff(fits: Fits, view: View) -> Picture:
     """A row for each method, with its score beside its time."""
     table = on_fullest_setting(fits, view, [view.metric("f1"), "cpu_seconds"])
-    cells = summarise(table).set_index("method")
+    cells = intervals(summarise(table)).set_index("method")
     scores = cells[cells.metric == 0].sort_values("mean")
     times = cells[cells.metric == 1].loc[scores.index]
     looks = series_looks(table, ["method"])
@@ -21,7 +21,7 @@ def tradeoff(fits: Fits, view: View) -> Picture:
     labels = [table.levels["method"][k].label + OTHER_MACHINE * bool(times.elsewhere[k]) for k in scores.index]
     with picture(PAGE, 0.7 + 0.14 * len(scores)) as figure:
         accuracy, time = figure.subplots(1, 2, sharey=True)
-        errors = np.nan_to_num(margins(scores))
+        errors = np.nan_to_num(scores.high - scores["mean"])
         accuracy.barh(
             places, scores["mean"], xerr=errors, color=colours, error_kw={"linewidth": 0.7, "ecolor": "#52606d"}
         )
