@@ -6,6 +6,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count, islice
 from typing import Any, Literal
 
 import matplotlib
@@ -98,14 +99,14 @@ def method_looks(folder: Folder) -> dict[str, dict[str, Any]]:
         folder.heads, key=lambda head: (head.get("planned", ""), method_place(head["method"]), head["method"])
     )
     is_control = {head["method"]: "control" in head.get("tags", []) for head in heads}
-    looks, count = {}, len(COLOURS)
+    looks, size = {}, len(COLOURS)
     for controls in (False, True):
         free: list[int] = []
         for k, name in enumerate(name for name in is_control if is_control[name] == controls):
             wish = method_place(name) if name in shipped("view/base")["order"] else zlib.crc32(name.encode())
-            free = free or list(range(count))
-            free.remove(slot := min(free, key=lambda slot: (slot - wish) % count))
-            lap = k // count  # once the colours are used up, markers and dashes tell methods apart
+            free = free or list(range(size))
+            free.remove(slot := min(free, key=lambda slot: (slot - wish) % size))
+            lap = k // size  # once the colours are used up, markers and dashes tell methods apart
             looks[name] = look(slot, slot + 3 * lap, lap) | ({"color": GREY} if controls else {})
     return looks
 
@@ -116,7 +117,9 @@ def series_looks(table: Tidy, keys: list[str]) -> list[dict[str, Any]]:
     methods = table.frame.assign(name=table.of_fits(codes), metric=0).groupby([*keys, "metric"]).name
     firsts, looks = methods.first(), method_looks(table.fits.folder)
     if methods.nunique().max() > 1 or firsts.nunique() == 1 < len(firsts):
-        return [look(k, k, k // len(COLOURS)) for k in range(len(firsts))]
+        own = looks[names[firsts.iloc[0]]]
+        others = (look(k, k, k // len(COLOURS)) for k in count())
+        return [own, *islice((other for other in others if other["color"] != own["color"]), len(firsts) - 1)]
     return [
         look(0, turn, turn) | {"color": looks[names[code]]["color"]} if turn else looks[names[code]]
         for code, turn in zip(firsts, firsts.groupby(firsts).cumcount())
