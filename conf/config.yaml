@@ -18,6 +18,7 @@ grids: [] # an experiment's sweeps, each a mapping from key to comma-separated v
 # How to run it
 out: results/runs
 force: false # refit what is already recorded
+reuse: null # study, or a folder: copy the fits that it holds instead of fitting them
 device: auto # or cpu, cuda
 compile: auto # or true, false; whether the torch methods' step is compiled
 cores: null # all that this process may use

@@ -24,7 +24,7 @@ def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
                 continue
             seen.add(identity)
             record = store.get(identity)
-            if not record or record["status"] not in SETTLED or record["finished"] < since or outdated(cell, record):
+            if not record or not is_done(cell, record) or record["finished"] < since:
                 replicates.append(replicate)
                 continue
             for name, then in record["versions"].items():
@@ -35,6 +35,10 @@ def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
     if drift:
         warn(f"reusing fits that were made with {', '.join(sorted(drift))}; force=true refits them")
     return left
+
+
+def is_done(cell: Cell, record: Record) -> bool:
+    return record["status"] in SETTLED and not outdated(cell, record)
 
 
 def outdated(cell: Cell, record: Record) -> bool:

@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import Field
+
 from dagbench.errors import UsageError, unknown
 from dagbench.runs.options import Options
 from dagbench.settings import checked
@@ -30,14 +32,20 @@ SCALES = ("raw", "standardized", "iscm")
 PARTS = ("method", "data")
 OWN_COLUMNS = ("instance", "nodes", "samples")  # settings of the data that tables give a column each
 CHOICES = (*PARTS, "violation", "tune")
+METHOD_KEYS = ("method", "prune", "tune")
 CELL_KEYS = (*CHOICES, "seed", "scale", "prune")  # the rest say how to run, and cannot be swept
+
+
+class SweepOptions(Options):
+    reuse: str | None = Field(min_length=1)  # `study`, or a folder
 
 
 @dataclass
 class Sweep:
     cells: list[Cell]
-    options: Options
+    options: SweepOptions
     launch_overrides: list[str]  # those that Hydra needs to configure a launcher
+    baselines: list[Cell]  # what `method=` has replaced in an experiment: reused where held, and never fitted
 
 
 def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> Sweep:
@@ -47,16 +55,29 @@ def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> 
             raise UsageError(f"{override.input_line} lists several values; add -m to sweep over them")
     launch = [str(given.pop(key).input_line) for key in list(given) if re.match(r"(hydra|cluster)\b", key)]
     experiments = values_of(configs, given.pop("experiment")) if "experiment" in given else [None]
-    settings = {key: only_value(given.pop(key)) for key in list(given) if key in Options.model_fields}
+    settings = {key: only_value(given.pop(key)) for key in list(given) if key in SweepOptions.model_fields}
     planner = Planner(configs)
     for experiment in experiments:
         for grid in grids_of(configs, experiment):
             planner.add_grid(experiment, grid, given)
     planner.check_used(given)
     config = configs.load(*choosing(experiment))
-    config = resolved({key: settings.get(key, config[key]) for key in Options.model_fields})
-    options = checked(Options, config | {"out": str(config["out"] or "")})
-    return Sweep(list(planner.cells.values()), options, choosing(experiment) + launch)
+    config = resolved({key: settings.get(key, config[key]) for key in SweepOptions.model_fields})
+    options = checked(SweepOptions, config | {"out": str(config["out"] or "")})
+    replaced = own_cells(configs, experiments, given) if options.reuse and "method" in given else {}
+    baselines = [cell for key, cell in replaced.items() if key not in planner.cells]
+    return Sweep(list(planner.cells.values()), options, choosing(experiment) + launch, baselines)
+
+
+def own_cells(configs: Configs, experiments: list[Any], given: Grid) -> dict[tuple[str, str, str], Cell]:
+    """The methods that the experiments list, set as they set them, on the data and seeds that are `given`."""
+    planner = Planner(configs)
+    of_data = {key: override for key, override in given.items() if key.partition(".")[0] not in METHOD_KEYS}
+    for experiment in experiments:
+        for grid in grids_of(configs, experiment):
+            if "method" in grid:
+                planner.add_grid(experiment, grid, of_data)
+    return planner.cells
 
 
 class Planner:
@@ -65,7 +86,7 @@ class Planner:
         self.locators = {part: Locator(part, configs.folder) for part in PARTS}
         self.cells: dict[tuple[str, str, str], Cell] = {}
         self.fits = 0
-        self.offered = {*CELL_KEYS, *GROUPS, *Options.model_fields}  # settings that some cell has
+        self.offered = {*CELL_KEYS, *GROUPS, *SweepOptions.model_fields}  # settings that some cell has
         self.used: set[str] = set()
 
     def add_grid(self, experiment: str | None, grid: Grid, given: Grid) -> None:
@@ -203,7 +224,7 @@ class Planner:
                 raise UsageError("violation= needs a set from dagbench's simulator, such as data=linear_gauss")
             if key.startswith("violation.") and "violation" not in self.used:
                 raise UsageError(f"{key} needs a violation of simulated data, as in data=gp violation=outliers")
-            if key in Options.model_fields:
+            if key in SweepOptions.model_fields:
                 raise UsageError(f"{key} takes one value for the whole sweep, so it belongs outside `grids:`")
             if key not in self.used and key not in CELL_KEYS:
                 group = key.partition(".")[0] + "."

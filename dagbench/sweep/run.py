@@ -16,6 +16,7 @@ from dagbench.sweep.checks import check, outdated, unfinished
 from dagbench.sweep.configs import CONF, Configs
 from dagbench.sweep.planning import Sweep
 from dagbench.sweep.progress import follow
+from dagbench.sweep.reuse import reuse
 
 
 def run(configs: Configs, sweep: Sweep) -> list[Record]:
@@ -27,12 +28,15 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         raise UsageError("cluster=slurm needs Slurm's sbatch, which is not on this machine's PATH")
     if launcher != "SlurmLauncher" and options.device == "cuda":
         gpus_for("cuda")
+    baselines = []
+    if options.reuse:
+        baselines = reuse(options.reuse, store, [] if options.force else sweep.cells, sweep.baselines)
     check(cells := unfinished(sweep.cells, store, since))
     shapes = {cell.key: cell.shape for cell in cells}
     for cell in sweep.cells:
         cell.shape = shapes.get(cell.key)
     try:
-        write_manifest(store.folder / "plans", sweep.cells, start)
+        write_manifest(store.folder / "plans", sweep.cells + baselines, start)
     except UsageError as error:
         if cells:
             raise
@@ -47,6 +51,7 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
         with closing(fitting):
             follow(fitting, cells)
     records = [outcome(cell, replicate, store, since) for cell in sweep.cells for replicate in cell.replicates]
+    records += [outcome(cell, replicate, store, "") for cell in baselines for replicate in cell.replicates]
     fitted, counts = sum(len(cell.replicates) for cell in cells), Counter(record["status"] for record in records)
     bad = len(records) - sum(counts[status] for status in SETTLED)
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
