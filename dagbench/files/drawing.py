@@ -1,31 +1,14 @@
-"""Drawing a graph."""
+"""Sketching small graphs at given places, so that several can be compared side by side."""
 
-import io
-import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dagbench.errors import warn
 from dagbench.graphs.dag import break_cycles, topological_order
 from dagbench.graphs.graph import Graph
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def picture(graph: Graph, path: Path) -> bytes:
-    from matplotlib.figure import Figure
-
-    places, content = layered(graph.adjacency), io.BytesIO()
-    figure = Figure(figsize=np.minimum(40, (np.ptp(places, 0) + 1) * [1.5, 1.0]), layout="tight")
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        draw(figure.subplots(), graph, places)
-        figure.savefig(content, format=path.suffix.lower()[1:], dpi=150)
-    if any("missing from" in str(warning.message) for warning in caught):
-        warn(f"{path}: the font lacks some of the names' characters; set another as font.family in a matplotlibrc file")
-    return content.getvalue()
 
 
 def layered(adjacency: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 
 from dagbench.errors import UsageError, some
 from dagbench.files.atomic import write_atomically
-from dagbench.files.drawing import picture
 from dagbench.files.text import write_csv
 from dagbench.graphs.graph import Graph
 
@@ -108,7 +107,12 @@ def check_destination(path: Path, names: Sequence[str] = ()) -> None:
         )
 
 
-def write_graph(graph: Graph, path: Path) -> None:
+def write_graph(graph: Graph, path: Path, tiers: Sequence[list[str]] = ()) -> None:
+    """Only a picture shows `tiers`."""
     check_destination(path, graph.names)
-    suffix = path.suffix.lower()
-    write_atomically(path, picture(graph, path) if suffix in PICTURES else FORMATS[suffix].write(graph).encode())
+    if form := FORMATS.get(path.suffix.lower()):
+        write_atomically(path, form.write(graph).encode())
+    else:
+        from dagbench.files.picture import picture
+
+        write_atomically(path, picture(graph, path, tiers))

@@ -1,0 +1,90 @@
+"""The picture of a graph, measured on what is drawn."""
+
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from helpers import graph, random_dag
+from matplotlib.patches import Circle, PathPatch, Polygon
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+from dagbench.files.picture import Picture
+from dagbench.graphs.dag import cpdag
+from dagbench.graphs.graph import Graph
+
+AWKWARD = ["x", "Systolic blood pressure at the first visit (mmHg) ", "$x^$", "größe\n", "W" * 40, "a_b%"]
+
+
+class Drawn(NamedTuple):
+    picture: Picture
+    labels: list[Bbox]  # the names in their order, then all other text
+    lines: list[PathPatch]
+    heads: list[Polygon]
+
+
+def drawn(shown, tiers=()):
+    picture = Picture(shown, tiers)
+    lines, heads = ([patch for patch in picture.axes.patches if type(patch) is kind] for kind in (PathPatch, Polygon))
+    return Drawn(picture, [text.get_window_extent(picture.renderer) for text in picture.axes.texts], lines, heads)
+
+
+def pieces(patch):
+    """Its outline in pixels, as unbroken paths of short straight steps."""
+    return list(map(Path, patch.get_path().to_polygons(patch.get_transform(), closed_only=False)))
+
+
+def nearest(labels, point):
+    return int(np.argmin([np.hypot(*(point - np.clip(point, box.min, box.max))) for box in labels]))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_nothing_touches_a_label_and_every_edge_joins_its_own_nodes(seed):
+    rng, d = np.random.default_rng(seed), [5, 20, 8, 20, 60, 12][seed % 6]
+    names = [f"{rng.choice(AWKWARD) if seed % 3 else ''}{j}" for j in range(d)]
+    adjacency = cpdag(random_dag(rng, d, 3 / d)) if seed % 4 else (rng.random((d, d)) < 2 / d) & ~np.eye(d, dtype=bool)
+    tiers = [list(tier) for tier in np.array_split(names[1:], 3)] if seed > 5 else []  # edges may run against them
+    _, labels, lines, heads = drawn(Graph(names, adjacency, frequency=rng.random((d, d)) if seed % 2 else None), tiers)
+    assert not any(a.overlaps(b) for a, b in combinations(labels, 2))
+    for piece in (piece for patch in lines + heads for piece in pieces(patch)):
+        assert not any(piece.intersects_bbox(label, filled=False) for label in labels)
+    ends = [{nearest(labels[:d], pieces(line)[end].vertices[end]) for end in (0, -1)} for line in lines]
+    assert sorted(map(sorted, ends)) == np.argwhere(np.triu(adjacency | adjacency.T)).tolist()
+    pointed_at = [nearest(labels[:d], pieces(head)[0].vertices[0]) for head in heads]
+    assert np.bincount(pointed_at, minlength=d).tolist() == (adjacency & ~adjacency.T).sum(0).tolist()
+
+
+@pytest.mark.parametrize("name", ["n", "a name that is long enough to turn the picture on its side"])
+def test_tiers_are_in_order_whatever_the_edges(name):
+    names = [f"{name}{j}" for j in range(15)]
+    tiers = [[14, 3], [0, 1, 2, 4, 5, 6, 7, 8], [9]]
+    adjacency = np.zeros((15, 15), dtype=bool)
+    adjacency[[9, 10, 0], [10, 14, 1]] = True  # a path from the last tier to the first
+    labels = drawn(Graph(names, adjacency), [[names[j] for j in tier] for tier in tiers]).labels
+    steps = [(labels[a], labels[b]) for earlier, later in pairwise(tiers) for a in earlier for b in later]
+    assert all(a.y0 > b.y1 for a, b in steps) or all(a.x1 < b.x0 for a, b in steps)
+
+
+def test_an_undirected_edge_looks_different_and_each_edge_has_its_frequency():
+    frequency = np.array([[0, 0.35, 0], [0.6, 0, 0.97], [0, 0.99, 0]])
+    picture, labels, (undirected, directed), heads = drawn(Graph(list("ABC"), graph("AB", "BA", "BC"), None, frequency))
+    assert undirected.get_edgecolor() != directed.get_edgecolor()
+    assert undirected.get_linestyle() != directed.get_linestyle()
+    assert len(heads) == 1
+    gaps = [nearest(labels, pieces(line)[0].vertices[-1]) for line in (undirected, directed)]
+    assert [picture.axes.texts[k].get_text() for k in gaps] == ["60%", "97%"]
+    assert "direction not decided" in [text.get_text() for text in picture.axes.get_legend().texts]
+
+
+def test_the_marks_of_a_pag_are_drawn():
+    pag = Graph.from_causal_learn(np.array([[0, 2, 0], [1, 0, 1], [0, 1, 0]]))  # x0 o-> x1 <-> x2
+    picture, labels, _, heads = drawn(pag)
+    assert sorted(nearest(labels, pieces(head)[0].vertices[0]) for head in heads) == [1, 1, 2]
+    [circle] = [patch for patch in picture.axes.patches if isinstance(patch, Circle)]
+    assert nearest(labels, picture.axes.transData.transform(circle.center)) == 0
+
+
+def test_nodes_with_no_edges_are_not_strung_out_in_one_row():
+    width, height = drawn(Graph([f"x{j}" for j in range(60)], np.zeros((60, 60)))).picture.figure.get_size_inches()
+    assert 1 < width / height < 3
