@@ -139,6 +139,24 @@ def test_a_forbidden_edge_is_never_returned(name):
     assert spec(name).has("control") or (found | found.T)[2, 0]
 
 
+@pytest.mark.parametrize("name", available(tagged("required")))
+def test_a_required_edge_is_kept_though_the_data_lack_it_or_reverse_it(name):
+    X, _ = simulated("linear" if spec(name).has("linear") else "nonlinear", "collider")
+    required = graph("AB", "DC", nodes="ABCD")
+    found = learn(name, replace(Samples.of(X), required=required), *SHORTER.get(name, [])).graph
+    assert (found & ~found.T)[required].all()
+    assert spec(name).has("control") or (found | found.T)[2, 0]
+
+
+@pytest.mark.parametrize("name", available(sorted({*tagged("allowed", "required")} - {*tagged("control")})))
+def test_tiers_direct_an_edge_even_against_the_data(name):
+    X, _ = simulated("linear" if spec(name).has("linear") else "nonlinear", "pair")
+    X = np.column_stack([X, X[:, 0] + np.random.default_rng(1000).uniform(-1, 1, len(X))])
+    found = learn(name, replace(Samples.of(X), allowed=graph("CA", "CB", "AB"))).graph
+    assert found[2, 0]
+    assert not found[:, 2].any()
+
+
 def test_knowledge_and_categories_are_never_silently_ignored():
     samples = Samples.of(simulated("linear", "triangle")[0], list("ABC"))
     for changed, reason in [

@@ -220,7 +220,8 @@ def test_a_matrix_is_not_taken_for_samples(files):
 def test_codes_are_named_and_a_method_that_takes_no_categories_says_what_to_do(files):
     code, _, note = files("discover", "coded_category.csv", "method=pc")
     assert (code, offers(note)) == (0, [["exclude=[site]"], ["categorical=[site]"], ["categorical=[]"]])
-    assert files("discover", "coded_category.csv", "method=pc", "categorical=[]")[::2] == (0, "")
+    code, _, errors = files("discover", "coded_category.csv", "method=pc", "categorical=[]")
+    assert (code, errors) == (0, note.splitlines(keepends=True)[-1])  # what it read, and no more
     TABLE.assign(id=ROWS, farm=np.array(list("ABC"))[ROWS % 3]).to_csv("farms.csv", index=False)
     message = refusal(files("discover", "farms.csv", "method=pc", "exclude=id"))
     assert found(files("discover", "farms.csv", "method=pc", *offers(message)[0])) == {
@@ -251,10 +252,9 @@ def test_leaving_out_a_column_projects_the_truth():
 
 def test_no_raw_warning_reaches_the_terminal(files):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        assert files("discover", "balanced_binary.csv")[::2] == (0, "")
-        code, _, errors = files("discover", "cjk.csv", "out=g.png")
-    assert (code, caught) == (0, [])
-    assert re.fullmatch("dagbench: g.png: the font lacks .*\n", errors)
+        binary, cjk = files("discover", "balanced_binary.csv"), files("discover", "cjk.csv", "out=g.png")
+    assert (binary[0], cjk[0], caught) == (0, 0, [])
+    assert re.fullmatch("(dagbench: .*\n)+dagbench: g.png: the font lacks .*\n", binary[2] + cjk[2])
 
 
 def test_a_name_that_cannot_be_written_is_refused_before_anything_is(files):

@@ -16,6 +16,13 @@ categorical: null # columns of codes
 na: null # further marks for a missing value
 repeats: refuse # or drop, to leave out rows that repeat others
 accept: null # doubts that are unfounded: extremes, ids, rows, repeats, matrix
+# What is known beforehand
+tiers: null # [[a, b], [c]]: no edge from a later tier to an earlier one
+forbid: null # [[a, b]]: no edge from a to b
+require: null # [[a, b]]: an edge from a to b
+knowledge: null # a knowledge file of Tetrad's
+environment: null # the column that says under which condition each row was gathered
+targets: null # {value: [a]}: what each condition acted on; or a file
 # How to read the truth, as for `dagbench score`
 truth_encoding: null
 truth_sheet: null
@@ -33,6 +40,12 @@ neutral:
   na: null
   repeats: refuse
   accept: null
+  tiers: null
+  forbid: null
+  require: null
+  knowledge: null
+  environment: null
+  targets: null
   truth_encoding: null
   truth_sheet: null
   truth_header: null

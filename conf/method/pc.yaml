@@ -1,7 +1,7 @@
 about: PC (causal-learn), stable, with colliders that do not depend on the order of the columns
 label: PC
 citation: Spirtes, Glymour and Scheines, 2000
-tags: [linear, order_free, unit_free]
+tags: [linear, order_free, unit_free, allowed, required]
 _target_: dagbench.methods.libraries.CausalLearn
 revision: 1
 requires: causal-learn

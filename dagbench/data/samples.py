@@ -27,6 +27,24 @@ class Samples:
         allowed, required = ~np.eye(d, dtype=bool), np.zeros((d, d), dtype=bool)
         return cls(X, names or numbered(d), ["continuous"] * d, np.zeros(n, dtype=int), [[]], allowed, required)
 
+    @property
+    def forbidden(self) -> np.ndarray:
+        return ~self.allowed & ~np.eye(len(self.names), dtype=bool)
+
+    @property
+    def has_knowledge(self) -> bool:
+        return bool(self.forbidden.any() or self.required.any())
+
+    @property
+    def observational_environments(self) -> list[int]:
+        """Those that acted on nothing or, if none is known to have, the first that may have."""
+        idle = [k for k, own in enumerate(self.targets) if own == []]
+        return idle or [self.targets.index(None) if None in self.targets else 0]
+
+    @property
+    def is_observational(self) -> np.ndarray:
+        return np.isin(self.environment, self.observational_environments)
+
     def unordered(self) -> list[str]:
         """The columns whose codes cannot stand for numbers: categories of more than two levels."""
         columns = zip(self.names, self.kinds, self.X.T)
@@ -49,8 +67,7 @@ class Samples:
         )
 
     def observational(self) -> "Samples":
-        """The rows of the environments that acted on nothing or, if none is known to have, those of the first."""
-        kept = self.rows(np.isin(self.environment, [k for k, own in enumerate(self.targets) if own == []] or 0))
+        kept = self.rows(self.is_observational)
         return replace(kept, environment=np.zeros_like(kept.environment), targets=[[]])
 
     def standardized(self) -> "Samples":

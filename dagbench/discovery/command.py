@@ -9,8 +9,7 @@ from dagbench.files.writing import check_destination, write_graph
 from dagbench.graphs.graph import Graph
 from dagbench.settings import checked
 from dagbench.sweep.overrides import only_value, parse
-
-METHOD_KEYS = ("method", "prune", "tune")
+from dagbench.sweep.planning import METHOD_KEYS
 
 
 def discover_file(path: str, arguments: Sequence[str], config_dir: str | None) -> Graph:
@@ -21,16 +20,18 @@ def discover_file(path: str, arguments: Sequence[str], config_dir: str | None) -
     destinations = [Path(str(name)) for name in (out if isinstance(out, list) else [out])]
     for key in settings.keys() - Discovery.model_fields.keys():
         raise unknown("setting", key, [*Discovery.model_fields, *METHOD_KEYS, "out"])
+    discovery = checked(Discovery, settings)
+    inputs = {"data": path, "knowledge": discovery.knowledge, "targets": discovery.targets}
     for destination in destinations:
         check_destination(destination)
-        if destination.exists() and Path(path).exists() and destination.samefile(path):
-            raise UsageError(f"out={destination} would overwrite the data")
-    discovery = checked(Discovery, settings)
+        for what, name in inputs.items():
+            if isinstance(name, str) and destination.exists() and Path(name).exists() and destination.samefile(name):
+                raise UsageError(f"out={destination} would overwrite the {what}")
     method = choose_method([str(overrides[key].input_line) for key in for_method], config_dir)
     samples = discovery.samples(discovery.table(path))
     for destination in destinations:
         check_destination(destination, samples.names)
     graph = discovery.graph(samples, method)
     for destination in destinations:
-        write_graph(graph, destination)
+        write_graph(graph, destination, samples.tiers)
     return graph

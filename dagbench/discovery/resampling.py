@@ -10,11 +10,13 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from dagbench.data.samples import Samples
 from dagbench.errors import UsageError
+from dagbench.fitting.finishing import with_open_directions
 from dagbench.fitting.learner import Learner, Outcome
 from dagbench.graphs.graph import Graph
 from dagbench.runs.devices import gpus_for, may_have_gpus
@@ -27,6 +29,14 @@ from dagbench.state import left_as_found
 from dagbench.training.policy import Policy
 
 WHOLE = -1  # the replicate that has all the rows
+
+
+class Finding(NamedTuple):
+    """What a user is shown of a fit."""
+
+    graph: Graph
+    remarks: list[str]
+    set_aside: list[int]  # positions among the rows that the method got
 
 
 @dataclass
@@ -48,7 +58,7 @@ class Resamples:
         return replace(self, replicates=replicates)
 
     def drawn(self, replicate: int) -> tuple[Samples, int]:
-        """Each environment is halved. A column whose rare values are all in the other half is left out."""
+        """Each environment is halved, and rows keep their order. A column that is then constant is left out."""
         if replicate == WHOLE:
             return self.samples, self.seed
         rng = np.random.default_rng([self.seed, replicate // 2, 1])
@@ -57,12 +67,20 @@ class Resamples:
         return half, int(rng.integers(2**31, size=2)[replicate % 2])
 
 
-def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]) -> list[Graph | str]:
-    """Each graph, or why there is none."""
+def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]) -> list[Finding | str]:
     batch, seeds = map(list, zip(*map(task.drawn, task.replicates)))
     started()
     with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
-        return [graph or str(error) for _, graph, error in learner(batch, seeds)]
+        return list(map(finding_of, learner(batch, seeds), batch))
+
+
+def finding_of(outcome: Outcome, samples: Samples) -> Finding | str:
+    """Or why there is none."""
+    estimate, graph, error = outcome
+    if graph is None:
+        return str(error)
+    shown = with_open_directions(graph, estimate.undecided, samples)
+    return Finding(shown, estimate.remarks, list(estimate.notes.get("set_aside", [])))
 
 
 def fit_here(method: Spec, samples: Samples, seed: int) -> Outcome:
@@ -75,24 +93,27 @@ def fit_here(method: Spec, samples: Samples, seed: int) -> Outcome:
             raise UsageError(f"the method gave no graph: {error}") from error
 
 
-def graph_with_frequencies(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> Graph:
+def find(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> Finding:
     """The graph of all rows and, if `count`, the share of that many halves that find and confirm each edge."""
-    found: dict[int, Graph] = {}
+    unpaired: dict[int, np.ndarray] = {}
     counts = np.zeros(samples.allowed.shape)
-    for replicate, graph in graphs(method, samples, seed, count + count % 2, resources):
-        if isinstance(graph, str):
+    for replicate, finding in findings(method, samples, seed, count + count % 2, resources):
+        if isinstance(finding, str):
             rows = "" if replicate == WHOLE else " for half of the rows"
-            raise UsageError(f"the method gave no graph{rows}: {graph}")
-        found[replicate] = graph.over(samples.names)
-        if replicate != WHOLE and (replicate ^ 1) in found:
-            halves = {k: found.pop(k).adjacency for k in (replicate, replicate ^ 1)}
+            raise UsageError(f"the method gave no graph{rows}: {finding}")
+        if replicate == WHOLE:
+            whole = finding
+            continue
+        unpaired[replicate] = finding.graph.over(samples.names).adjacency
+        if (replicate ^ 1) in unpaired:
+            halves = {k: unpaired.pop(k) for k in (replicate, replicate ^ 1)}
             counts += sum(edges & (halves[k ^ 1] | halves[k ^ 1].T) for k, edges in halves.items() if k < count)
-    return replace(found[WHOLE], frequency=counts / count) if count else found[WHOLE]
+    return whole._replace(graph=replace(whole.graph, frequency=counts / count)) if count else whole
 
 
-def graphs(
+def findings(
     method: Spec, samples: Samples, seed: int, count: int, resources: Resources
-) -> Iterator[tuple[int, Graph | str]]:
+) -> Iterator[tuple[int, Finding | str]]:
     """One fit of a built-in method runs here, unless it may be shared with a GPU.
 
     A user's code gets a process that holds no earlier import.
@@ -102,15 +123,12 @@ def graphs(
         if resources.device == "cuda" and method.has(Tag.GPU):
             gpus_for("cuda")
         with Policy(resources.compile):
-            _, graph, error = fit_here(method, samples, seed)
-        yield WHOLE, graph or str(error)
+            outcome = fit_here(method, samples, seed)
+        yield WHOLE, finding_of(outcome, samples)
         return
     from rich.console import Console
     from rich.progress import Progress
 
-    if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn whether it takes a device
-        with left_as_found(), contextlib.redirect_stdout(sys.stderr):
-            method.description = Learner(method).description
     pool = Pool(f"{__name__}:fit_resamples", [whole, whole.only(list(range(count)))], resources)
     console = Console(stderr=True)
     progress = Progress(console=console, transient=True, disable=not (count and console.is_terminal))

@@ -1,5 +1,7 @@
 """From a table to its graph, whatever the columns' units and places."""
 
+import contextlib
+import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,23 +12,24 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from dagbench.data.samples import Samples, standardize
-from dagbench.discovery.resampling import graph_with_frequencies
-from dagbench.errors import UsageError, some, warn
-from dagbench.files.tables import Reading
+from dagbench.discovery import account
+from dagbench.discovery.refusals import DEFAULT_METHOD, check_abilities
+from dagbench.discovery.resampling import find
+from dagbench.errors import UsageError
+from dagbench.files.briefing import Briefing, TableSamples
+from dagbench.fitting.learner import Learner
 from dagbench.graphs.graph import Graph
 from dagbench.runs.options import Resources
-from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
+from dagbench.state import left_as_found
 from dagbench.sweep.checks import check_method
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.overrides import parse
 from dagbench.sweep.planning import plan
 from dagbench.training.policy import Compile
 
-DEFAULT_METHOD = "spline_order"  # the best on standardised data
 
-
-class Discovery(Reading):
+class Discovery(Briefing):
     scale: Literal["standardized", "raw"] = "standardized"
     seed: int = Field(0, ge=0, lt=2**32)
     bootstrap: int = Field(0, ge=0, le=100_000)
@@ -34,21 +37,19 @@ class Discovery(Reading):
     cores: PositiveInt | None = None
     compile: Compile = "auto"
 
-    def graph(self, samples: Samples, method: Spec) -> Graph:
+    def graph(self, samples: TableSamples, method: Spec) -> Graph:
         check_method(method)
-        self.check_categories(samples, method)
+        if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
+            with left_as_found(), contextlib.redirect_stdout(sys.stderr):
+                method.description = Learner(method).description
+        check_abilities(samples, method, self)
+        account.tell_of_samples(samples)
+        account.tell_of_environments(samples, method)
         resources = Resources(device=self.device, cores=self.cores, compile=self.compile)
         with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
-            graph = graph_with_frequencies(method, self.prepared(samples), self.seed, self.bootstrap, resources)
-        if graph.kind == "cyclic":
-            warn("the graph has a cycle")
-        return graph.over(samples.names)
-
-    def check_categories(self, samples: Samples, method: Spec) -> None:
-        """The method would decline these, with no way forward. A user's code says what it takes only once loaded."""
-        if not method.has(Tag.CATEGORIES) and not method.own.roots and (names := samples.unordered()):
-            remedy = self.advice(exclude=names)
-            raise UsageError(f"{method.name} would take the categories of {some(names)} for numbers; give {remedy}")
+            finding = find(method, self.prepared(samples), self.seed, self.bootstrap, resources)
+        account.tell_of_fit(samples, method, finding)
+        return finding.graph.over(samples.names)
 
     def prepared(self, samples: Samples) -> Samples:
         """The method sees the columns in an order that depends on neither their places nor their units."""

@@ -33,6 +33,9 @@ def advice(**settings: Any) -> str:
 def in_hydra(value: Any) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(in_hydra, value))}]"
+    if isinstance(value, dict):  # a key cannot be quoted
+        keys = (re.sub(r"[\\()\[\]{}:=, \t]", r"\\\g<0>", key) for key in value)
+        return "{" + ",".join(f"{key}:{in_hydra(item)}" for key, item in zip(keys, value.values())) + "}"
     if not isinstance(value, str):
         return json.dumps(value)
     if BARE.fullmatch(value):

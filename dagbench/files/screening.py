@@ -26,11 +26,14 @@ class Screening:
     reading: "Reading"
     table: pd.DataFrame
     columns: list[Column]
+    conditions: Column | None = None  # no variable, but a row that lacks it is incomplete
+    rows: np.ndarray = field(init=False)  # the positions of those that are kept
     faults: list[str] = field(default_factory=list)
     remedy: dict[str, Any] = field(default_factory=dict)
     words: set[str] = field(default_factory=set)  # the text in columns of numbers
     doubted: list[str] = field(default_factory=list)
 
+    @np.errstate(all="ignore")
     def samples(self) -> Samples:
         check_shape(len(self.table), len(self.columns))
         self.not_samples()
@@ -117,19 +120,24 @@ class Screening:
         for column in self.columns if self.doubts("extremes") else []:
             for code in [] if column.categorical else doubts.missing_codes(column.x[~np.isnan(column.x)]):
                 coded[int(code) if code.is_integer() and abs(code) < 1e15 else code].append(column.name)
-        X = self.matrix(self.columns)
-        if (gaps := np.isnan(X)).any():
-            incomplete, names = gaps.any(1), some((c.name for c, gap in zip(self.columns, gaps.any(0)) if gap), 100)
+        X, needed = self.matrix(self.columns), [*self.columns, *filter(None, [self.conditions])]
+        self.rows = np.arange(len(X))
+        if (gaps := np.isnan(self.matrix(needed) if self.conditions else X)).any():
+            incomplete, names = gaps.any(1), some((c.name for c, gap in zip(needed, gaps.any(0)) if gap), 100)
             if self.reading.missing == "refuse":
                 where = f"{incomplete.sum()} of {len(X)} rows, first on row {self.table.index[incomplete][0]}"
                 self.found(f"values of {names} are missing in {where}", missing="drop")
             elif not self.faults and not coded:
                 warn(f"dropped {incomplete.sum()} of {len(X)} rows, which lack values of {names}")
-            X = X[~incomplete]
+            X = self.without(X, incomplete)
         for code, holders in coded.items():
             fault = f"{code} in {some(holders, 100)} looks like a code for a missing value"
             self.found(fault, "extremes", na=[code], missing="drop")
-        return X[~np.isin(X, list(coded)).any(1)] if coded else X
+        return self.without(X, np.isin(X, list(coded)).any(1)) if coded else X
+
+    def without(self, X: np.ndarray, dropped: Any) -> np.ndarray:
+        self.rows = self.rows[~dropped]
+        return X[~dropped]
 
     def without_repeats(self, X: np.ndarray) -> np.ndarray:
         if not X.size:
@@ -137,7 +145,7 @@ class Screening:
         if self.reading.repeats == "drop":
             repeated = doubts.surplus(X)[0]
             warn(f"dropped {repeated.sum()} of {len(X)} rows, which repeat earlier ones")
-            return X[~repeated]
+            return self.without(X, repeated)
         if self.doubts("repeats") and (count := doubts.suspect_repeats(X)):
             fault = f"{count} of {len(X)} rows repeat earlier ones, which methods take for signal"
             self.found(fault, "repeats", repeats="drop")

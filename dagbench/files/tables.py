@@ -13,7 +13,7 @@ from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, unknown
 from dagbench.files.advice import advice
 from dagbench.files.arrays import TYPED, as_frame, read_typed
-from dagbench.files.columns import MISSING, holds_numbers, read_column
+from dagbench.files.columns import MISSING, Column, holds_numbers, read_column
 from dagbench.files.degenerate import check_shape
 from dagbench.files.grid import MAX_COLUMNS, as_cells, read_cells, with_header
 from dagbench.files.networks import READERS
@@ -56,7 +56,7 @@ class Reading(Settings):
         )
 
     def table(self, data: str | Path | pd.DataFrame | np.ndarray) -> pd.DataFrame:
-        """Named columns of numbers or text, indexed by line, or by position where there are no lines."""
+        """Named columns of numbers or text, indexed by line or column, or by position where there are none."""
         if not isinstance(data, str | Path):
             return self.from_frame(as_frame(data))
         narrowed = self.columns or self.exclude or self.transpose
@@ -70,6 +70,7 @@ class Reading(Settings):
         if self.transpose:
             grid = grid.iloc[int(self.has_header(grid.iloc[:, 1:], source)) :]
             grid = pd.DataFrame(grid.to_numpy().T, range(1, grid.shape[1] + 1), dtype=object)
+        grid.index.name = "column" if self.transpose else "line"
         if not self.has_header(grid, source):
             return grid.set_axis(numbered(grid.shape[1]), axis=1)
         table = with_header(grid, source)
@@ -87,7 +88,7 @@ class Reading(Settings):
             frame = as_frame(frame.T.to_numpy() if isinstance(frame.index, pd.RangeIndex) else frame.T)
         if frame.columns.has_duplicates:
             raise UsageError(f"more than one column is called {frame.columns[frame.columns.duplicated()][0]}")
-        table = self.without_skipped(frame.reset_index(drop=True))
+        table = self.without_skipped(frame.reset_index(drop=True).rename_axis("position"))
         for name in (name for name in frame if not holds_numbers(table[name])):
             table[name] = as_cells(table[[name]])[name]
         if frame.index.dtype.kind == "O" and len(frame) == len(table):
@@ -150,15 +151,20 @@ class Reading(Settings):
 
     def samples(self, table: pd.DataFrame) -> Samples:
         """The chosen columns, as numbers and codes."""
+        return self.screening(table).samples()
+
+    def screening(self, table: pd.DataFrame, conditions: Column | None = None) -> Screening:
         chosen, excluded, categorical = (listed(n, table) for n in (self.columns, self.exclude, self.categorical))
         categorical += table.attrs.get("categorical", [])
+        excluded += [conditions.name] if conditions else []
         table = table[[name for name in dict.fromkeys(chosen or table.columns) if name not in excluded]]
         check_shape(*table.shape)
-        decimal = decimal_mark(table.select_dtypes(exclude="number").to_numpy(), advice, self.decimal)
-        na = [str(mark) for mark in as_list(self.na)]
+        decimal, na = self.decimal_mark(table), [str(mark) for mark in as_list(self.na)]
         columns = [read_column(name, table[name], decimal, na, name in categorical) for name in table]
-        with np.errstate(all="ignore"):
-            return Screening(self, table, columns).samples()
+        return Screening(self, table, columns, conditions)
+
+    def decimal_mark(self, table: pd.DataFrame) -> str | None:
+        return decimal_mark(table.select_dtypes(exclude="number").to_numpy(), advice, self.decimal)
 
 
 def as_list(value: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dagbench.data.samples import Samples, is_constant
-from dagbench.errors import Declined
+from dagbench.errors import Declined, some
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate, Method
 from dagbench.fitting.selection import bic
@@ -21,6 +21,17 @@ class Outcome(NamedTuple):
     estimate: Estimate
     graph: Graph | None  # None if the fit failed, or the method declined
     error: Exception | None = None
+
+
+def demands(samples: Samples) -> dict[Tag, str]:
+    """The tags that a method needs for these samples, each with what would go wrong without it."""
+    unordered = samples.unordered()
+    every = [
+        (Tag.ALLOWED, samples.forbidden.any(), "cannot leave out forbidden edges"),
+        (Tag.REQUIRED, samples.required.any(), "cannot keep required edges"),
+        (Tag.CATEGORIES, unordered, f"would take the categories of {some(unordered)} for numbers"),
+    ]
+    return {tag: shortcoming for tag, needed, shortcoming in every if needed}
 
 
 class Learner:
@@ -52,20 +63,17 @@ class Learner:
 
     def usable(self, samples: Samples) -> Samples:
         """What the method can use of the samples. It declines what it would otherwise have to ignore."""
-        tags, d = self.description.tags, len(samples.names)
-        if Tag.ALLOWED not in tags and samples.allowed.sum() < d * (d - 1):
-            raise Declined("this method cannot leave out forbidden edges")
-        if Tag.REQUIRED not in tags and samples.required.any():
-            raise Declined("this method cannot keep required edges")
-        if Tag.CATEGORIES not in tags and (unordered := samples.unordered()):
-            raise Declined(f"this method would take the categories of {', '.join(unordered[:10])} for numbers")
+        tags = self.description.tags
+        for tag, shortcoming in demands(samples).items():
+            if tag not in tags:
+                raise Declined(f"this method {shortcoming}")
         kept = samples if Tag.ENVIRONMENTS in tags or len(samples.targets) == 1 else samples.observational()
         if Tag.CATEGORIES not in tags and (constant := np.array(kept.names)[is_constant(kept.X)].tolist()):
             raise Declined(f"this method needs columns that vary, unlike {', '.join(constant[:10])}")
         return kept
 
     def attempt(self, method: Method, trial: dict[str, Any], batch: list[Samples], seeds: list[int]) -> list[Outcome]:
-        copies = [replace(samples, X=samples.X.copy(), allowed=samples.allowed.copy()) for samples in batch]
+        copies = [replace(s, X=s.X.copy(), allowed=s.allowed.copy(), required=s.required.copy()) for s in batch]
         try:
             with self.spec.own.imported(), seeded(seeds[0]):
                 estimates = method.fit_batch(copies, seeds, self.device)

@@ -24,14 +24,15 @@ class CAM(Method):
             raise Declined(f"CAM allows a parent for every 20 rows, and there are only {n}")
         models = AdditiveModels(X, self.basis_size)
         allowed = by_boosting(X, samples.allowed, self.neighbours) if self.neighbours else samples.allowed
-        return Estimate(significant_edges(models, greedy_search(models, allowed, max_parents), self.cutoff))
+        dag = greedy_search(models, allowed, samples.required, max_parents)
+        return Estimate(significant_edges(models, dag, self.cutoff) | samples.required)
 
 
-def greedy_search(models: AdditiveModels, allowed: np.ndarray, max_parents: int) -> np.ndarray:
-    """Add the edge that most lowers its child's log residual variance, until no edge may be added."""
+def greedy_search(models: AdditiveModels, allowed: np.ndarray, required: np.ndarray, max_parents: int) -> np.ndarray:
+    """From the required edges, add the one that most lowers its child's log residual variance, until none may be."""
     d = len(allowed)
-    dag, reach, gain = np.zeros((d, d), dtype=bool), np.eye(d, dtype=bool), np.full((d, d), -np.inf)
-    parents: list[list[int]] = [[] for _ in range(d)]
+    dag, reach, gain = required.copy(), np.eye(d, dtype=bool), np.full((d, d), -np.inf)
+    parents: list[list[int]] = [np.flatnonzero(column).tolist() for column in required.T]
     candidates: dict[tuple[int, int], tuple[float, np.ndarray]] = {}  # unexplained share, log smoothing
 
     def rescore(j: int, unexplained: float, rho: np.ndarray | None) -> None:
@@ -42,8 +43,10 @@ def greedy_search(models: AdditiveModels, allowed: np.ndarray, max_parents: int)
                 fit = models.fit(j, [*parents[j], i], start)
                 gain[i, j], candidates[i, j] = (np.log(unexplained / fit.unexplained), (fit.unexplained, fit.rho))
 
+    for i, j in np.argwhere(required):
+        add_path(reach, i, j)
     for j in range(d):
-        rescore(j, 1.0, None)
+        rescore(j, models.fit(j, parents[j]).unexplained if parents[j] else 1.0, None)
     while gain.max() > -np.inf:
         i, j = divmod(int(gain.argmax()), d)
         dag[i, j] = True

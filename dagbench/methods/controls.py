@@ -10,7 +10,7 @@ from dagbench.graphs.dag import complete_dag
 
 class Empty(Method):
     def fit(self, samples: Samples, seed: int) -> Estimate:
-        return Estimate(np.zeros_like(samples.allowed))
+        return Estimate(samples.required)
 
 
 class Random(Method):

@@ -28,7 +28,7 @@ class Adapter(Method):
         logging.getLogger().setLevel(logging.WARNING)  # importing gCastle lowers it
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
-        return pkgutil.resolve_name(self.algorithm)(*args, **kwargs, **(self.model_extra or {}))
+        return pkgutil.resolve_name(self.algorithm)(*args, **(self.model_extra or {}) | kwargs)
 
 
 class GCastle(Adapter):
@@ -58,11 +58,19 @@ class Lingam(Adapter):
 class CausalLearn(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
+        if not samples.has_knowledge:
+            return Estimate(marks=self.marks(samples.X))
+        from dagbench.methods import pc  # the only one of these methods that is tagged for knowledge
+
+        arguments = pc.knowledge_arguments(samples, getattr(self, "indep_test", "fisherz"))
+        return Estimate(marks=pc.completed(self.marks(samples.X, **arguments)))
+
+    def marks(self, X: np.ndarray, **arguments: Any) -> np.ndarray:
         with contextlib.redirect_stdout(io.StringIO()):  # FCI prints edges, whatever it is told
-            result = self.call(samples.X)
+            result = self.call(X, **arguments)
         result = result[0] if isinstance(result, tuple) else result
         graph = result["G"] if isinstance(result, dict) else getattr(result, "G", result)
-        return Estimate(marks=Graph.from_causal_learn(graph.graph).marks)
+        return Graph.from_causal_learn(graph.graph).marks
 
 
 class Dagma(Adapter):
@@ -110,8 +118,7 @@ class Andrey(Adapter):
         if len(varies) > 1:
             kept = samples.columns(varies)
             require_more_rows(kept.X)
-            forbidden = ~kept.allowed & ~np.eye(len(varies), dtype=bool)
-            required, forbidden = (np.argwhere(edges).tolist() for edges in (kept.required, forbidden))
+            required, forbidden = (np.argwhere(edges).tolist() for edges in (kept.required, kept.forbidden))
             knowledge = andrey.Knowledge(required=required, forbidden=forbidden) if required or forbidden else None
             with warnings.catch_warnings(action="ignore", category=andrey.DataTypeWarning):  # the kinds are known
                 result = self.call(**self.arguments(kept, seed), knowledge=knowledge)

@@ -49,7 +49,7 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
 def mapped(function: Callable[[str, Any], Any], value: Any, key: str = "") -> Any:
     """A copy with `function(key, leaf)` in place of each of `leaves`."""
     if isinstance(value, dict):
-        return {name: mapped(function, item, name) for name, item in value.items()}
+        return {str(name): mapped(function, item, name) for name, item in value.items()}
     if isinstance(value, list):
         return [mapped(function, item, key) for item in value]
     return function(key, value)

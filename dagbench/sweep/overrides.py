@@ -12,14 +12,14 @@ from dagbench.errors import UsageError
 from dagbench.sweep.configs import CONFIG_ERRORS, Configs, one_line
 
 MAX_SEEDS = 100_000
-PATH_KEYS = r"out|reuse|data\.(path|truth)"
+PATH_KEYS = r"out|reuse|(data\.)?(knowledge|targets)|data\.(path|truth)"
 
 
 def parse(arguments: Sequence[str]) -> dict[str, Override]:
     overrides = {}
     for argument in arguments:
         key, _, value = argument.partition("=")
-        if re.fullmatch(PATH_KEYS, key) and not re.search(r"^['\"\[]|,|\$\{|^null$", value):
+        if re.fullmatch(PATH_KEYS, key) and not re.search(r"^['\"\[{]|,|\$\{|^null$", value):
             argument = f"{key}={QuotedString(value, Quote.single).with_quotes()}"  # a path, whatever is in it
         try:
             override = OverridesParser.create().parse_override(argument)

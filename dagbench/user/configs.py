@@ -39,6 +39,11 @@ def with_defaults(group: str, name: str, config: Any) -> Config:
     return defaults | config
 
 
+def files_of(table: Config) -> list[str]:
+    """The settings of a user's table that name a file."""
+    return ["path", "truth", *(key for key in ("knowledge", "targets") if isinstance(table.get(key), str))]
+
+
 def is_built_in(target: Any) -> bool:
     return str(target).startswith("dagbench.") or str(target).isidentifier()
 
@@ -71,7 +76,7 @@ class Locator:
         if config["_target_"] == TABLE:
             if config["path"] is None or config["truth"] is None:
                 raise UsageError("data=file needs data.path=TABLE and data.truth=GRAPH")
-            return config | {key: self.required(config[key], [Path.cwd(), *self.places]) for key in ("path", "truth")}
+            return config | {key: self.required(config[key], [Path.cwd(), *self.places]) for key in files_of(config)}
         if config["_target_"] == COMMAND:
             if not isinstance(config["command"], list):
                 raise UsageError("`command` is a list of arguments, as in [Rscript, fit.R, '{data}', '{edges}']")
@@ -88,7 +93,7 @@ class Locator:
         dotted = [value for key, value in strings if key in CODE_KEYS and not is_built_in(value)]
         target, is_function = config["_target_"], "file" in config and "own_class" not in config
         if target == TABLE:
-            return OwnFiles({config[key]: [config[key]] for key in ("path", "truth")}, depends_on=listed)
+            return OwnFiles({config[key]: [config[key]] for key in files_of(config)}, depends_on=listed)
         if target == COMMAND:
             scripts = [argument for argument in config["command"] if os.path.isfile(argument)]  # noqa: PTH113
             dotted = [module for option, module in pairwise(config["command"]) if option == "-m"]

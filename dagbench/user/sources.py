@@ -8,17 +8,17 @@ import numpy as np
 from dagbench.data.dataset import Dataset, Scale
 from dagbench.errors import UsageError, some
 from dagbench.files.advice import advising
+from dagbench.files.briefing import Briefing
 from dagbench.files.degenerate import check_shape, degenerate
 from dagbench.files.graph_reading import truth_reading
 from dagbench.files.graphs import read_graph
-from dagbench.files.tables import Reading
 from dagbench.graphs.graph import Graph, numbered
 from dagbench.graphs.matching import refuse_near_misses
 from dagbench.state import seeded
 from dagbench.user.code import UserCode
 
 
-class File(Reading):
+class File(Briefing):
     path: str
     truth: str
     # As in `GraphReading`, which checks them
