@@ -265,7 +265,7 @@ def test_environments_follow_their_rows(capsys):
 def test_a_label_that_occurs_once_is_named(discover):
     POOLED.assign(arm=POOLED.arm.mask(POOLED.index == 6, "crtl")).to_csv("typo.csv", index=False)
     message = refusal(discover("environment=arm", file="typo.csv"))
-    assert "crtl has only one row, at line 8" in message
+    assert "'crtl' has only one row, at line 8" in message
     assert discover("environment=arm", "method=pc", *offers(message)[0], file="typo.csv")[0] == 0
 
 
@@ -284,7 +284,7 @@ def test_a_method_that_cannot_use_environments_says_which_rows_it_gets(discover)
     POOLED.replace({"ctrl": "no drug (1)"}).to_csv("t.csv", index=False)
     command = ["method=pc", "environment=arm", "targets={10:[b],drug:[a]}"]
     note = discover(*command, file="t.csv")[2]
-    assert "only the 100 rows of no drug (1), as none is known to be observational" in note
+    assert "only the 100 rows of no drug (1). None is known to be observational" in note
     code, edges, note = discover(*command, *offers(note)[0], file="t.csv")
     assert "only the 100 observational rows" in note
     assert "drug (100 rows, acted on a)" in note

@@ -128,7 +128,7 @@ def test_after_an_edit_only_the_current_version_is_shown_and_undoing_it_brings_t
     run(1, "k: 1\nj: 0")
     assert shown() == [("empty", "", 0), ("mine", "", 2)]
     _, tables, errors = cli("tables")
-    assert "| empty | mine |" in tables
+    assert "| Empty graph | mine |" in tables
     assert "sha256" not in tables
     assert "left out 2 fits" in errors
     assert cli("results", "--all-versions")[1].count("\nmine,") == 3

@@ -2,7 +2,7 @@
 
 from dagbench.discovery.resampling import Finding
 from dagbench.errors import some, warn
-from dagbench.files.advice import advice
+from dagbench.files.advice import KEY, advice
 from dagbench.files.briefing import TableSamples
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
@@ -38,8 +38,9 @@ def tell_of_environments(samples: TableSamples, method: Spec) -> None:
         warn(f"{start} observational rows, those of {labels}")
     else:
         known = {label: [samples.names[j] for j in own] for label, own in zip(samples.labels, samples.targets) if own}
-        example = advice(targets=known | {labels: []})
-        warn(f"{start} rows of {labels}, as none is known to be observational; say which is, as in {example}")
+        known[labels] = []
+        remedy = advice(targets=known) if all(map(KEY.fullmatch, known)) else "a file of targets that says so"
+        warn(f"{start} rows of {labels}. None is known to be observational; if these are, give {remedy}")
 
 
 def tell_of_fit(samples: TableSamples, method: Spec, finding: Finding) -> None:

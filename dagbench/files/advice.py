@@ -12,6 +12,8 @@ Style = Literal["command", "data", "python"]  # exclude=[a], data.exclude=[a] an
 STYLE: ContextVar[Style] = ContextVar("style", default="command")
 BARE = re.compile(r"(?!(?:true|false|null|inf|nan)\Z)[a-z_][\w-]*", re.ASCII | re.IGNORECASE)
 
+KEY = re.compile(r"[\w/+.%*@?|()\[\]{}:=, -]+", re.ASCII)  # what Hydra takes for a mapping's key, which has no quotes
+
 
 @contextlib.contextmanager
 def advising(style: Style) -> Iterator[None]:
@@ -33,8 +35,8 @@ def advice(**settings: Any) -> str:
 def in_hydra(value: Any) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(in_hydra, value))}]"
-    if isinstance(value, dict):  # a key cannot be quoted
-        keys = (re.sub(r"[\\()\[\]{}:=, \t]", r"\\\g<0>", key) for key in value)
+    if isinstance(value, dict):
+        keys = (re.sub(r"[()\[\]{}:=, ]", r"\\\g<0>", key) for key in value)
         return "{" + ",".join(f"{key}:{in_hydra(item)}" for key, item in zip(keys, value.values())) + "}"
     if not isinstance(value, str):
         return json.dumps(value)

@@ -109,6 +109,6 @@ class Briefing(Reading):
         if alone.any():
             remedy = "" if self.transpose else f", or give {self.advice(skip=places[alone].tolist())}"
             raise UsageError(
-                f"environment {some(labels[k] for k in environment[alone])} has only one row, at {places.name} "
+                f"environment {some(repr(labels[k]) for k in environment[alone])} has only one row, at {places.name} "
                 f"{some(places[alone])}; mend its label{remedy}"
             )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError, some, unknown
 from dagbench.files.columns import NO_LABEL, Column
-from dagbench.files.grid import as_cells, read_cells
+from dagbench.files.grid import as_cells, read_cells, with_header
 from dagbench.files.numbers import numbers
 from dagbench.files.opening import Source, normalized
 from dagbench.files.text import unescaped
@@ -34,11 +34,11 @@ def read_environments(column: pd.Series, decimal: str | None, na: list[Any]) -> 
 
 def read_targets(source: Source) -> dict[str, list[str]]:
     """A table as `export` writes it: a line for each environment and target, with no target if it acted on nothing."""
-    header, *rows = read_cells(source).to_numpy().tolist()
-    if [name.lower() for name in header] != ["environment", "target"]:
-        raise UsageError(f"{source} needs two columns, called environment and target; it has {some(header)}")
+    table = with_header(read_cells(source), source).rename(columns=str.lower)
+    if not table.columns.is_unique or not {"environment", "target"} <= set(table):
+        raise UsageError(f"{source} needs one column called environment and one called target; it has {some(table)}")
     targets: dict[str, list[str]] = defaultdict(list)
-    for label, name in rows:
+    for label, name in zip(table["environment"], table["target"]):
         targets[unescaped(label)] += [] if name.lower() in ("", "na") else [unescaped(name)]
     return targets
 
