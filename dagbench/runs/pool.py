@@ -1,17 +1,20 @@
 """Keeping one machine's cores and GPUs busy with tasks. A task is a cell cut down to one fit or one batch.
 
 Under device=auto, no time is lost to a GPU: cores start at once, while the cards are tried, and go on taking torch
-batches. Nor is any lost to a core: a GPU that has run out of work races the cores for the batches that they still hold.
+batches. Nor is any lost to a core: GPUs take the longest batches and cores the shortest, and a GPU that has run out of
+work races the cores for those that they still hold.
 """
 
 import math
 import threading
 from collections import Counter, deque
 from collections.abc import Generator, Sequence
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 from dagbench.runs import devices
+from dagbench.runs.bundle import Bundle, bundled, parts_of
 from dagbench.runs.options import Resources
 from dagbench.runs.worker import Failure, Task, Worker, family
 from dagbench.specs.description import Tag
@@ -20,7 +23,7 @@ from dagbench.specs.identity import digest
 CPU_BATCH = 10  # larger batches gain little, and an interruption loses a whole one
 GPU_BATCH = 100
 BATCH_VALUES = 20_000_000  # samples x nodes x fits
-WORKERS_A_GPU = 4  # so that it has steps to take while some of them prune, grow trees or draw
+WORKERS_A_GPU = 8  # so that it has steps to take while some of them prune, grow trees or draw
 POLL_SECONDS = 0.1
 Fit = tuple[str, Any]
 
@@ -44,12 +47,17 @@ def batches(task: Task, largest: int) -> int:
 
 
 def fits_of(task: Task) -> set[Fit]:
-    return {(task.key, replicate) for replicate in task.replicates}
+    return {(part.key, replicate) for part in parts_of(task) for replicate in part.replicates}
 
 
 def step_of(task: Task) -> str:
     """The same for tasks that could share a compiled step."""
     return digest([task.method.settings, task.shape])
+
+
+def length(task: Task) -> tuple[bool, int]:
+    """Enough of a guess at a fit's time to put tasks in order."""
+    return task.method.has(Tag.SLOW), math.prod(task.shape or [1])
 
 
 class Pool:
@@ -60,13 +68,15 @@ class Pool:
         self.idle: list[Worker] = []
         self.raced: set[Fit] = set()
         self.done: set[Fit] = set()  # of those
+        self.apart: set[str] = set()  # the cells of a bundle that failed
         self.plain: deque[Task] = deque()  # for cores
-        self.torch: deque[Task] = deque()  # for either
+        self.torch: deque[Task] = deque()  # for either, the longest first
         self.other_gpu: deque[Task] = deque()  # a library's or a user's, which gets a card to itself if there is one
         self.fits = Counter[str]()
         for cell in cells:
             self.queue_of(cell).extend(split(cell, batches(cell, GPU_BATCH)))
             self.fits[step_of(cell)] += len(cell.replicates)
+        self.torch = deque(sorted(self.torch, key=length, reverse=True))
         self.gpus: list[str] | None = None if self.torch or self.other_gpu else []  # None until they have been tried
         if self.gpus is None and options.device == "auto" and devices.may_have_gpus():
             threading.Thread(target=self.find_gpus, daemon=True).start()
@@ -89,7 +99,8 @@ class Pool:
         try:
             while self.dispatch():
                 wait([worker.connection for worker in self.busy], POLL_SECONDS)
-                yield from filter(None, map(self.collect, list(self.busy)))
+                for worker in list(self.busy):
+                    yield from self.collect(worker)
         finally:
             for worker in self.busy + self.idle:
                 worker.stop()
@@ -105,27 +116,29 @@ class Pool:
                 if len(sharing) == rank and has_core and all(task.method.has(Tag.BATCHED) for task in sharing):
                     cards_left = 1 if rank else len(gpus or []) - position
                     cores_left = 0 if self.options.device == "cuda" else self.size - len(self.busy)
-                    self.feed_gpu(gpu, rank, max(cards_left, cores_left))
+                    self.feed_gpu(gpu, rank, cards_left, cores_left)
         queues = self.queues_for_cores(gpus)
         while (free := self.size - len(self.busy)) > 0 and any(queues):
             queue = next(filter(None, queues))
-            self.start(self.take(queue, CPU_BATCH, math.ceil(free / sum(map(len, queues)))), None)
+            shares, shortest = math.ceil(free / sum(map(len, queues))), queue is self.torch and gpus != []
+            self.start(self.take(queue, CPU_BATCH, shares, from_end=shortest), None)
         return bool(self.busy or self.torch or self.other_gpu)
 
     def queues_for_cores(self, gpus: list[str] | None) -> list[deque[Task]]:
-        """The torch batches go first, as they are the longest, unless a GPU is at them."""
-        if gpus is None:
-            return [self.torch, self.plain]
-        if not gpus:
+        """The torch batches go first, as they are the longest, unless a GPU may be at them."""
+        if gpus == []:
             return [self.torch, self.other_gpu, self.plain]
         return [self.plain] if self.options.device == "cuda" else [self.plain, self.torch]
 
-    def feed_gpu(self, gpu: str, rank: int, places: int) -> None:
+    def feed_gpu(self, gpu: str, rank: int, cards: int, cores: int) -> None:
         if self.other_gpu:
             if rank == 0:
                 self.start(self.other_gpu.popleft(), gpu)
-        elif self.torch:
-            self.start(self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch))), gpu)
+        elif self.torch:  # a card fits a core's whole batch about as fast as one seed
+            places = max(cards, min(cores, len(self.torch[0].replicates) // CPU_BATCH))
+            share = math.ceil(len(self.torch) / cards)
+            first = self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch)))
+            self.start(bundled(first, self.torch, share, self.apart), gpu)
         else:
             self.race_cores(gpu)
 
@@ -139,14 +152,14 @@ class Pool:
             self.raced |= fits_of(race)
             self.start(race, gpu)
 
-    def take(self, queue: deque[Task], largest: int, shares: int) -> Task:
+    def take(self, queue: deque[Task], largest: int, shares: int, from_end: bool = False) -> Task:
         """The next task, cut down to a batch, or further if several free places have to share it."""
-        task = queue.popleft()
+        task = queue.pop() if from_end else queue.popleft()
         first, *rest = split(task, max(batches(task, largest), shares))
-        queue.extendleft(reversed(rest))
+        (queue.extend if from_end else queue.extendleft)(reversed(rest))
         return first
 
-    def start(self, task: Task, gpu: str | None) -> None:
+    def start(self, task: Any, gpu: str | None) -> None:
         worker = next((w for w in self.idle if (w.family, w.gpu) == (family(task), gpu)), None)
         if worker:
             self.idle.remove(worker)
@@ -154,15 +167,27 @@ class Pool:
             self.idle.remove(stale)
             stale.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
-        self.busy[-1].start(self.work, task, self.fits[step_of(task)] // self.size)
+        places = self.size if gpu is None else len(self.gpus or [])
+        self.busy[-1].start(self.work, task, self.fits[step_of(task)] // places)
 
-    def collect(self, worker: Worker) -> Finished | None:
+    def collect(self, worker: Worker) -> list[Finished]:
         results = worker.poll() if worker in self.busy else None
         if results is None:
-            return None
+            return []
         self.busy.remove(worker)
         if not worker.stopped:
             self.idle.append(worker)
+        if not isinstance(worker.task, Bundle):
+            return self.settle(worker, results)
+        if isinstance(results, Failure):
+            self.apart |= {part.key for part in worker.task.parts}
+            self.torch.extendleft(worker.task.parts)
+            return []
+        each = iter(results)
+        return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, "") for part in worker.task.parts]
+
+    def settle(self, worker: Worker, results: list[Any] | Failure) -> list[Finished]:
+        """Keep what no other worker has finished, stop those that have lost the race, and retry a failed batch."""
         task, failed = worker.task, isinstance(results, Failure)
         elsewhere = self.done.union(*(fits_of(other.task) for other in self.busy if failed))
         own = [k for k, replicate in enumerate(task.replicates) if (task.key, replicate) not in elsewhere]
@@ -172,7 +197,7 @@ class Pool:
             for beaten in [other for other in self.busy if fits_of(other.task) <= self.done]:
                 self.busy.remove(beaten)
                 beaten.stop()
-            return Finished(left, [results[k] for k in own], worker.gpu, worker.printed)
+            return [Finished(left, [results[k] for k in own], worker.gpu, worker.printed)]
         if len(task.replicates) > 1:  # one fit may be to blame, or the batch's size
             self.queue_of(task).extendleft(split(left, len(own) if results.status == "timeout" else 2))
-        return Finished(task, results, worker.gpu, worker.printed) if len(task.replicates) == 1 and own else None
+        return [Finished(task, results, worker.gpu, worker.printed)] if len(task.replicates) == 1 and own else []
