@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,10 +12,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import write_method
+from helpers import CONFIGS, write_method
 
 import dagbench
 from dagbench.records.store import Store
+from dagbench.sweep.planning import plan
 
 DOCS = Path(__file__).parents[1] / "docs"
 SMALL = ["data=linear_gauss", "data.nodes=3", "data.samples=50"]
@@ -33,6 +35,22 @@ def test_the_example_of_the_own_method_page(tmp_path):
     table = pd.read_csv(tmp_path / "results/runs/tables/table1_linear_gauss.csv", index_col="metric")
     assert list(table) == ["nodes", "pc", "notears", "var_sort", "greedy"]
     assert float(table.greedy["F1"].split()[0]) > 0.5
+
+
+@pytest.mark.parametrize("page", ["reproduction.md", "methods.md", "diffusion.md"])
+def test_the_commands_that_repeat_a_check_are_valid(page):
+    commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
+    sweeps = [words[2:] for words in commands if words[:2] == ["dagbench", "run"]]
+    assert sweeps
+    for words in sweeps:
+        assert plan(CONFIGS, [word for word in words if word != "-m"], multirun="-m" in words).cells
+
+
+def test_the_file_on_the_page_about_knowledge(tmp_path):
+    (tmp_path / "known.txt").write_text(blocks("knowledge.md", "text")[0])
+    names = ["outcome_1", "outcome_2", "dose", "blood pressure", "sex", "age"]
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((50, 6)), columns=names)
+    assert dagbench.discover(frame, "cam", knowledge=tmp_path / "known.txt").rows()[1:] == [["dose", "outcome_1"]]
 
 
 def test_the_example_of_the_python_page(cli):
