@@ -258,8 +258,8 @@ def test_environments_follow_their_rows(capsys):
     samples = read(frame, environment="arm", missing="drop", columns=["c", "a"], targets={10.0: "a", "CTRL": []})
     assert (samples.names, samples.labels, samples.targets) == (["c", "a"], ["10", "ctrl", "drug"], [[1], [], None])
     assert [samples.labels[k] for k in samples.environment] == list(frame.arm[2:])
-    assert read(POOLED, environment="arm", exclude="a", targets={"drug": ["a"]}).targets == [None] * 3
-    assert "as the graph lacks a" in capsys.readouterr().err
+    assert read(POOLED, environment="arm", exclude="a", targets={"drug": ["a*"], "10": "a"}).targets == [None] * 3
+    assert "environment drug count as unknown, as the graph lacks a" in capsys.readouterr().err
 
 
 def test_a_label_that_occurs_once_is_named(discover):
@@ -284,7 +284,7 @@ def test_a_method_that_cannot_use_environments_says_which_rows_it_gets(discover)
     POOLED.replace({"ctrl": "no drug (1)"}).to_csv("t.csv", index=False)
     command = ["method=pc", "environment=arm", "targets={10:[b],drug:[a]}"]
     note = discover(*command, file="t.csv")[2]
-    assert "only the 100 rows of no drug (1). None is known to be observational" in note
+    assert "only the 100 rows of environment no drug (1). None is known to be observational" in note
     code, edges, note = discover(*command, *offers(note)[0], file="t.csv")
     assert "only the 100 observational rows" in note
     assert "drug (100 rows, acted on a)" in note

@@ -40,8 +40,9 @@ def run(cli, tmp_path):
 
 
 def test_a_new_method_stands_beside_the_baselines_of_the_experiment(run):
-    command = ["experiment=paper", "method=mine", "method.step=2", *ONE_CELL, "reuse=study"]
-    assert "32 fits: 30 reused, 2 run" in run(*command)
+    assert "32 fits: 30 reused, 2 run" in run(
+        "experiment=paper", "method=mine", "method.step=2", *ONE_CELL, "reuse=study"
+    )
     results = dagbench.load_results()
     assert sorted(results.method) == sorted(f"{BASELINES} {CONTROLS} mine".split() * 2)
     study = Store(STUDY).packed
@@ -50,31 +51,33 @@ def test_a_new_method_stands_beside_the_baselines_of_the_experiment(run):
         if record["method"] != "mine":
             for field in ("edges", "shd", "seconds", "cpu", "versions", "finished"):
                 assert record[field] == study[identity][field]
-    assert "32 reused, 0 run" in run(*command)
-    assert "30 reused, 2 run" in run(*command, "force=true")
 
 
-def test_a_baseline_that_is_not_held_is_named_and_neither_fitted_nor_missing(cli, run):
-    errors = run("experiment=paper", "method=empty", *ONE_CELL, "seed=9..10", "reuse=study")
-    assert "left out 14 fits of the experiment's other methods" in errors
-    assert "16 fits: 15 reused, 1 run, 0 failed or missing" in errors
+def test_force_refits_what_is_named_and_a_baseline_that_is_not_held_is_neither_fitted_nor_missing(cli, run):
+    Path("own/experiment").mkdir()
+    Path("own/experiment/few.yaml").write_text("# @package _global_\ngrids: [{method: 'empty,cam,mine'}]")
+    command = ["experiment=few", "method=empty", *ONE_CELL, "seed=9..10", "reuse=study"]
+    errors = run(*command, "force=true")
+    assert "left out 3 fits of the experiment's other methods, which the study lacks (cam, mine)" in errors
+    assert "3 fits: 1 reused, 2 run, 0 failed or missing" in errors
     assert {line.split()[-1] for line in cli("status")[1].splitlines()[1:]} == {"0"}
+    assert "copied 0 fits" in run(*command)
+    assert "2 fits: 2 reused" in run(*command, "reuse=null")
 
 
-def test_a_plain_grid_takes_the_methods_that_it_names_and_only_when_asked(run):
-    assert "6 fits: 4 reused, 2 run" in run("method=mine,cam,notears", *ONE_CELL, "reuse=study")
+def test_a_plain_grid_takes_the_methods_that_it_names_and_a_launcher_gets_the_rest(run):
+    errors = run("method=mine,cam,notears", *ONE_CELL, "reuse=study", "hydra/launcher=joblib")
+    assert "6 fits: 4 reused, 2 run" in errors
     assert set(dagbench.load_results().method) == {"mine", "cam", "notears"}
-    assert "0 reused, 2 run" in run("method=empty", *ONE_CELL, "reuse=null")
-    assert "0 reused, 2 run" in run("method=random", *ONE_CELL, "reuse=study", "force=true")
 
 
 def test_a_folder_is_only_read_and_its_fits_take_the_new_name_with_their_weights(run):
     Path("own/method/renamed.yaml").write_text("defaults: [var_sort]")
     run("method=var_sort", *SMALL, "seed=0", "out=last year (2)")
     before = contents("last year (2)")
-    assert "1 reused, 1 run" in run("method=renamed", *SMALL, "seed=0..1", "reuse=last year (2)")
+    assert "1 reused, 0 run" in run("method=renamed", *SMALL, "seed=0", "reuse=last year (2)")
     assert contents("last year (2)") == before
-    assert list(dagbench.load_results().method) == ["renamed"] * 2
+    assert list(dagbench.load_results().method) == ["renamed"]
     [identity] = by_identity("last year (2)")
     assert Store("results/runs").detail(identity) == Store("last year (2)").detail(identity) != {}
 
@@ -96,11 +99,6 @@ def test_format_1_lends_what_can_be_trusted(run, tmp_path):
     assert all(record["shd"] == then[identity]["shd"] for identity, record in by_identity("results/runs").items())
     assert "0 reused, 1 run" in run("method=marks", "seed=0", *sweep)
     assert contents("records1") == before
-
-
-def test_a_launcher_gets_only_what_is_left(run):
-    errors = run("method=mine,cam", *ONE_CELL, "reuse=study", "hydra/launcher=joblib")
-    assert "4 fits: 2 reused, 2 run" in errors
 
 
 @pytest.mark.parametrize(

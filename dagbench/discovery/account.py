@@ -35,12 +35,12 @@ def tell_of_environments(samples: TableSamples, method: Spec) -> None:
     labels = some(samples.labels[k] for k in kept)
     start = f"{method.name} cannot use environments, so it gets only the {rows:,}"
     if samples.targets[kept[0]] == []:
-        warn(f"{start} observational rows, those of {labels}")
+        warn(f"{start} observational rows, those of environment {labels}")
     else:
         known = {label: [samples.names[j] for j in own] for label, own in zip(samples.labels, samples.targets) if own}
         known[labels] = []
         remedy = advice(targets=known) if all(map(KEY.fullmatch, known)) else "a file of targets that says so"
-        warn(f"{start} rows of {labels}. None is known to be observational; if these are, give {remedy}")
+        warn(f"{start} rows of environment {labels}. None is known to be observational; if these are, give {remedy}")
 
 
 def tell_of_fit(samples: TableSamples, method: Spec, finding: Finding) -> None:

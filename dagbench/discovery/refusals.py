@@ -5,7 +5,7 @@ from dagbench.errors import UsageError, some
 from dagbench.files.advice import advice
 from dagbench.files.tables import Reading
 from dagbench.fitting.learner import demands
-from dagbench.runs.provenance import installed
+from dagbench.runs.provenance import is_extra
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import Configs
@@ -22,17 +22,16 @@ def check_abilities(samples: Samples, method: Spec, reading: Reading) -> None:
     else:
         others = able(set(needs)) or able(needs.keys() - {Tag.CATEGORIES})
         remedy = f"give {' or '.join(advice(method=name) for name in others[:3])}"
-        remedy += f", without {some(method.changes)}" if method.changes else ""
+        remedy += f", and leave out the setting {some(method.changes)}" if method.changes else ""
         remedy += f", or let its function take the parameter `{lacking[0]}`" if method.own.roots else ""
     raise UsageError(f"{method.name} {needs[lacking[0]]}; {remedy}")
 
 
 def able(tags: set[Tag]) -> list[str]:
-    """The built-in methods that have these tags and can run here, with the default first and the slow ones last."""
+    """The built-in methods that have these tags and need no optional package: the default first, the trained last."""
     configs = Configs()
     files = {name: configs.file(f"method/{name}") for name in configs.names("method")}
-    has = {
-        name: set(file.get("tags", [])) for name, file in files.items() if installed(file.get("requires") or "numpy")
-    }
+    optional = {name for name, file in files.items() if "requires" in file and is_extra(file["requires"])}
+    has = {name: set(file.get("tags", [])) for name, file in files.items() if name not in optional}
     names = [name for name in has if tags <= has[name] and Tag.CONTROL not in has[name]]
     return sorted(names, key=lambda name: (name != DEFAULT_METHOD, Tag.BATCHED in has[name], name))

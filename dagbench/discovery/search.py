@@ -40,7 +40,7 @@ class Discovery(Briefing):
     def graph(self, samples: TableSamples, method: Spec) -> Graph:
         check_method(method)
         if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
-            with left_as_found(), contextlib.redirect_stdout(sys.stderr):
+            with left_as_found(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
                 method.description = Learner(method).description
         check_abilities(samples, method, self)
         account.tell_of_samples(samples)

@@ -11,7 +11,6 @@ from typing import Any, Literal
 Style = Literal["command", "data", "python"]  # exclude=[a], data.exclude=[a] and exclude=["a"]
 STYLE: ContextVar[Style] = ContextVar("style", default="command")
 BARE = re.compile(r"(?!(?:true|false|null|inf|nan)\Z)[a-z_][\w-]*", re.ASCII | re.IGNORECASE)
-
 KEY = re.compile(r"[\w/+.%*@?|()\[\]{}:=, -]+", re.ASCII)  # what Hydra takes for a mapping's key, which has no quotes
 
 

@@ -74,23 +74,21 @@ class Briefing(Reading):
             named = (knowledge.named(as_list(names), "tiers") for names in self.tiers)
             knowledge.orders.append([Tier(number, names, "tiers") for number, names in enumerate(named, 1)])
         for key, rules in (("forbid", knowledge.forbidden), ("require", knowledge.required)):
-            for pair in (pairs := getattr(self, key) or []):
-                if len(as_list(pair)) != 2:
-                    example = (
-                        pairs if len(pairs) == 2 and not any(isinstance(p, list) for p in pairs) else variables[:2]
-                    )
-                    raise UsageError(f"{key} lists pairs of a cause and an effect, as in {advice(**{key: [example]})}")
-                rules.append(knowledge.rule(as_list(pair[0]), as_list(pair[1]), key))
+            pairs = list(map(as_list, getattr(self, key) or []))
+            if any(len(pair) != 2 for pair in pairs):
+                example = [*pairs[0], *pairs[1]] if list(map(len, pairs)) == [1, 1] else variables[:2]
+                raise UsageError(f"{key} lists pairs of a cause and an effect, as in {advice(**{key: [example]})}")
+            rules += [knowledge.rule(as_list(cause), as_list(effect), key) for cause, effect in pairs]
         if self.knowledge is not None:
             read_knowledge(Source(Path(self.knowledge), self.encoding), knowledge)
         return knowledge
 
     def acted_on(self, labels: list[str], knowledge: Knowledge) -> dict[str, list[int]]:
         """The positions of each environment's targets, where they are known."""
-        given = (
-            read_targets(Source(Path(self.targets), self.encoding)) if isinstance(self.targets, str) else self.targets
-        )
-        named = {key: knowledge.named(as_list(names), "targets") for key, names in (given or {}).items()}
+        given = self.targets or {}
+        if isinstance(given, str):
+            given = read_targets(Source(Path(given), self.encoding))
+        named = {key: knowledge.named(as_list(names), "targets") for key, names in given.items()}
         targets = {}
         for label, names in by_label(named, labels).items():
             if left_out := [name for name in names if name not in knowledge.variables]:

@@ -39,16 +39,16 @@ class Knowledge:
     required: list[Rule] = field(default_factory=list)
 
     def named(self, patterns: Iterable[object], origin: str) -> list[str]:
-        """The columns that these names mean. In one that is no column's, * stands for any text."""
+        """The columns that these names mean. A name with * means the variables that fit it, or else the columns."""
         names = []
         for pattern in map(str, patterns):
             if pattern in self.columns:
                 names.append(pattern)
                 continue
             fits = re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern))), re.DOTALL).fullmatch
-            if not any(map(fits, self.columns)):
+            if not (fitting := list(filter(fits, self.variables)) or list(filter(fits, self.columns))):
                 raise UsageError(f"{origin}: {unknown('column', pattern, self.columns)}")
-            names += filter(fits, self.variables)
+            names += fitting
         return names
 
     def rule(self, sources: Iterable[object], targets: Iterable[object], origin: str) -> Rule:
@@ -77,7 +77,7 @@ class Knowledge:
         for sources, targets, origin, _ in self.required:
             for name in sorted({*sources, *targets}.difference(self.variables)):
                 raise UsageError(f"{origin} asks for an edge at {name}, but that column is left out of the graph")
-            if len({*sources, *targets}) == 1 and sources and targets:
+            if len(set(sources)) == 1 and set(sources) == set(targets):
                 raise UsageError(f"{origin} asks for an edge from {sources[0]} to itself")
         required = self.edges(self.required)
         try:
