@@ -255,7 +255,9 @@ def test_environments_follow_their_rows(capsys):
     frame.loc[0, "a"], frame.loc[1, "arm"] = np.nan, None
     with pytest.raises(UsageError, match="a, arm are missing in 2 of 300 rows"):
         read(frame, environment="arm")
-    samples = read(frame, environment="arm", missing="drop", columns=["c", "a"], targets={10.0: "a", "CTRL": []})
+    samples = read(
+        frame, environment="arm", missing="drop", columns=["c", "a"], targets={10.0: "a", "CTRL": [], "drug": None}
+    )
     assert (samples.names, samples.labels, samples.targets) == (["c", "a"], ["10", "ctrl", "drug"], [[1], [], None])
     assert [samples.labels[k] for k in samples.environment] == list(frame.arm[2:])
     assert read(POOLED, environment="arm", exclude="a", targets={"drug": ["a*"], "10": "a"}).targets == [None] * 3

@@ -88,7 +88,7 @@ class Briefing(Reading):
         given = self.targets or {}
         if isinstance(given, str):
             given = read_targets(Source(Path(given), self.encoding))
-        named = {key: knowledge.named(as_list(names), "targets") for key, names in given.items()}
+        named = {key: knowledge.named(as_list(own), "targets") for key, own in given.items() if own is not None}
         targets = {}
         for label, names in by_label(named, labels).items():
             if left_out := [name for name in names if name not in knowledge.variables]:
