@@ -79,7 +79,7 @@ def test_only_what_is_missing_or_changed_is_fitted(cli):
     assert "0 reused, 1 run" in run("seed=0", "force=true")
     assert by_seed()[0]["finished"] > first[0]["finished"]
     assert "0 reused, 4 run" in run("seed=0..3", "method.degree=1")
-    assert "| random | random degree=1 |" in cli("tables")[1]
+    assert "| Random graph | Random graph degree=1 |" in cli("tables")[1]
 
 
 def test_each_way_of_failing_costs_one_fit(cli, tmp_path):
