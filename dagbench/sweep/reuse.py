@@ -8,9 +8,8 @@ from dagbench.specs.cell import Cell, Replicate
 from dagbench.sweep.checks import is_done
 from dagbench.sweep.configs import PACKAGE
 
-STUDY = (
-    PACKAGE / "study" if (PACKAGE / "study").is_dir() else PACKAGE.parent / "results/paper"
-)  # a wheel, or a checkout
+# In a wheel, or in a checkout
+STUDY = PACKAGE / "study" if (PACKAGE / "study").is_dir() else PACKAGE.parent / "results/paper"
 
 
 class Lender:
