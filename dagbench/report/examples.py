@@ -12,7 +12,7 @@ from dagbench.graphs.metrics import score
 from dagbench.records.graphs import dataset_of, graph_of
 from dagbench.records.store import Record, Store
 from dagbench.report.folder import Fits, NothingToShow
-from dagbench.report.style import COLOURS, PAGE, Picture, picture, plain_log_ticks, wrapped
+from dagbench.report.style import COLOURS, PAGE, Chart, chart, plain_log_ticks, wrapped
 from dagbench.report.tidy import on_fullest_setting, tidy
 from dagbench.report.views import View
 from dagbench.specs.identity import contents_in
@@ -29,7 +29,7 @@ def simulated(fits: Fits) -> Fits:
     return fits.only(np.array(values, dtype=bool)[codes])
 
 
-def graphs(fits: Fits, view: View) -> Picture:
+def graphs(fits: Fits, view: View) -> Chart:
     table = on_fullest_setting(simulated(fits), view, ["shd"])
     records, store = table.fits.records, Store(fits.folder.path)
     seed = min(record["seed"] for record in records)
@@ -44,7 +44,7 @@ def graphs(fits: Fits, view: View) -> Picture:
     columns = min(len(panels), 5)
     rows = ceil(len(panels) / columns)
     colours = np.where(truth.adjacency, RIGHT, np.where(truth.adjacency.T, REVERSED, EXTRA))
-    with picture(3 * columns, 2.6 * rows, layout=None) as figure:  # a layout would draw each arrow twice more
+    with chart(3 * columns, 2.6 * rows, layout=None) as figure:  # a layout would draw each arrow twice more
         figure.subplots_adjust(0, 0, 1, 1 - 0.2 / rows, 0.05, 0.25)
         for position, (title, graph) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, position)
@@ -56,7 +56,7 @@ def graphs(fits: Fits, view: View) -> Picture:
     return figure
 
 
-def training(fits: Fits, view: View) -> Picture:
+def training(fits: Fits, view: View) -> Chart:
     """The first fit on the most nodes whose record still has an ELBO's trace."""
     fits, store = simulated(fits.only(fits.has("status", "ok"))), Store(fits.folder.path)
     loose = {entry.name.partition(".")[0] for entry in store.files()}
@@ -81,7 +81,7 @@ def training(fits: Fits, view: View) -> Picture:
         "h": "h(A)",
         "f1": "F1 after pruning",
     }
-    with picture(PAGE, 1.7) as figure:
+    with chart(PAGE, 1.7) as figure:
         for axes, (key, title) in zip(figure.subplots(1, 4), titles.items()):
             axes.plot([entry["step"] for entry in trace], [entry[key] for entry in trace], ".-", color=RIGHT)
             axes.set(title=title, xlabel="step")

@@ -24,7 +24,7 @@ LIMITS = {"panel": 32, "series": 60}
 NARROWEST_PANEL = 1.6  # inches
 
 
-def plot(fits: Fits, view: View) -> style.Picture:
+def plot(fits: Fits, view: View) -> style.Chart:
     table, x, keys = arranged(fits, view)
     cells = intervals(judged(table))
     if not cells.scored.any():
@@ -43,7 +43,7 @@ def plot(fits: Fits, view: View) -> style.Picture:
     scale = scale_of(table, x, cells, panel_width := (width - 0.6) / across)
     looks = [look | scale.look for look in style.series_looks(table, keys["series"])]
     legend = Legend(table, keys["series"], cells, width)
-    with style.picture(width, down * ((1.6 if across > 1 else 2.1) + scale.height) + legend.height) as figure:
+    with style.chart(width, down * ((1.6 if across > 1 else 2.1) + scale.height) + legend.height) as figure:
         grid = figure.subplots(down, across, squeeze=False, sharey=True).ravel()
         for axes, (_, panel) in zip(grid, cells.groupby("panel")):
             for k, line in panel[panel.scored > 0].groupby("series"):
@@ -108,7 +108,7 @@ class Legend:
         self.columns = ceil(len(self.names) / max(1, rows))
         self.height = 0.15 * rows * max((name.count("\n") + 1 for name in self.names), default=0)
 
-    def draw(self, figure: style.Picture, looks: list[dict[str, Any]]) -> None:
+    def draw(self, figure: style.Chart, looks: list[dict[str, Any]]) -> None:
         if self.names:
             handles = [Line2D([], [], **look) for look in looks]
             figure.legend(handles, self.names, loc="outside lower center", ncols=self.columns)

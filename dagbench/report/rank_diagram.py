@@ -5,15 +5,15 @@ from math import ceil
 from dagbench.report.comparison import contest
 from dagbench.report.folder import Fits
 from dagbench.report.ranks import Ranking, ranking
-from dagbench.report.style import COLUMN, PAGE, Picture, inches, picture, wrapped
+from dagbench.report.style import COLUMN, PAGE, Chart, chart, inches, wrapped
 from dagbench.report.views import View
 
 
-def all_ranks(fits: Fits, view: View) -> Picture:
+def all_ranks(fits: Fits, view: View) -> Chart:
     return rank_diagram(ranking(contest(fits, view)), view.width)
 
 
-def rank_diagram(ranked: Ranking, width: float | None) -> Picture:
+def rank_diagram(ranked: Ranking, width: float | None) -> Chart:
     """Demšar's: the methods hang from a scale of ranks, and a bar joins those that cannot be told apart."""
     count, cliques = len(ranked.methods), ranked.cliques()
     width = width or (COLUMN if count < 9 else PAGE)
@@ -23,7 +23,7 @@ def rank_diagram(ranked: Ranking, width: float | None) -> Picture:
     half, pitch = ceil(count / 2), 0.04 + 0.11 * max(label.count("\n") + 1 for label in labels)
     first = 0.14 + 0.06 * len(cliques)  # these are inches below the scale
     top, bottom = 0.5, first + pitch * (half - 0.4)
-    with picture(width, top + bottom, layout=None) as figure:
+    with chart(width, top + bottom, layout=None) as figure:
         left, right = ((max(map(inches, side)) + 0.16) / width for side in (labels[:half], labels[half:]))
         axes = figure.add_axes((left, 0, 1 - left - right, bottom / (top + bottom)), xlim=(1, count), ylim=(bottom, 0))
         axes.set(xticks=range(1, count + 1, 1 + count // 16), yticks=[], facecolor="none")

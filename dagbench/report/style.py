@@ -46,7 +46,7 @@ PRINT: dict[Any, Any] = {
 UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
-class Picture(Figure):
+class Chart(Figure):
     """A figure with its caption, which a notebook shows without pyplot."""
 
     caption = ""
@@ -63,10 +63,10 @@ class Picture(Figure):
 
 
 @contextmanager
-def picture(width: float, height: float, layout: Literal["constrained"] | None = "constrained") -> Iterator[Picture]:
+def chart(width: float, height: float, layout: Literal["constrained"] | None = "constrained") -> Iterator[Chart]:
     """The style holds while the figure is drawn, and is then taken off again."""
     with matplotlib.rc_context(PRINT):
-        yield Picture(figsize=(width, height), layout=layout)
+        yield Chart(figsize=(width, height), layout=layout)
 
 
 def inches(text: str) -> float:

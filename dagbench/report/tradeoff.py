@@ -5,12 +5,12 @@ import numpy as np
 from dagbench.report.cells import intervals, summarise
 from dagbench.report.folder import Fits
 from dagbench.report.notes import OTHER_MACHINE, notes
-from dagbench.report.style import PAGE, Picture, picture, plain_log_ticks, series_looks
+from dagbench.report.style import PAGE, Chart, chart, plain_log_ticks, series_looks
 from dagbench.report.tidy import on_fullest_setting
 from dagbench.report.views import View
 
 
-def tradeoff(fits: Fits, view: View) -> Picture:
+def tradeoff(fits: Fits, view: View) -> Chart:
     """A row for each method, with its score beside its time."""
     table = on_fullest_setting(fits, view, [view.metric("f1"), "cpu_seconds"])
     cells = intervals(summarise(table)).set_index("method")
@@ -19,7 +19,7 @@ def tradeoff(fits: Fits, view: View) -> Picture:
     looks = series_looks(table, ["method"])
     places, colours = range(len(scores)), [looks[k]["color"] for k in scores.index]
     labels = [table.levels["method"][k].label + OTHER_MACHINE * bool(times.elsewhere[k]) for k in scores.index]
-    with picture(PAGE, 0.7 + 0.14 * len(scores)) as figure:
+    with chart(PAGE, 0.7 + 0.14 * len(scores)) as figure:
         accuracy, time = figure.subplots(1, 2, sharey=True)
         errors = np.nan_to_num(scores.high - scores["mean"])
         accuracy.barh(
