@@ -15,7 +15,9 @@ from invented import fits, folder
 from pasting import refusal
 
 import dagbench
+from dagbench.records.store import Store
 from dagbench.report.groups import grouped
+from dagbench.report.listings import summary
 from dagbench.report.published import verdict
 
 STUDY = Path(__file__).parents[1] / "results/paper"
@@ -114,6 +116,7 @@ def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table
     assert "another machine: There" in notes
     folder(fits("mine", [1]), fits("reused", [1], finished="2001", copied_from="study"))
     assert table("metrics=[seconds]")[0][1] == ["Seconds", "1.00", "1.00‡"]
+    assert summary(Store("results/runs").records()).endswith("another machine, the study's Here: fits of reused")
 
 
 def test_a_partial_ablation_leaves_no_holes_in_the_folders_own_table(cli):

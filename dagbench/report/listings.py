@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from dagbench.errors import some
 from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
 from dagbench.records.store import Record
@@ -30,12 +31,11 @@ def summary(records: list[Record]) -> str:
     for group in grouped(records):
         fits = f"{len(group.ok)}/{len(group.records)}"
         rows.append([*names(group), fits, *(group.text(metric) for metric in metrics)])
-    return "\n".join([aligned(rows), *flags(records)])
+    return "\n".join([aligned(rows), *flags(records), *borrowed_times(records)])
 
 
 def flags(records: list[Record]) -> list[str]:
     """Lines for the fits that were scored but deserve a second look."""
-    here = own_machine(records)
     counts = Counter(
         (record["method"], flag)
         for record in records
@@ -45,11 +45,16 @@ def flags(records: list[Record]) -> list[str]:
             (f"were skipped: {record.get('reason')}", record["status"] == "skipped"),
             ("may give another graph if repeated", "unrepeatable" in record.get("tags", [])),
             ("used the observational rows alone", "observational_rows" in record.get("notes", {})),
-            (f"were timed on another machine, {machine_of(record)}", machine_of(record) not in (here, None)),
         ]
         if raised
     )
     return [f"{method}: {count} of its fits {flag}" for (method, flag), count in counts.items()]
+
+
+def borrowed_times(records: list[Record]) -> Iterator[str]:
+    for machine in sorted({*map(machine_of, records)} - {own_machine(records), None}, key=str):
+        methods = some(dict.fromkeys(record["method"] for record in records if machine_of(record) == machine), 20)
+        yield f"Timed on another machine, {machine}: fits of {methods}"
 
 
 def status(records: list[Record]) -> str:
