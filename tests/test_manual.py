@@ -28,7 +28,7 @@ def test_a_function_becomes_a_results_section(cli):
     for name, content in re.findall(r"`(\w+/[\w/]+\.\w+)`[^`]*```(?:python|yaml|latex)\n(.*?)```", page, re.DOTALL):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(content)
-    for full, small in [("seed=0..9", "seed=0..1"), ("nodes=5,10,20", "nodes=4,5"), ("nodes=20", "nodes=5")]:
+    for full, small in [("seed=0..9", "seed=0..1 cores=1"), ("nodes=5,10,20", "nodes=4,5"), ("nodes=20", "nodes=5")]:
         page = page.replace(full, small)
     commands = commands_of(page)
     assert len(commands) <= 10
