@@ -23,13 +23,15 @@ RUN_HELP = """overrides, in Hydra's syntax:
   data.nodes=10  data.samples=1000  data.degree=2  data.instance=1..10  method.SETTING=VALUE
   seed=3|0..9|[1,5]  scale=raw|standardized|iscm  prune=0.3|half_mean|significance  tune=bic
   out=results/runs  force=true  timeout=SECONDS  memory_gb=N  cores=N  device=auto|cpu|cuda  cluster=slurm
-  compile=auto|true|false
+  compile=auto|true|false  reuse=study|DIR
 
 Hydra's --cfg job prints the composed settings, and its --info where they came from."""
 DISCOVER_HELP = """settings:
   method=NAME  method.SETTING=VALUE  prune=RULE  scale=standardized|raw  seed=0
   bootstrap=N                 add how often each edge, and its reverse, is found in N random halves of the rows
   out=[graph.csv,graph.png]   also .dot, .graphml, .gml, .dagitty, .txt (Tetrad's), .svg and .pdf
+  tiers=[[a,b],[c]]  forbid=[[a,b]]  require=[[a,b]]  knowledge=FILE (Tetrad's)
+  environment=COLUMN  targets={drug:[a],control:[]}|FILE
   columns=[a,b]  exclude=[id]  categorical=[site]  na=[-999]  missing=drop  repeats=drop  skip=[2]
   transpose=true  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME  accept=[ids]"""
 SCORE_HELP = """settings, for the estimate; with truth_ in front, for the truth:
