@@ -17,12 +17,15 @@ NAMES = ("method", "data", "changes", "presets", "tags")
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """Records hold no cycles, and looking for some takes a third of the time of reading many."""
+    """Records hold no cycles, and looking for some slows the reading of many."""
     enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this makes them old objects at once, which are seldom looked at
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 

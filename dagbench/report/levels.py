@@ -88,7 +88,10 @@ def names(fits: Fits, view: View, part: str, shown: list[str]) -> Ranked:
     for code, (name, rest) in enumerate(pairs):
         listed_at = (view.order.index(name) if name in view.order else len(view.order)) if part == "method" else 0
         label = view.labels.get(value := joined(name, rest)) or joined(labels[name], rest)
-        ranked[code] = (place_in_filter(view, part, name), listed_at, labels[name], naturally(rest)), Level(value, label)
+        ranked[code] = (
+            (place_in_filter(view, part, name), listed_at, labels[name], naturally(rest)),
+            Level(value, label),
+        )
     return codes, ranked
 
 
