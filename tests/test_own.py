@@ -33,8 +33,8 @@ def test_the_example_of_the_own_method_page(tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     subprocess.run(["bash", "-ec", blocks("own-method.md", "sh")[0]], cwd=tmp_path, env=environment, check=True)
     table = pd.read_csv(tmp_path / "results/runs/tables/table1_linear_gauss.csv", index_col="metric")
-    assert list(table) == ["nodes", "PC", "NOTEARS", "Var-SortnRegress", "greedy"]
-    assert float(table.greedy["F1"].split()[0]) > 0.5
+    assert list(table)[:6] == ["nodes", "pc", "notears", "var_sort", "greedy", "pc sd"]
+    assert table.greedy["F1"] > 0.5
 
 
 @pytest.mark.parametrize("page", ["reproduction.md", "methods.md", "diffusion.md"])

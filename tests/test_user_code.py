@@ -205,7 +205,7 @@ def test_a_methods_random_numbers_are_not_those_of_a_users_generator(cli, tmp_pa
 def test_a_method_that_cannot_repeat_is_marked(cli):
     pytest.importorskip("flopsearch")
     assert "flop: 1 of its fits may give another graph" in cli("run", "method=flop", *SMALL)[1]
-    assert "another graph with flop" in cli("tables")[1]
+    assert "another graph with FLOP" in cli("tables")[1]
 
 
 @pytest.mark.parametrize("name", ["old.csv", "old.dot", "old.png"])

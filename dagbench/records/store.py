@@ -8,12 +8,13 @@ import gzip
 import json
 import os
 import re
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import from_json
 
 from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
@@ -46,8 +47,16 @@ def check_format(content: Any) -> None:
         raise LaterFormat(f"its format is {content['format']}, and this dagbench reads up to {FORMAT}")
 
 
+def parse(line: bytes) -> Any:
+    """Twice as fast as `json`, and records share their keys and short texts."""
+    try:
+        return from_json(line)
+    except ValueError:  # a lone surrogate, from a file's name, is no fault
+        return json.loads(line)
+
+
 def decode(line: bytes) -> Record:
-    check_format(record := json.loads(line))
+    check_format(record := parse(line))
     if not record.keys() >= REQUIRED:
         raise ValueError("not a record")
     return migrated(record) if record["format"] == 1 else record
@@ -94,7 +103,7 @@ class Store:
 
     def read(self, path: str | Path) -> Record | None:
         try:
-            with open(path, "rb") as file:  # noqa: PTH123  (a Path for each of 100,000 files is slow)
+            with open(path, "rb", 8192) as file:  # noqa: PTH123  (a Path for each of 100,000 files is slow)
                 line = file.readline(1 << 28)
                 record = decode(line)
                 if os.fstat(file.fileno()).st_size != len(line) + record.pop("detail_bytes", 0):
@@ -178,13 +187,14 @@ class Store:
 
 
 def merged(records: Iterable[Record], drop: tuple[str, ...] = ()) -> dict[str, Record]:
-    """Records by identity. Those of a cell share their keys and, where equal, their nested values."""
+    """Records by identity. Those of a cell share their nested values, where these are equal."""
     by_identity: dict[str, Record] = {}
     first_of_cell: dict[str, Record] = {}
     for record in records:
-        record = {sys.intern(key): value for key, value in record.items() if key not in drop}
+        for key in drop:
+            record.pop(key, None)
         first = first_of_cell.setdefault(record["cell"], record)
-        for key in ("settings", "changes", "presets", "tags", "versions", "cpu", "cell", "method", "data"):
+        for key in ("settings", "changes", "presets", "tags", "versions"):
             if key in record and record[key] == first.get(key):
                 record[key] = first[key]
         rival = by_identity.setdefault(record["id"], record)

@@ -5,12 +5,12 @@ from math import ceil
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dagbench.files.drawing import draw, layered
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate
 from dagbench.graphs.metrics import score
 from dagbench.records.graphs import dataset_of, graph_of
 from dagbench.records.store import Record, Store
+from dagbench.report.drawing import draw, layered
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.style import COLOURS, PAGE, Chart, chart, plain_log_ticks, wrapped
 from dagbench.report.tidy import on_fullest_setting, tidy

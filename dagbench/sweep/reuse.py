@@ -5,8 +5,8 @@ from pathlib import Path
 from dagbench.errors import UsageError, some, warn
 from dagbench.records.store import Store
 from dagbench.specs.cell import Cell, Replicate
+from dagbench.specs.shipped import PACKAGE
 from dagbench.sweep.checks import is_done
-from dagbench.sweep.configs import PACKAGE
 
 # In a wheel, or in a checkout
 STUDY = PACKAGE / "study" if (PACKAGE / "study").is_dir() else PACKAGE.parent / "results/paper"

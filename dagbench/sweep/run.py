@@ -12,8 +12,9 @@ from dagbench.runs import provenance
 from dagbench.runs.devices import gpus_for
 from dagbench.runs.recording import fit_cells
 from dagbench.specs.cell import Cell, Replicate
+from dagbench.specs.shipped import CONF
 from dagbench.sweep.checks import check, outdated, unfinished
-from dagbench.sweep.configs import CONF, Configs
+from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import Sweep
 from dagbench.sweep.progress import follow
 from dagbench.sweep.reuse import reuse
