@@ -13,29 +13,31 @@ SEARCH_ROWS = 2000  # waves are found on this many rows, and judged on all
 BEAM = 16
 
 
-def tamed(Z: np.ndarray) -> np.ndarray:
-    """Columns with their far tails drawn in, so that a few outliers cannot claim the smooth functions."""
-    low, middle, high = np.quantile(Z, [0.16, 0.5, 0.84], axis=0)
-    T = np.arcsinh((Z - middle) / np.where(high > low, 1.5 * (high - low), 3))
-    return (T - T.mean(0)) / T.std(0)
+def unit(rows: np.ndarray) -> np.ndarray:
+    """Each row centred, and at unit variance unless it is constant."""
+    rows = rows - rows[..., :1]  # which makes a constant row exactly 0
+    rows = rows - rows.mean(-1, keepdims=True)
+    return rows / (np.sqrt(np.mean(rows * rows, -1, keepdims=True)) + 1e-300)
 
 
-def ordered_basis(z: np.ndarray, t: np.ndarray, K: int) -> np.ndarray:
-    """(K, n) uncorrelated, unit-variance rows: z, then ever rougher splines of its tamed copy t.
+def tamed(z: np.ndarray) -> np.ndarray:
+    """A column with its far tails drawn in, so that a few outliers cannot claim the smooth functions."""
+    low, middle, high = np.quantile(z, [0.16, 0.5, 0.84])
+    return unit(np.arcsinh((z - middle) / (1.5 * (high - low) or 3)))
 
-    Rows past the number of distinct values are zero.
-    """
+
+def ordered_basis(lines: list[np.ndarray], t: np.ndarray, K: int) -> np.ndarray:
+    """(K, n) or fewer rows, to be whitened: the lines, then ever rougher splines of t."""
     spaced = np.quantile(t, np.linspace(0, 1, KNOTS), method="nearest")
     knots, first = np.unique(spaced, return_index=True)
     curves = thin_plate(spaced, K + 1).columns[first, 1:] if len(knots) > 1 else np.empty((1, 0))
     place = np.interp(t, knots, np.arange(len(knots)))  # one look-up serves every curve
     left = np.minimum(place.astype(int), max(len(knots) - 2, 0))
-    rows = np.vstack([z, curves.T[:, left] + (place - left) * np.diff(curves.T, append=0)[:, left]])
-    return np.pad(whitened(rows), [(0, K - len(rows)), (0, 0)])
+    return np.vstack([*lines, curves.T[:, left] + (place - left) * np.diff(curves.T, append=0)[:, left]])[:K]
 
 
 def whitened(rows: np.ndarray) -> np.ndarray:
-    """Each row, centred, less what the rows before it explain, at unit variance."""
+    """Each row, centred, less what the rows before it explain, at unit variance if anything is left."""
     rows = rows - rows.mean(1, keepdims=True)
     return np.linalg.inv(np.linalg.cholesky(rows @ rows.T / rows.shape[1] + 1e-12 * np.eye(len(rows)))) @ rows
 

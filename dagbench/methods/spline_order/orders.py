@@ -1,6 +1,7 @@
 """Local search over causal orders, after BOSS (Andrews et al., 2023) and FLOP (Wienoebst et al., 2025)."""
 
 import copy
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -42,12 +43,15 @@ class Ordering:
         """Move v to its best place; of equally good ones, any, which lets later moves off a plateau."""
         order, choices, cost, bit = self.order, self.choices, self.cost, 1 << v
         here = order.index(v)
-        changes = [0.0] * len(order)
+        changes = [math.inf] * len(order)
+        changes[here] = 0
         for places in (range(here + 1, len(order)), range(here - 1, -1, -1)):
             own, before, change = choices[v], self.before[v], 0.0
             for place in places:
                 u = order[place]
                 other = choices[u]
+                if self.nodes[v].required >> u & 1 or self.nodes[u].required & bit:
+                    break
                 before ^= 1 << u
                 if (own.used | own.wanted) >> u & 1:
                     change -= cost(own.fit)
@@ -71,12 +75,14 @@ class Ordering:
             waiting = set().union(*(self.reinsert(v, rng) for v in rng.permutation(sorted(waiting)).tolist()))
 
     def tuck(self, u: int, v: int) -> set[int]:
-        """Bring u, with its ancestors, from after v to just before it."""
+        """Bring u, with its ancestors, from after v to just before it, unless one of them requires v."""
         start, end = self.order.index(v), self.order.index(u)
         between, moved = self.order[start + 1 : end + 1], 1 << u
         for j in reversed(between):
             if moved >> j & 1:
                 moved |= self.choices[j].fit.parents
+                if self.nodes[j].required >> v & 1:
+                    return set()
         return self.rearrange(
             start, [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
         )

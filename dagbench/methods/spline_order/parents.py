@@ -13,15 +13,12 @@ from scipy import special
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
-from dagbench.methods.spline_order.features import Wave, wave_cost
-from dagbench.methods.spline_order.noise import shape_gain
-
-SHAPE_ROWS = 20_000  # the noise's shape is judged on this many rows
 RIDGE = 1e-10
+TRUSTED_ROWS = 1000
 
 
 class Term(NamedTuple):
-    """Consecutive rows of the features: the first few of a parent's splines, or a wave."""
+    """Consecutive rows of the features: the first few of a parent's splines, a wave, or rows with no parent."""
 
     start: int
     size: int
@@ -29,25 +26,41 @@ class Term(NamedTuple):
     price: float
 
 
-class Features:
-    """All candidate regressors, (rows, n), and their Gram matrix. Variable i's K splines start at i K."""
+class Prices(NamedTuple):
+    parent: float
+    sizes: np.ndarray  # (K,) of a parent's first 1, 2, ... rows
 
-    def __init__(self, rows: np.ndarray, K: int, waves: list[list[Wave]], false_edge_rate: float) -> None:
-        self.rows, self.K, self.d, self.n = rows, K, len(waves), rows.shape[1]
+    @staticmethod
+    @cache
+    def of(K: int, responses: int, n: int, false_edge_rate: float) -> "Prices":
+        """Each size is priced as a chi-square test, and the sizes share the false-edge rate.
+
+        With many rows any misfit is significant, so past TRUSTED_ROWS a parent's price grows as the root of n.
+        """
+        sizes = np.arange(1, K + 1)
+        prices = special.chdtri(sizes * responses, false_edge_rate / sizes / (1 / sizes).sum()) / 2
+        return Prices(float(prices[0]) * math.sqrt(max(n / TRUSTED_ROWS, 1)), prices - prices[0])
+
+
+class Features:
+    """All responses and candidate regressors, (rows, n), and their Gram matrix. Variable i's K rows start at i K."""
+
+    def __init__(self, rows: np.ndarray, d: int, K: int, false_edge_rate: float) -> None:
+        self.rows, self.d, self.K, self.n, self.false_edge_rate = rows, d, K, rows.shape[1], false_edge_rate
         self.gram = rows @ rows.T
         self.gram /= self.n
         self.gram.flat[:: len(rows) + 1] += RIDGE
-        # Each size of a spline is priced as a chi-square test, and the sizes share the false-edge rate.
-        sizes = np.arange(1, K + 1)
-        prices = special.chdtri(sizes, false_edge_rate / sizes / (1 / sizes).sum()) / 2
-        self.parent_price, self.size_prices = float(prices[0]), prices - prices[0]
-        self.waves: list[list[Term]] = []
-        start = self.d * K
-        for own in waves:
-            masks = [sum(1 << i for i in wave.variables) for wave in own]
-            self.waves.append([Term(start + 2 * k, 2, m, wave_cost(m.bit_count())) for k, m in enumerate(masks)])
-            start += 2 * len(own)
-        self.spline = cache(lambda i, size: Term(i * K, size, 1 << i, float(prices[size - 1] - prices[0])))
+        self.variances = self.gram.diagonal().copy()
+
+
+class Role(NamedTuple):
+    """What sets one node's regression apart."""
+
+    response: list[int]  # rows of the features: one, or a category's contrasts
+    extras: list[Term]  # on offer beside the splines
+    allowed: int
+    required: int
+    kept: np.ndarray  # the samples in which it is no target
 
 
 class Choice(NamedTuple):
@@ -57,10 +70,40 @@ class Choice(NamedTuple):
 
 
 class Node:
-    def __init__(self, features: Features, j: int) -> None:
-        self.features, self.j = features, j
+    def __init__(self, features: Features, j: int, role: Role) -> None:
+        self.features, self.j, self.n = features, j, len(role.kept)
+        self.response, self.extras, self.allowed, self.required, self.kept = role
+        self.prices = Prices.of(features.K, len(self.response), self.n, features.false_edge_rate)
+        self.variances, self.lost = features.variances, None
+        if self.n < features.n:
+            # Over the kept samples, and centred on them, the Gram matrix is (gram - lost lost') features.n / n.
+            others = np.delete(features.rows, self.kept, axis=1)
+            lost = np.column_stack([others, others.sum(1) / math.sqrt(self.n)]) / math.sqrt(features.n)
+            self.lost = lost if lost.shape[1] <= len(lost) else np.ascontiguousarray(np.linalg.qr(lost.T, mode="r").T)
+            self.variances = (features.variances - (self.lost**2).sum(1)) * features.n / self.n
         self.fits: dict[frozenset[Term], Fit] = {}
-        self.root = self.fit(frozenset())
+        self.root = self.fit(frozenset(self.spline(i, 1) for i in members(self.required)))
+
+    def gram(self, rows: np.ndarray, square: bool) -> np.ndarray:
+        """These rows of the Gram matrix, and the same columns of it or all."""
+        gram = self.features.gram[rows[:, None], rows] if square else self.features.gram[rows]
+        if self.lost is None:
+            return gram
+        return (gram - self.lost[rows] @ (self.lost[rows] if square else self.lost).T) * (self.features.n / self.n)
+
+    def values(self, rows: np.ndarray, limit: int | None = None) -> np.ndarray:
+        """These rows of the features, in the first `limit` kept samples, and centred."""
+        if self.lost is None:
+            values = self.features.rows[rows, :limit]
+        else:
+            values = self.features.rows[rows[:, None], self.kept[:limit]]
+        return values if values.shape[1] == self.features.n else values - values.mean(1, keepdims=True)
+
+    def responses(self, samples: np.ndarray) -> np.ndarray:
+        return self.features.rows[np.ix_(self.response, samples)]
+
+    def spline(self, i: int, size: int) -> Term:
+        return Term(i * self.features.K, size, 1 << i, float(self.prices.sizes[size - 1]))
 
     def fit(self, terms: frozenset[Term]) -> "Fit":
         if terms not in self.fits:
@@ -84,23 +127,26 @@ class Fit:
     """The regression of a node on some terms."""
 
     def __init__(self, node: Node, terms: frozenset[Term]) -> None:
-        features = node.features
-        self.node, self.terms = node, terms
+        self.node, self.terms, q = node, terms, len(node.response)
         self.children: dict[Term, Fit] = {}
         self.parents = 0
         for term in terms:
             self.parents |= term.parents
-        self.columns = np.array(
-            [c for term in sorted(terms) for c in range(term.start, term.start + term.size)] + [node.j * features.K]
-        )
-        self.price = features.parent_price * self.parents.bit_count() + sum(term.price for term in terms)
-        self.free_rows = features.n - len(self.columns)
-        self.variance = max(float(self.factor()[-1, -1]) ** 2, RIDGE)  # unexplained, as a share of the node's own
-        self.cost = features.n / 2 * math.log(self.variance) + self.price
+        rows = [c for term in sorted(terms) for c in range(term.start, term.start + term.size)]
+        self.columns = np.array(rows + node.response)
+        self.price = node.prices.parent * self.parents.bit_count() + sum(term.price for term in terms)
+        self.free_rows = max(node.n - len(self.columns), 1)
+        # Unexplained, as a share of the node's own; for several responses, the determinant of their covariance.
+        self.variance = max(math.prod(self.factor().diagonal()[-q:].tolist()) ** 2, RIDGE**q)
+        self.cost = node.n / 2 * math.log(self.variance) + self.price
+
+    @property
+    def regressors(self) -> np.ndarray:
+        return self.columns[: -len(self.node.response)]
 
     def factor(self) -> np.ndarray:
-        """The Cholesky factor of the Gram matrix of the regressors and, last, the node."""
-        return dpotrf(self.node.features.gram[self.columns[:, None], self.columns], lower=True)[0]
+        """The Cholesky factor of the Gram matrix of the regressors and, last, the responses."""
+        return dpotrf(self.node.gram(self.columns, square=True), lower=True)[0]
 
     def grown(self, term: Term) -> "Fit":
         if term not in self.children:
@@ -113,65 +159,69 @@ class Fit:
     @cached_property
     def offers(self) -> list[tuple[int, Term]]:
         """Terms that promise a gain, best first. The promise treats a term's rows as staying uncorrelated."""
-        features, j = self.node.features, self.node.j
-        d, K, n = features.d, features.K, features.n
-        if len(self.columns) > n / 4:
+        node, p = self.node, len(self.regressors)
+        d, K, n, prices = node.features.d, node.features.K, node.n, node.prices
+        if p + 1 > n / 4:
             return []
-        # Row by row of the factor: what each regressor explains of every feature; last, the residual does.
-        explained = dtrsm(1.0, self.factor(), features.gram[self.columns].T, side=1, lower=1, trans_a=1).T
-        left = np.maximum(1 - np.einsum("ij,ij->j", explained[:-1], explained[:-1]), 1e-8)
-        shares = explained[-1] ** 2 / left
-        gains = -n / 2 * np.log(np.maximum(1 - shares[: d * K].reshape(d, K).cumsum(1), 1e-12)) - features.size_prices
-        gains -= features.parent_price
+        # Row by row of the factor: what each regressor explains of every feature; last, each residual does.
+        explained = dtrsm(1.0, self.factor(), node.gram(self.columns, square=False).T, side=1, lower=1, trans_a=1).T
+        left = np.maximum(node.variances - np.einsum("ij,ij->j", explained[:p], explained[:p]), 1e-8)
+        shares = np.einsum("ij,ij->j", explained[p:], explained[p:]) / left
+        gains = -n / 2 * np.log(np.maximum(1 - shares[: d * K].reshape(d, K).cumsum(1), 1e-12)) - prices.sizes
+        gains -= prices.parent
         for term in self.terms:
             if term.start < d * K:
                 gains[term.start // K] += term.price
-        gains[members(self.parents)] += features.parent_price
-        gains[j] = 0
+        gains[members(self.parents)] += prices.parent
         sizes, gains = gains.argmax(1) + 1, gains.max(1)
         good = np.flatnonzero(gains > 0)
-        offers = list(zip(gains[good].tolist(), map(features.spline, good.tolist(), sizes[good].tolist())))
-        for wave in features.waves[j]:
-            gain = -n / 2 * np.log(max(1 - shares[wave.start : wave.start + 2].sum(), 1e-12)) - wave.price
-            offers.append((gain - features.parent_price * (wave.parents & ~self.parents).bit_count(), wave))
-        return [(term.parents, term) for gain, term in sorted(offers, reverse=True) if gain > 0]
+        offers = list(zip(gains[good].tolist(), map(node.spline, good.tolist(), sizes[good].tolist())))
+        for term in node.extras:
+            gain = -n / 2 * math.log(max(1 - shares[term.start : term.start + term.size].sum(), 1e-12)) - term.price
+            offers.append((gain - prices.parent * (term.parents & ~self.parents).bit_count(), term))
+        offers = [(gain, term) for gain, term in offers if gain > 0 and not term.parents & ~node.allowed]
+        return [(term.parents, term) for _, term in sorted(offers, reverse=True)]
 
     @cached_property
     def shrunk(self) -> "Fit":
         """After dropping or shortening terms for as long as that lowers the cost."""
         if len(self.terms) < 2:
             return self
-        features, best, lowest = self.node.features, None, 0.0
+        node, best, lowest, q = self.node, None, 0.0, len(self.node.response)
         beta, covariance = self.coefficients()
+        beta = dtrtrs(self.factor()[-q:, -q:], beta.T, lower=True)[0].T  # in units of the residuals
         position = 0
         for term in sorted(self.terms):
             own = slice(position + term.size - 1, position - 1 if position else None, -1)  # roughest first
             position += term.size
             z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
-            losses = features.n / 2 * np.log1p((z * z).cumsum()[::-1] / self.variance)  # of keeping 0, 1, ... rows
+            losses = node.n / 2 * np.log1p((z * z).sum(1).cumsum()[::-1])  # of keeping 0, 1, ... rows
             others = 0
             for other in self.terms - {term}:
                 others |= other.parents
-            losses[0] -= features.parent_price * (term.parents & ~others).bit_count()
-            losses[1:] += features.size_prices[: term.size - 1] if term.parents.bit_count() == 1 else np.inf
+            is_spline = term.parents.bit_count() == 1
+            losses[0] -= node.prices.parent * (term.parents & ~others).bit_count()
+            losses[1:] += node.prices.sizes[: term.size - 1] if is_spline else np.inf
+            if is_spline and term.parents & node.required:
+                losses[0] = np.inf
             if losses.min() - term.price < lowest:
                 lowest, size = losses.min() - term.price, int(losses.argmin())
-                best = self.terms - {term} | ({features.spline(term.start // features.K, size)} if size else set())
-        return self if best is None else self.node.fit(best).shrunk
+                best = self.terms - {term} | ({node.spline(term.start // node.features.K, size)} if size else set())
+        return self if best is None else node.fit(best).shrunk
 
     def coefficients(self) -> tuple[np.ndarray, np.ndarray]:
-        """The least-squares coefficients, and the inverse of the regressors' Gram matrix."""
-        gram = self.node.features.gram[self.columns[:-1, None], self.columns]
-        inverse = np.linalg.inv(gram[:, :-1])
-        return inverse @ gram[:, -1], inverse
+        """The (p, responses) least-squares coefficients, and the inverse of the regressors' Gram matrix."""
+        gram, p = self.node.gram(self.columns, square=True), len(self.regressors)
+        inverse = np.linalg.inv(gram[:p, :p])
+        return inverse @ gram[:p, p:], inverse
 
-    def residual(self, rows: int | None = None) -> np.ndarray:
-        return np.append(-self.coefficients()[0], 1) @ self.node.features.rows[self.columns, :rows]
+    def residuals(self, limit: int | None = None) -> np.ndarray:
+        """(responses, samples), in the first `limit` kept samples."""
+        values, p = self.node.values(self.columns, limit), len(self.regressors)
+        return values[p:] - self.coefficients()[0].T @ values[:p]
 
-    @cached_property
-    def shaped_cost(self) -> float:
-        """The cost under a noise density that is fitted to the residual."""
-        return self.cost - shape_gain(self.residual(SHAPE_ROWS))
+    def predictions(self, samples: np.ndarray) -> np.ndarray:
+        return self.coefficients()[0].T @ self.node.features.rows[self.regressors[:, None], samples]
 
 
 def members(mask: int) -> list[int]:
@@ -180,3 +230,7 @@ def members(mask: int) -> list[int]:
         found.append(mask.bit_length() - 1)
         mask ^= 1 << found[-1]
     return found
+
+
+def mask_of(nodes: np.ndarray) -> int:
+    return sum(1 << int(i) for i in nodes)

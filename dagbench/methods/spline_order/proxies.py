@@ -13,35 +13,36 @@ MAX_PARENTS = 8
 
 def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
     """Backward elimination, in which each set of parents gets all the waves that pay for themselves."""
-    node, features = fit.node, fit.node.features
+    node = fit.node
 
     @cache
     def enriched_cost(parents: int) -> float:
         base = fit if parents == fit.parents else node.choose(parents).fit
         variables = members(parents)
-        price = base.price + features.parent_price * (parents & ~base.parents).bit_count()
+        price = base.price + node.prices.parent * (parents & ~base.parents).bit_count()
         cost = base.cost - base.price + price
         if len(variables) < 2:
             return cost
-        finder, own = WaveSearch(T[:, variables], max_arity, 0), T[:, variables]
-        limit, count = min(MAX_WAVES, features.n // 20), len(base.columns) - 1
-        basis = np.empty((count + 2 * limit, features.n))  # its first `count` rows span the regressors
-        basis[:count], residual = whitened(features.rows[base.columns[:-1]]), base.residual()
+        own = T[:, variables][node.kept]
+        finder = WaveSearch(own, max_arity, 0)
+        limit, count = min(MAX_WAVES, node.n // 20), len(base.regressors)
+        basis = np.empty((count + 2 * limit, node.n))  # its first `count` rows span the regressors
+        basis[:count], residual = whitened(node.values(base.regressors)), base.residuals()[0]
         for _ in range(limit):
             if not (wave := finder.best(residual[:SEARCH_ROWS])):
                 break
             rows = wave.rows(own)
-            rows = basis[count : count + 2] = whitened(rows - rows @ basis[:count].T / features.n @ basis[:count])
-            residual -= rows @ residual / features.n @ rows
+            rows = basis[count : count + 2] = whitened(rows - rows @ basis[:count].T / node.n @ basis[:count])
+            residual -= rows @ residual / node.n @ rows
             count, price = count + 2, price + wave_cost(len(wave.variables))
-            cost = min(cost, features.n / 2 * np.log(np.mean(residual**2)) + price)
+            cost = min(cost, node.n / 2 * np.log(np.mean(residual**2)) + price)
         return cost
 
     parents = fit.parents
     if all(term.size == 1 for term in fit.terms):  # a linear fit has no interaction to stand in for
         return fit
-    while 2 < parents.bit_count() <= MAX_PARENTS:
-        fewer = min((parents ^ 1 << i for i in members(parents)), key=enriched_cost)
+    while 2 < parents.bit_count() <= MAX_PARENTS and parents != node.required and len(node.response) == 1:
+        fewer = min((parents ^ 1 << i for i in members(parents & ~node.required)), key=enriched_cost)
         if enriched_cost(fewer) >= enriched_cost(parents):
             break
         parents = fewer

@@ -1,0 +1,72 @@
+"""What an order pays for a node's fit: its likelihood row by row, in place of the Gaussian one that chose it."""
+
+from functools import cache, cached_property
+
+import numpy as np
+
+from dagbench.methods.spline_order.columns import Column
+from dagbench.methods.spline_order.continuous import Continuous, Regression
+from dagbench.methods.spline_order.features import unit
+from dagbench.methods.spline_order.levels import categorical_cost, ordered_cost
+from dagbench.methods.spline_order.noise import shape_gain
+from dagbench.methods.spline_order.parents import Fit, Node, members
+
+SCORE_ROWS = 10_000  # what a likelihood gains over the Gaussian one is judged on this many rows
+SOFT_PRICE = 3.0  # nats, for parents that still act where a node is a target
+
+
+class Score:
+    """One node's. A continuous node may have a warp and a varying scale only if the score is `flexible`."""
+
+    def __init__(self, node: Node, column: Column, T: np.ndarray, environment: np.ndarray, flexible: bool) -> None:
+        self.node, self.column, self.T, self.flexible = node, column, T, flexible
+        self.rows, self.environment = node.kept[:SCORE_ROWS], environment
+        self.targeted = [np.flatnonzero(environment == e) for e in np.setdiff1d(environment, environment[node.kept])]
+        self.usual, self.total = cache(self.usual_cost), cache(self.total_cost)
+
+    def total_cost(self, fit: Fit) -> float:
+        return self.usual(fit) + self.targeted_cost(fit)
+
+    def usual_cost(self, fit: Fit) -> float:
+        """In the rows where the node is no target."""
+        residuals, m = fit.residuals(SCORE_ROWS), len(self.rows)
+        if self.column.kind == "continuous" and not self.flexible:
+            gain = shape_gain(residuals[0])
+        else:
+            gaussian = m / 2 * np.linalg.slogdet(residuals @ residuals.T / m + 1e-10 * np.eye(len(residuals)))[1]
+            gain = gaussian - self.likelihood_cost(fit)
+        return fit.cost - gain * self.node.n / m
+
+    def likelihood_cost(self, fit: Fit) -> float:
+        if self.column.kind == "continuous":
+            return self.regression(fit).cost
+        if not self.levels.any():
+            return 0
+        model = categorical_cost if self.column.kind == "categorical" else ordered_cost
+        return model(self.levels, self.node.values(fit.regressors, SCORE_ROWS))
+
+    def regression(self, fit: Fit) -> Regression:
+        scale = self.T[:, members(fit.parents)][self.rows].T
+        return self.continuous.best(self.node.values(fit.regressors, SCORE_ROWS), np.vstack([scale, self.conditions]))
+
+    def targeted_cost(self, fit: Fit) -> float:
+        """Where it is a target, x = a + b prediction + c noise, with a, b and c free; b = 0 is a hard intervention."""
+        cost = 0.0
+        for rows in self.targeted if fit.parents else []:
+            correlations = np.mean(unit(fit.predictions(rows)) * unit(self.node.responses(rows)), axis=1)
+            cost += min(0, len(rows) / 2 * np.log(1 + 1e-10 - correlations.clip(0) ** 2).sum() + SOFT_PRICE)
+        return cost
+
+    @cached_property
+    def continuous(self) -> Continuous:
+        return Continuous(self.column.raw[self.rows])
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        return np.unique(self.column.levels[self.rows], return_inverse=True)[1]
+
+    @cached_property
+    def conditions(self) -> np.ndarray:
+        """(environments, m) indicators, on which the noise's scale may depend."""
+        present = np.unique(self.environment[self.rows])
+        return 1.0 * (self.environment[self.rows] == present[: len(present) * (len(present) > 1), None])

@@ -1,0 +1,49 @@
+"""The samples as the search sees them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from dagbench.data.samples import Samples
+from dagbench.methods.spline_order.columns import Column
+from dagbench.methods.spline_order.features import unit
+from dagbench.methods.spline_order.rows import memory, previous_rows
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns are in an order that their places do not decide. Rows are shuffled, as some steps take the first."""
+
+    columns: list[Column]
+    places: np.ndarray  # (d,) of the columns in the samples
+    variances: np.ndarray  # (d,) of the columns, in their own units
+    allowed: np.ndarray  # (d, d)
+    required: np.ndarray  # (d, d)
+    environment: np.ndarray  # (n,) codes from 0
+    targets: np.ndarray  # (environments, d) Boolean
+    unknown: np.ndarray  # (environments,) whether there may be more targets
+    previous: np.ndarray  # (n,) the row before each
+    memory: np.ndarray  # (d,) correlations with the previous row, or 0
+
+    @classmethod
+    def of(cls, samples: Samples, rng: Generator) -> "Table":
+        variances, skews = samples.X.var(0), np.abs((unit(samples.X.T) ** 3).mean(1))
+        places = np.lexsort([skews.round(9), np.log(variances + 1e-300).round(9)])
+        shuffle, samples = rng.permutation(len(samples.X)), samples.columns(places)
+        previous = np.argsort(shuffle)[previous_rows(samples.environment)[shuffle]]
+        present, environment = np.unique(samples.environment[shuffle], return_inverse=True)
+        columns = [Column.of(x[shuffle], kind == "categorical") for x, kind in zip(samples.X.T, samples.kinds)]
+        targets = np.array([np.isin(np.arange(len(places)), samples.targets[e] or []) for e in present])
+        unknown = np.array([samples.targets[e] is None for e in present])
+        knowledge, in_time = (samples.allowed, samples.required), (previous, memory(columns, environment, previous))
+        return cls(columns, places, variances[places], *knowledge, environment, targets, unknown, *in_time)
+
+    def kept(self, j: int) -> np.ndarray:
+        """The rows in which j is no target. If there are too few, the largest environment stands for them."""
+        rows = np.flatnonzero(~self.targets[self.environment, j])
+        return rows if len(rows) >= 10 else np.flatnonzero(self.environment == np.bincount(self.environment).argmax())
+
+    def smooth(self) -> np.ndarray:
+        """(n, d) what splines, waves and the noises' scales are functions of."""
+        return np.stack([column.smooth() for column in self.columns]).T
