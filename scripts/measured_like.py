@@ -137,6 +137,7 @@ CASES: dict[str, Callable[[Model], np.ndarray | Samples]] = {
     "bad rows: five, wide": lambda m: m.with_cells(m.rows(5), lambda X: m.rng.normal(0, 8, X.shape)),
     "bad rows: one, at 6": lambda m: m.with_cells(m.rows(1), lambda X: X * 0 + 6),
     "bad rows: twenty, near": lambda m: m.with_cells(m.rows(20), lambda X: m.rng.normal(0, 3, X.shape)),
+    "bad rows: ten, mixed up": lambda m: m.with_cells(m.rows(10), lambda X: m.rng.permuted(X, axis=0)),
     "stray cells: 1%, far": lambda m: m.with_cells(m.cells(0.01), lambda X: X + m.rng.normal(0, 8, X.shape)),
     "stray cells: 2%, tenfold": lambda m: m.with_cells(m.cells(0.02), lambda X: 10 * X),
     "stray cells: 1%, swapped": lambda m: m.with_cells(m.cells(0.01), m.rng.permutation),
@@ -145,11 +146,15 @@ CASES: dict[str, Callable[[Model], np.ndarray | Samples]] = {
     "scale: a parent's size": lambda m: m.with_scale(lambda parents, f: 0.3 + np.abs(parents).mean(1)),
     "scale: the mean": lambda m: m.with_scale(lambda parents, f: 0.2 + 1.6 * special.expit(2 * standardize(f))),
     "binary: threshold": lambda m: m.with_third(lambda f, noise: cut(f + noise, 0.5)),
-    "binary: logistic": lambda m: m.with_third(lambda f, noise: 1.0 * (2 * (f - f.mean()) > 1 + m.rng.logistic(size=m.n))),
+    "binary: logistic": lambda m: m.with_third(
+        lambda f, noise: 1.0 * (2 * (f - f.mean()) > 1 + m.rng.logistic(size=m.n))
+    ),
     "binary: cut afterwards": cut_afterwards,
     "categories": categories,
     "ratings": lambda m: np.column_stack([cut(x, 0.1, 0.3, 0.6, 0.85) for x in m.solve().T]),
-    "counts: in the model": lambda m: m.solve(lambda j, parents, f, noise: m.rng.poisson(6 * special.expit(f - f.mean()) ** 2 + 1)),
+    "counts: in the model": lambda m: m.solve(
+        lambda j, parents, f, noise: m.rng.poisson(6 * special.expit(f - f.mean()) ** 2 + 1)
+    ),
     "counts: drawn afterwards": lambda m: m.rng.poisson(np.exp(1 + m.solve().clip(max=4))).astype(float),
     "time: noise": lambda m: m.with_noise(lambda noise: remembering(noise, 0.9)),
     "time: values": lambda m: m.solve(lambda j, parents, f, noise: remembering(f + noise, m.rng.uniform(0.3, 0.9))),

@@ -1,8 +1,8 @@
 about: Ours, a fast search over orders with splines and interactions
 label: SplineOrder
-tags: [linear, nonlinear, order_free, unit_free]
+tags: [linear, nonlinear, order_free, unit_free, allowed, required, categories, environments]
 _target_: dagbench.methods.spline_order.SplineOrder
-revision: 1
+revision: 2
 output: dag
 prune: 0
 splines: 12

@@ -12,7 +12,7 @@ Kind = Literal["continuous", "ordered", "binary", "categorical", "constant"]
 TIES = 0.05  # a column has levels if two random rows are equal in it more often than this
 MAX_CATEGORIES = 12  # the rarest are merged
 ORDERED_STEPS = 40  # an ordered level is merged with others if it holds less than one part in this many
-HEAVY_KURTOSIS = 8
+HEAVY_KURTOSIS = 15
 
 
 @dataclass(frozen=True)

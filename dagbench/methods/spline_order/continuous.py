@@ -18,6 +18,7 @@ from dagbench.methods.spline_order.noise import shape_gain
 KNOT_SCORES = np.linspace(-2.6, 2.6, 14)  # a warp bends at the quantiles of these normal scores
 KNOT_PRICE = 1.5  # nats
 SCALE_PRICE = 4.0  # nats for each regressor of the scale
+WARP_DOUBT = 10  # nats: a warp that loses more than this is not tried with gamma
 LEAST_SPREAD = 1e-5
 
 
@@ -36,8 +37,7 @@ class Warp(NamedTuple):
         return cls(np.concatenate([[-np.inf], inner, [np.inf]]), np.mean(sides, 0))
 
     def ramps(self, x: np.ndarray) -> np.ndarray:
-        ramps = x.clip(self.knots[:-1, None], self.knots[1:, None])
-        return ramps - ramps.mean(1, keepdims=True)
+        return np.minimum(np.maximum(x, self.knots[:-1, None]), self.knots[1:, None])
 
     def slopes(self, S: np.ndarray) -> np.ndarray:
         """The most likely, which minimise a' S a / 2 - counts . log a, for the ramps' residual products S."""
@@ -59,41 +59,41 @@ class Regression(NamedTuple):
     slopes: np.ndarray
     mean: np.ndarray  # (m,) of h(x)
     residual: np.ndarray  # (m,)
-    log_scale: np.ndarray  # (m,) centred
+    is_uneven: bool  # whether it has gamma
 
 
 class Continuous:
+    """The models of one column. B and S are (p, m) and (s, m), and centred."""
+
     def __init__(self, x: np.ndarray) -> None:
-        self.x, self.warps = x, [Warp.of(x, KNOT_SCORES[:0]), Warp.of(x, KNOT_SCORES)]
+        self.x, self.line, self.bent = x, Warp.of(x, KNOT_SCORES[:0]), Warp.of(x, KNOT_SCORES)
 
     def plain(self, B: np.ndarray) -> Regression:
-        line, m = self.warps[0], len(self.x)
-        return regression(line, line.ramps(self.x), np.vstack([np.ones(m), B]), np.zeros(m), 0)
+        return self.regression(self.line, B)
 
     def best(self, B: np.ndarray, S: np.ndarray) -> Regression:
-        """Of the models with and without h and gamma. B and S are (p, m) and (s, m), and centred."""
-        B, tried = np.vstack([np.ones(len(self.x)), B]), []
-        for warp in self.warps:
-            ramps = warp.ramps(self.x)
-            tried.append(found := regression(warp, ramps, B, np.zeros(len(self.x)), 0))
-            if len(chosen := scale_regressors(found, S)):
-                for _ in range(2):
-                    found = regression(warp, ramps, B, log_scale(found.residual, chosen), SCALE_PRICE * len(chosen))
-                tried.append(found)
+        """Of those with and without h and gamma."""
+        plain, warped = self.plain(B), self.regression(self.bent, B)
+        tried = [plain, warped] if warped.cost < plain.cost + WARP_DOUBT else [plain]
+        for even in list(tried):
+            if len(chosen := scale_regressors(even, S)):
+                found = self.regression(even.warp, B, log_scale(even.residual, chosen))
+                tried.append(found._replace(cost=found.cost + SCALE_PRICE * len(chosen)))
         return min(tried, key=lambda found: found.cost)
 
-
-def regression(warp: Warp, ramps: np.ndarray, B: np.ndarray, log_scale: np.ndarray, price: float) -> Regression:
-    """Weighted least squares for beta, and the warp that suits it. The log scales sum to 0."""
-    weights = np.exp(-2 * log_scale)
-    weighted = B * weights
-    residuals = ramps - solved(weighted @ B.T, weighted @ ramps.T).T @ B
-    slopes = warp.slopes((residuals * weights) @ residuals.T)
-    residual = slopes @ residuals
-    noise = residual * np.sqrt(weights)
-    cost = len(noise) * np.log(noise.std() + LEAST_SPREAD) - warp.counts @ np.log(slopes) - shape_gain(noise)
-    price += KNOT_PRICE * (len(slopes) - 1)
-    return Regression(cost + price, warp, slopes, slopes @ ramps - residual, residual, log_scale)
+    def regression(self, warp: Warp, B: np.ndarray, log_scale: np.ndarray | None = None) -> Regression:
+        """Weighted least squares for beta, and the warp that suits it. The log scales sum to 0."""
+        m, p = len(self.x), len(B) + 1
+        rows = np.vstack([np.ones(m), B, warp.ramps(self.x)])
+        weighted = rows if log_scale is None else rows * np.exp(-log_scale)
+        gram = weighted @ weighted.T
+        beta = solved(gram[:p, :p], gram[:p, p:])
+        slopes = warp.slopes(gram[p:, p:] - gram[p:, :p] @ beta)
+        mean = beta @ slopes @ rows[:p]
+        residual = slopes @ rows[p:] - mean
+        noise = residual if log_scale is None else residual * np.exp(-log_scale)
+        cost = m * np.log(noise.std() + LEAST_SPREAD) - warp.counts @ np.log(slopes) - shape_gain(noise)
+        return Regression(cost + KNOT_PRICE * (len(slopes) - 1), warp, slopes, mean, residual, log_scale is not None)
 
 
 def scale_regressors(found: Regression, S: np.ndarray) -> np.ndarray:

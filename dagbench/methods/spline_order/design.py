@@ -15,23 +15,24 @@ OWN_LAGS = 3
 
 
 class Design:
-    """Rows of features, in blocks: each column's basis, the environments, each node's response and past, the waves.
+    """Rows of features, in blocks: the columns' bases, their noises, the environments, responses and their past, waves.
 
     If the rows are a time series, each row of a basis or a wave is followed by its value in the previous sample.
     """
 
-    def __init__(self, table: Table, T: np.ndarray, splines: int, waves: int, false_edges: float) -> None:
-        self.table, self.T, (n, d) = table, T, T.shape
+    def __init__(self, table: Table, splines: int, waves: int, max_arity: int, false_edges: float) -> None:
+        self.table, (n, d) = table, table.smooth.shape
         self.copies = 2 if table.memory.any() else 1
         K = min(splines, max(1, n // 10), max(1, MAX_FEATURES // d // self.copies - 2))
         self.K, self.rate = K * self.copies, min(false_edges / (d / 2), 0.05)  # a node has d / 2 candidates on average
         shifts, responses = shift_blocks(table.environment), [response(column) for column in table.columns]
-        fixed = d * self.K + sum(map(len, shifts)) + sum(map(len, responses)) * (1 + OWN_LAGS * (self.copies - 1))
+        fixed = d * (self.K + 1) + sum(map(len, shifts)) + sum(map(len, responses)) * (1 + OWN_LAGS * (self.copies - 1))
         self.max_waves = min(waves, max(1, (min(MAX_FEATURES, MAX_VALUES // n) - fixed) // (2 * self.copies * d)))
         self.rows, self.count = np.zeros((fixed + 2 * self.copies * d * self.max_waves, n)), 0
         for j, column in enumerate(table.columns):
-            self.add(self.with_past(basis(column, T[:, j], K)))
+            self.add(self.with_past(basis(column, table.smooth[:, j], K)))
             self.count = (j + 1) * self.K
+        self.count += d  # for the noises
         shifted = [(self.add(block), len(block)) for block in shifts]
         self.roles = []
         for j, own in enumerate(responses):
@@ -41,6 +42,10 @@ class Design:
             extras = [Term(*block, 0, special.chdtri(block[1] * len(own), CONTEXT_RATE) / 2) for block in context]
             allowed, required = (mask_of(np.flatnonzero(edges[:, j])) for edges in (table.allowed, table.required))
             self.roles.append(Role(list(range(start, start + len(own))), extras, allowed, required, table.kept(j)))
+        self.add_waves(max_arity)
+
+    def noise_row(self, j: int) -> int:
+        return len(self.roles) * self.K + j
 
     def add(self, block: np.ndarray) -> int:
         """Append the block, whitened, and return where it starts."""
@@ -54,17 +59,24 @@ class Design:
         return np.stack([block, block[:, self.table.previous]], axis=1).reshape(2 * len(block), -1)
 
     def nodes(self) -> list[Node]:
-        features = Features(self.rows[: self.count], len(self.roles), self.K, self.rate)
-        return [Node(features, j, role) for j, role in enumerate(self.roles)]
+        self.features = Features(self.rows[: self.count], len(self.roles), self.K, self.rate)
+        return [Node(self.features, j, role) for j, role in enumerate(self.roles)]
+
+    def release(self) -> None:
+        """Free the last nodes' Gram matrix. Fits refer to their nodes and back, so it would outlive them."""
+        del self.features.gram
 
     def add_waves(self, max_arity: int) -> None:
-        finder, nodes = WaveSearch(self.T, max_arity, Prices.of(self.K, 1, TRUSTED_ROWS, self.rate).parent), self.nodes()
+        finder, nodes = (
+            WaveSearch(self.table.smooth, max_arity, Prices.of(self.K, 1, TRUSTED_ROWS, self.rate).parent),
+            self.nodes(),
+        )
         for role, waves in zip(self.roles, [waves_of(node, finder, self.max_waves) for node in nodes]):
             for wave in waves:
-                block = self.with_past(wave.rows(self.T))
+                block = self.with_past(wave.rows(self.table.smooth))
                 price = wave_cost(len(wave.variables)) + len(block) * len(role.response) - 2  # a nat a further row
                 role.extras.append(Term(self.add(block), len(block), mask_of(np.array(wave.variables)), price))
-        del nodes[0].features.gram  # fits refer to their nodes and back, so it would outlive them
+        self.release()
 
 
 def basis(column: Column, t: np.ndarray, K: int) -> np.ndarray:

@@ -16,8 +16,8 @@ BEAM = 16
 def unit(rows: np.ndarray) -> np.ndarray:
     """Each row centred, and at unit variance unless it is constant."""
     rows = rows - rows[..., :1]  # which makes a constant row exactly 0
-    rows = rows - rows.mean(-1, keepdims=True)
-    return rows / (np.sqrt(np.mean(rows * rows, -1, keepdims=True)) + 1e-300)
+    rows = rows - rows.sum(-1, keepdims=True) / rows.shape[-1]
+    return rows * (np.einsum("...n,...n", rows, rows)[..., None] / rows.shape[-1] + 1e-300) ** -0.5
 
 
 def tamed(z: np.ndarray) -> np.ndarray:

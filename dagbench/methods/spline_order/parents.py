@@ -52,6 +52,12 @@ class Features:
         self.gram.flat[:: len(rows) + 1] += RIDGE
         self.variances = self.gram.diagonal().copy()
 
+    def write(self, row: int, values: np.ndarray) -> None:
+        """Fill a row that no fit has used."""
+        self.rows[row] = values
+        self.gram[row] = self.gram[:, row] = self.rows @ values / self.n
+        self.gram[row, row] = self.variances[row] = self.gram[row, row] + RIDGE
+
 
 class Role(NamedTuple):
     """What sets one node's regression apart."""
@@ -81,6 +87,7 @@ class Node:
             lost = np.column_stack([others, others.sum(1) / math.sqrt(self.n)]) / math.sqrt(features.n)
             self.lost = lost if lost.shape[1] <= len(lost) else np.ascontiguousarray(np.linalg.qr(lost.T, mode="r").T)
             self.variances = (features.variances - (self.lost**2).sum(1)) * features.n / self.n
+        self.spline = cache(lambda i, size: Term(i * features.K, size, 1 << i, float(self.prices.sizes[size - 1])))
         self.fits: dict[frozenset[Term], Fit] = {}
         self.root = self.fit(frozenset(self.spline(i, 1) for i in members(self.required)))
 
@@ -102,16 +109,13 @@ class Node:
     def responses(self, samples: np.ndarray) -> np.ndarray:
         return self.features.rows[np.ix_(self.response, samples)]
 
-    def spline(self, i: int, size: int) -> Term:
-        return Term(i * self.features.K, size, 1 << i, float(self.prices.sizes[size - 1]))
-
     def fit(self, terms: frozenset[Term]) -> "Fit":
         if terms not in self.fits:
             self.fits[terms] = Fit(self, terms)
         return self.fits[terms]
 
-    def choose(self, allowed: int) -> Choice:
-        fit, wanted, barred = self.root, 0, ~allowed
+    def choose(self, allowed: int, start: "Fit | None" = None) -> Choice:
+        fit, wanted, barred = start or self.root, 0, ~allowed
         while True:
             for parents, term in fit.offers:
                 if parents & barred:
@@ -143,6 +147,11 @@ class Fit:
     @property
     def regressors(self) -> np.ndarray:
         return self.columns[: -len(self.node.response)]
+
+    @property
+    def optional(self) -> int:
+        """The parents that are not required."""
+        return self.parents & ~self.node.required
 
     def factor(self) -> np.ndarray:
         """The Cholesky factor of the Gram matrix of the regressors and, last, the responses."""

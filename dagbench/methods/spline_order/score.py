@@ -4,24 +4,24 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from dagbench.methods.spline_order.columns import Column
 from dagbench.methods.spline_order.continuous import Continuous, Regression
 from dagbench.methods.spline_order.features import unit
 from dagbench.methods.spline_order.levels import categorical_cost, ordered_cost
 from dagbench.methods.spline_order.noise import shape_gain
 from dagbench.methods.spline_order.parents import Fit, Node, members
+from dagbench.methods.spline_order.table import Table
 
-SCORE_ROWS = 10_000  # what a likelihood gains over the Gaussian one is judged on this many rows
+SCORE_ROWS = 5000  # what a likelihood gains over the Gaussian one is judged on this many rows
+CHANCE_GAIN = 5.0  # nats: so much of a shape's gain may be chance, and is not carried over to the other rows
 SOFT_PRICE = 3.0  # nats, for parents that still act where a node is a target
 
 
 class Score:
     """One node's. A continuous node may have a warp and a varying scale only if the score is `flexible`."""
 
-    def __init__(self, node: Node, column: Column, T: np.ndarray, environment: np.ndarray, flexible: bool) -> None:
-        self.node, self.column, self.T, self.flexible = node, column, T, flexible
-        self.rows, self.environment = node.kept[:SCORE_ROWS], environment
-        self.targeted = [np.flatnonzero(environment == e) for e in np.setdiff1d(environment, environment[node.kept])]
+    def __init__(self, node: Node, table: Table, flexible: bool) -> None:
+        self.node, self.table, self.column, self.flexible = node, table, table.columns[node.j], flexible
+        self.rows, self.targeted = node.kept[:SCORE_ROWS], table.targeted(node.j)
         self.usual, self.total = cache(self.usual_cost), cache(self.total_cost)
 
     def total_cost(self, fit: Fit) -> float:
@@ -32,10 +32,9 @@ class Score:
         residuals, m = fit.residuals(SCORE_ROWS), len(self.rows)
         if self.column.kind == "continuous" and not self.flexible:
             gain = shape_gain(residuals[0])
-        else:
-            gaussian = m / 2 * np.linalg.slogdet(residuals @ residuals.T / m + 1e-10 * np.eye(len(residuals)))[1]
-            gain = gaussian - self.likelihood_cost(fit)
-        return fit.cost - gain * self.node.n / m
+            return fit.cost - gain - max(gain - CHANCE_GAIN, 0) * (self.node.n / m - 1)
+        gaussian = m / 2 * np.linalg.slogdet(residuals @ residuals.T / m + 1e-10 * np.eye(len(residuals)))[1]
+        return fit.cost - (gaussian - self.likelihood_cost(fit)) * self.node.n / m
 
     def likelihood_cost(self, fit: Fit) -> float:
         if self.column.kind == "continuous":
@@ -46,8 +45,15 @@ class Score:
         return model(self.levels, self.node.values(fit.regressors, SCORE_ROWS))
 
     def regression(self, fit: Fit) -> Regression:
-        scale = self.T[:, members(fit.parents)][self.rows].T
+        scale = self.table.smooth[:, members(fit.parents)][self.rows].T
         return self.continuous.best(self.node.values(fit.regressors, SCORE_ROWS), np.vstack([scale, self.conditions]))
+
+    def misfit(self, fit: Fit) -> float:
+        """What a warp and a varying scale gain."""
+        return self.continuous.plain(self.node.values(fit.regressors, SCORE_ROWS)).cost - self.regression(fit).cost
+
+    def is_uneven(self, fit: Fit) -> bool:
+        return self.column.kind == "continuous" and self.regression(fit).is_uneven
 
     def targeted_cost(self, fit: Fit) -> float:
         """Where it is a target, x = a + b prediction + c noise, with a, b and c free; b = 0 is a hard intervention."""
@@ -68,5 +74,5 @@ class Score:
     @cached_property
     def conditions(self) -> np.ndarray:
         """(environments, m) indicators, on which the noise's scale may depend."""
-        present = np.unique(self.environment[self.rows])
-        return 1.0 * (self.environment[self.rows] == present[: len(present) * (len(present) > 1), None])
+        present = np.unique(environment := self.table.environment[self.rows])
+        return 1.0 * (environment == present[:, None]) if len(present) > 1 else np.empty((0, len(self.rows)))

@@ -1,6 +1,7 @@
 """The samples as the search sees them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -8,7 +9,7 @@ from numpy.random import Generator
 from dagbench.data.samples import Samples
 from dagbench.methods.spline_order.columns import Column
 from dagbench.methods.spline_order.features import unit
-from dagbench.methods.spline_order.rows import memory, previous_rows
+from dagbench.methods.spline_order.memory import memory, previous_rows
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Table:
 
     @classmethod
     def of(cls, samples: Samples, rng: Generator) -> "Table":
-        variances, skews = samples.X.var(0), np.abs((unit(samples.X.T) ** 3).mean(1))
-        places = np.lexsort([skews.round(9), np.log(variances + 1e-300).round(9)])
+        variances, skews = np.maximum(samples.X.var(0), 1e-300), np.abs((unit(samples.X.T) ** 3).mean(1))
+        places = np.lexsort([skews.round(9), np.log(variances).round(9)])
         shuffle, samples = rng.permutation(len(samples.X)), samples.columns(places)
         previous = np.argsort(shuffle)[previous_rows(samples.environment)[shuffle]]
         present, environment = np.unique(samples.environment[shuffle], return_inverse=True)
@@ -39,11 +40,18 @@ class Table:
         knowledge, in_time = (samples.allowed, samples.required), (previous, memory(columns, environment, previous))
         return cls(columns, places, variances[places], *knowledge, environment, targets, unknown, *in_time)
 
-    def kept(self, j: int) -> np.ndarray:
-        """The rows in which j is no target. If there are too few, the largest environment stands for them."""
-        rows = np.flatnonzero(~self.targets[self.environment, j])
-        return rows if len(rows) >= 10 else np.flatnonzero(self.environment == np.bincount(self.environment).argmax())
+    def targeted(self, j: int) -> list[np.ndarray]:
+        """The rows of each environment that acts on j. If too few others are left, the largest counts as usual."""
+        acting, sizes = self.targets[:, j].copy(), np.bincount(self.environment)
+        if sizes[~acting].sum() < 10:
+            acting[sizes.argmax()] = False
+        return [np.flatnonzero(self.environment == e) for e in np.flatnonzero(acting)]
 
+    def kept(self, j: int) -> np.ndarray:
+        """The other rows."""
+        return np.delete(np.arange(len(self.environment)), np.concatenate([np.empty(0, int), *self.targeted(j)]))
+
+    @cached_property
     def smooth(self) -> np.ndarray:
         """(n, d) what splines, waves and the noises' scales are functions of."""
         return np.stack([column.smooth() for column in self.columns]).T

@@ -1,0 +1,78 @@
+"""Edges that stand for what an inexact measurement lets through.
+
+If m is measured with error, i -> m -> k leaves i and k dependent given m, and so does i <- m -> k. An edge's strength
+is its information given the child's other parents, in nats a row.
+"""
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from dagbench.methods.spline_order.parents import Fit, mask_of, members
+
+REDUNDANT = 0.1  # an edge that adds less than this share of its pair's own information has a stand-in
+PATH = 0.03  # a weaker path lets too little through to tell
+WEAK = 0.05
+LEAST_RATE = 0.025
+
+
+def information(fits: list[Fit]) -> np.ndarray:
+    """(d, d) strengths."""
+    strengths = np.zeros((len(fits),) * 2)
+    for j, fit in enumerate(fits):
+        for i in members(fit.parents):
+            strengths[i, j] = max(np.log(fit.without(i).variance / fit.variance) / 2, 1e-12)
+    return strengths
+
+
+def without_echoes(fits: list[Fit]) -> tuple[list[Fit], list[list[int]]]:
+    """Drop the edges within each group of columns that echo one hidden cause, and return the groups too.
+
+    Each echo predicts any other well, and adds little to another echo. So a group is a set in which each member has
+    two redundant edges to the rest.
+    """
+    strengths = information(fits)
+    redundant = np.zeros(strengths.shape, dtype=bool)
+    for i, j in np.argwhere(strengths).tolist():
+        alone, given_i = (fits[j].node.choose(allowed).fit.variance for allowed in (0, 1 << i))
+        redundant[i, j] = redundant[j, i] = strengths[i, j] < REDUNDANT * np.log(alone / given_i) / 2
+    while (loose := redundant.sum(1) == 1).any():
+        redundant[loose] = redundant[:, loose] = False
+    labels, fits = connected_components(redundant)[1], list(fits)
+    groups = [np.flatnonzero(labels == label) for label in np.unique(labels[redundant.any(1)])]
+    for group in groups:
+        for j in group:
+            for i in members(fits[j].optional & mask_of(group)):
+                fits[j] = fits[j].without(i)
+    return fits, [group.tolist() for group in groups]
+
+
+def without_leaks(fits: list[Fit]) -> tuple[list[Fit], int]:
+    """Drop weak edges that close triangles, the more boldly the more often paths leak. Return their number too."""
+    rate, fits, dropped = leak_rate(information(fits)), list(fits), 0
+    boldness = min(1, 12 * (rate + 0.015)) if rate > LEAST_RATE else 0
+    while boldness:
+        strengths, before = information(fits), dropped
+        shares = strengths / np.clip(0.6 * boldness * paths(strengths), 0.025 * boldness, 2 * WEAK)
+        for j, fit in enumerate(fits):
+            if leaks := [i for i in members(fit.optional) if shares[i, j] < 1]:
+                fits[j], dropped = fit.without(min(leaks, key=lambda i: shares[i, j])), dropped + 1
+        if dropped == before:
+            break
+    return fits, dropped
+
+
+def paths(strengths: np.ndarray) -> np.ndarray:
+    """(d, d), symmetric: the weaker edge of the strongest path i - m -> k. A collider lets nothing through."""
+    joined, through = strengths + strengths.T, np.zeros(strengths.shape)
+    for m, k in np.argwhere(strengths):
+        through[k] = np.maximum(through[k], np.minimum(joined[m], strengths[m, k]))
+    np.fill_diagonal(through, 0)
+    return np.maximum(through, through.T)
+
+
+def leak_rate(strengths: np.ndarray) -> float:
+    """The share of paths that a weak edge closes, beyond what true triangles account for: one, and 0.15 a strong one."""
+    through = paths(strengths)
+    closing = (strengths > 0) & (through > PATH)
+    weak = closing & (strengths < np.minimum(through / 2, WEAK))
+    return (weak.sum() - 1 - 0.15 * (closing & ~weak).sum()) / ((through > PATH).sum() / 2 + 5)

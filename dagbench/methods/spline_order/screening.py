@@ -1,0 +1,79 @@
+"""Finding repeated rows, bad rows and stray cells, before any model is fitted."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from dagbench.data.samples import Samples
+from dagbench.methods.spline_order.columns import Column, has_levels
+
+FENCE = 5.0  # a normal score
+FALSE_ROWS = 3e-5  # expected in a table, if its whitened columns were independent
+LEAST_ROWS = 50  # that are screened together
+MOST_FAR_ROWS = 0.4  # the share that may be set aside for their stray cells
+
+
+class Screened(NamedTuple):
+    samples: Samples  # what is left
+    repeated: np.ndarray  # (n,) Boolean
+    outlying: np.ndarray  # (n,) Boolean
+    mended: int  # stray cells that became their column's median
+
+
+def screened(samples: Samples) -> Screened:
+    """Each environment is judged apart, and the small ones together."""
+    X, repeated = samples.X.astype(float), repeated_rows(samples)
+    outlying, mended, is_number = np.zeros(len(X), dtype=bool), 0, np.array(samples.kinds) != "categorical"
+    groups = np.where(np.bincount(samples.environment)[samples.environment] < LEAST_ROWS, -1, samples.environment)
+    for group in np.unique(groups):
+        if len(rows := np.flatnonzero((groups == group) & ~repeated)) < LEAST_ROWS:
+            continue
+        own = X[rows]
+        far = ((own > fence(own)) | (-own > fence(-own))) & is_number
+        X[rows] = np.where(far, np.median(own, axis=0), own)
+        bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_FAR_ROWS, method="higher")
+        bad[~bad] = unlike_rows(X[rows[~bad]][:, is_number])
+        outlying[rows], mended = bad, mended + int(far[~bad].sum())
+    return Screened(replace(samples, X=X).rows(~(repeated | outlying)), repeated, outlying, mended)
+
+
+def repeated_rows(samples: Samples) -> np.ndarray:
+    """(n,) whether a row copies an earlier one, if there are far more copies than chance would give."""
+    n, counts = len(samples.X), [np.unique(x, return_counts=True)[1] for x in samples.X.T]
+    repeated = np.zeros(n, dtype=bool)
+    if all(len(own) < n for own in counts) and not all(map(has_levels, counts)):
+        firsts = np.unique(np.column_stack([samples.X, samples.environment]), axis=0, return_index=True)[1]
+        by_chance = n**2 / 2 * np.prod([own @ own / n**2 for own in counts])  # pairs, if columns are independent
+        repeated[np.delete(np.arange(n), firsts)] = n - len(firsts) > 20 * by_chance
+    return repeated
+
+
+def fence(X: np.ndarray) -> np.ndarray:
+    """(d,) where each column's upper tail would reach the normal score FENCE.
+
+    The quantiles are carried on in steps of 0.9 in the score, each g >= 1 times the last, as a log-normal's are.
+    """
+    low, middle, high, top = np.quantile(X, special.ndtr([-0.9, 0, 0.9, 1.8]), axis=0)
+    step = np.maximum(top - high, (high - low) / 2)
+    with np.errstate(all="ignore"):
+        g = np.clip((top - high) / (high - middle), 1 + 1e-6, 4)
+        return np.where(high > middle, top + step * g * (g ** (FENCE / 0.9 - 2) - 1) / (g - 1), np.inf)
+
+
+def unlike_rows(X: np.ndarray) -> np.ndarray:
+    """(n,) whether a row is far out in many of the k whitened continuous columns at once.
+
+    By Fisher's method: minus the logs of a row's tail shares add up to a gamma variable of shape k.
+    """
+    columns = (Column.of(x, categorical=False) for x in X.T)
+    T = np.array([column.values for column in columns if column.kind == "continuous"]).reshape(-1, len(X))
+    (k, n), unlike = T.shape, np.zeros(len(X), dtype=bool)
+    for _ in range(2 if k > 1 else 0):  # the second time, without the rows that the first found
+        variances, axes = np.linalg.eigh(np.cov(T[:, ~unlike]))
+        white = (axes / np.sqrt(variances + 0.02)) @ axes.T @ T
+        ranks = np.argsort(np.argsort(-np.abs(white - np.median(white, 1, keepdims=True))))
+        surprise = -np.log((ranks + 0.5) / n).sum(0)
+        unlike = (special.gammaincc(k, surprise) < FALSE_ROWS / n) & (surprise > 2 * k)
+    return unlike
