@@ -24,7 +24,7 @@ class Design:
         self.table, (n, d) = table, table.smooth.shape
         self.copies = 2 if table.memory.any() else 1
         K = min(splines, max(1, n // 10), max(1, MAX_FEATURES // d // self.copies - 2))
-        self.K, self.rate = K * self.copies, min(false_edges / (d / 2), 0.05)  # a node has d / 2 candidates on average
+        self.K, self.rate = K * self.copies, min(false_edges / max(d / 2, 5), 0.05)  # d / 2 candidates a node
         shifts, responses = shift_blocks(table.environment), [response(column) for column in table.columns]
         fixed = d * (self.K + 1) + sum(map(len, shifts)) + sum(map(len, responses)) * (1 + OWN_LAGS * (self.copies - 1))
         self.max_waves = min(waves, max(1, (min(MAX_FEATURES, MAX_VALUES // n) - fixed) // (2 * self.copies * d)))

@@ -11,12 +11,20 @@ MARGIN = 6.0  # nats by which chance may favour one direction; the flexible mode
 
 
 def undecided(found: Found) -> np.ndarray:
+    """Where a shared variance is itself in doubt, it decides nothing."""
+    best = found.ordering
+    if found.shared and (found.odds or 0) < MARGIN:
+        best = Ordering(best.nodes, best.order, lambda fit: found.scores[fit.node.j].total(fit))
     carried_over = max(len(found.table.environment) / SCORE_ROWS, 1)  # chance gains count this many times
-    return reversible(found.ordering, MARGIN * (1 + found.flexible) * carried_over)
+    return reversible(best, MARGIN * (1 + found.flexible) * carried_over)
+
+
+def size(ordering: Ordering) -> int:
+    return sum(choice.fit.parents.bit_count() for choice in ordering.choices)
 
 
 def reversible(best: Ordering, margin: float) -> np.ndarray:
-    """(d, d), both ways: the edges that point the other way under an order that costs at most `margin` more.
+    """(d, d), both ways: the edges that point the other way in a graph, no larger, that costs at most `margin` more.
 
     Each edge is turned by a tuck, as GRaSP does (Lam et al., 2022). A turn that costs little may free the edges beside
     it, as along a chain, so these are tried from there.
@@ -31,7 +39,7 @@ def reversible(best: Ordering, margin: float) -> np.ndarray:
                 if (i in near or j in near) and not turned[i, j]:
                     trial = ordering.clone()
                     touched = trial.tuck(j, i)
-                    if trial.choices[i].fit.parents >> j & 1 and trial.total() <= limit:
+                    if trial.choices[i].fit.parents >> j & 1 and trial.total() <= limit and size(trial) <= size(best):
                         for k in touched:
                             flipped = [p for p in members(trial.choices[k].fit.parents) if ordering.before[p] >> k & 1]
                             turned[flipped, k] = turned[k, flipped] = True

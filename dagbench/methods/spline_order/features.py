@@ -78,7 +78,7 @@ class WaveSearch:
     def best(self, residual: np.ndarray, known: Collection[int] = (), barred: Collection[int] = ()) -> Wave | None:
         """The wave in two or more variables whose gain most exceeds its cost, if any does."""
         d = len(self.values)
-        residual = (residual / np.sqrt(residual @ residual)).astype(np.float32)
+        residual = (residual / np.sqrt(residual @ residual + 1e-300)).astype(np.float32)
         price = np.full(d, self.parent_cost)
         price[list(known)] = 0
         beam, best, best_profit = [Wave((), ())], None, 0.0

@@ -12,6 +12,7 @@ from dagbench.methods.spline_order.passes import Passes
 from dagbench.methods.spline_order.pruning import pruned
 from dagbench.methods.spline_order.screening import screened
 from dagbench.methods.spline_order.table import Table
+from dagbench.methods.spline_order.variances import is_standardized
 
 MAX_NODES = 1500
 MAX_NOTED_ROWS = 1000
@@ -23,7 +24,9 @@ class SplineOrder(Passes, Method):
         if d > MAX_NODES or n < 10:
             raise Declined(f"spline_order takes up to {MAX_NODES:,} columns and at least 10 rows, not {n} x {d}")
         rng, screening = np.random.default_rng(seed), screened(samples)
-        found = self.explored(Table.of(screening.samples, rng), rng)
+        is_unitless = self.variances == "auto" and is_standardized(samples.observational().X)
+        passes = self.model_copy(update={"variances": "free"}) if is_unitless else self
+        found = passes.explored(Table.of(screening.samples, rng), rng)
         final, places = pruned(found, self.wave_variables, self.false_edges), found.table.places
         # The root of the share of a child's variance that a parent explains, of what the other parents leave.
         weights, back = np.sqrt(-np.expm1(-2 * information(final.fits))), np.ix_(*[np.argsort(places)] * 2)

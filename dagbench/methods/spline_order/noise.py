@@ -4,7 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from dagbench.methods.spline_order.features import unit
+
 REACH, BINS = 12, 960  # standard deviations each way
+SHAPE_PRICE = 3.0  # nats: a Gaussian sample seldom gains more
 
 
 @cache
@@ -24,8 +27,7 @@ def log_ratios() -> np.ndarray:
 
 
 def shape_gain(residual: np.ndarray) -> float:
-    """The best shape's log-likelihood less the Gaussian's, in nats."""
-    u = (residual - residual.mean()) / (residual.std() + 1e-300)
-    bins = ((u + REACH) * (BINS / 2 / REACH)).clip(0, BINS - 1).astype(int)
+    """The best shape's log-likelihood less the Gaussian's and its own price, in nats, or 0."""
+    bins = np.minimum(np.maximum((unit(residual) + REACH) * (BINS / 2 / REACH), 0), BINS - 1).astype(int)
     counts = np.bincount(bins - (first := bins.min())).astype(np.float32)
-    return float((counts @ log_ratios()[first : first + len(counts)]).max())
+    return max(float((counts @ log_ratios()[first : first + len(counts)]).max()) - SHAPE_PRICE, 0)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 from scipy.linalg.blas import dtrsm
-from scipy.linalg.lapack import dpotrf, dtrtrs
+from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 RIDGE = 1e-10
 TRUSTED_ROWS = 1000
@@ -196,33 +196,33 @@ class Fit:
         """After dropping or shortening terms for as long as that lowers the cost."""
         if len(self.terms) < 2:
             return self
-        node, best, lowest, q = self.node, None, 0.0, len(self.node.response)
-        beta, covariance = self.coefficients()
+        node, (beta, covariance), q = self.node, self.coefficients(), len(self.node.response)
         beta = dtrtrs(self.factor()[-q:, -q:], beta.T, lower=True)[0].T  # in units of the residuals
-        position = 0
+        single_losses = (node.n / 2 * np.log1p((beta * beta).sum(1) / covariance.diagonal())).tolist()
+        once, twice = 0, 0  # the parents in at least one term, and in two
+        for term in self.terms:
+            once, twice = once | term.parents, twice | once & term.parents
+        best, lowest, position = None, 0.0, 0
         for term in sorted(self.terms):
-            own = slice(position + term.size - 1, position - 1 if position else None, -1)  # roughest first
+            is_spline, losses = term.parents.bit_count() == 1, [single_losses[position]]  # of keeping 0, 1, ... rows
+            if term.size > 1:
+                own = slice(position + term.size - 1, position - 1 if position else None, -1)  # roughest first
+                z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
+                losses = (node.n / 2 * np.log1p((z * z).sum(1).cumsum()[::-1])).tolist()
             position += term.size
-            z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
-            losses = node.n / 2 * np.log1p((z * z).sum(1).cumsum()[::-1])  # of keeping 0, 1, ... rows
-            others = 0
-            for other in self.terms - {term}:
-                others |= other.parents
-            is_spline = term.parents.bit_count() == 1
-            losses[0] -= node.prices.parent * (term.parents & ~others).bit_count()
-            losses[1:] += node.prices.sizes[: term.size - 1] if is_spline else np.inf
-            if is_spline and term.parents & node.required:
-                losses[0] = np.inf
-            if losses.min() - term.price < lowest:
-                lowest, size = losses.min() - term.price, int(losses.argmin())
-                best = self.terms - {term} | ({node.spline(term.start // node.features.K, size)} if size else set())
+            for size, loss in enumerate(losses if is_spline else losses[:1]):
+                price = (
+                    node.prices.sizes[size - 1] if size else -node.prices.parent * (term.parents & ~twice).bit_count()
+                )
+                if loss + price - term.price < lowest and (size or not (is_spline and term.parents & node.required)):
+                    lowest = loss + price - term.price
+                    best = self.terms - {term} | ({node.spline(term.start // node.features.K, size)} if size else set())
         return self if best is None else node.fit(best).shrunk
 
     def coefficients(self) -> tuple[np.ndarray, np.ndarray]:
         """The (p, responses) least-squares coefficients, and the inverse of the regressors' Gram matrix."""
-        gram, p = self.node.gram(self.columns, square=True), len(self.regressors)
-        inverse = np.linalg.inv(gram[:p, :p])
-        return inverse @ gram[:p, p:], inverse
+        inverse, p = dtrtri(factor := self.factor(), lower=True)[0], len(self.regressors)
+        return (factor[p:, :p] @ inverse[:p, :p]).T, inverse[:p, :p].T @ inverse[:p, :p]
 
     def residuals(self, limit: int | None = None) -> np.ndarray:
         """(responses, samples), in the first `limit` kept samples."""

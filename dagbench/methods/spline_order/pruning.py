@@ -23,7 +23,7 @@ def pruned(found: Found, max_arity: int, false_edges: float) -> Pruned:
     fits, sharing = (found.fits, []) if found.shared else with_shared_noise(found)
     scores = [Score(fit.node, found.table, found.flexible) for fit in fits]
     fits = [without_proxies(fit, found.table.smooth, max_arity) for fit in fits]
-    fits = without_flukes(list(map(without_unearned, fits, scores)), scores, false_edges * len(fits))
+    fits = without_flukes(list(map(without_unearned, fits, scores)), false_edges * len(fits))
     if found.shared:
         return Pruned(fits, sharing, [], 0)
     fits, echoes = without_echoes(fits)
@@ -41,15 +41,12 @@ def without_unearned(fit: Fit, score: Score) -> Fit:
     return fit
 
 
-def without_flukes(fits: list[Fit], scores: list[Score], expected_false: float) -> list[Fit]:
+def without_flukes(fits: list[Fit], expected_false: float) -> list[Fit]:
     """Drop the edges that are more likely false than true, judging by how common weak true edges are.
 
     False edges' profits fall off as exp(-nats). Those of 4 to 44 nats are true, and give the density of true ones.
     """
-    profits = [
-        {i: score.total(fit.without(i)) - score.total(fit) for i in members(fit.optional)}
-        for fit, score in zip(fits, scores)
-    ]
+    profits = [{i: fit.without(i).cost - fit.cost for i in members(fit.optional)} for fit in fits]
     density = (0.5 + sum(4 < profit < 44 for own in profits for profit in own.values())) / 40
     least = min(4, math.log(expected_false / density))
     for j, own in enumerate(profits):

@@ -12,7 +12,6 @@ from dagbench.methods.spline_order.parents import Fit, Node, members
 from dagbench.methods.spline_order.table import Table
 
 SCORE_ROWS = 5000  # what a likelihood gains over the Gaussian one is judged on this many rows
-CHANCE_GAIN = 5.0  # nats: so much of a shape's gain may be chance, and is not carried over to the other rows
 SOFT_PRICE = 3.0  # nats, for parents that still act where a node is a target
 
 
@@ -31,8 +30,7 @@ class Score:
         """In the rows where the node is no target."""
         residuals, m = fit.residuals(SCORE_ROWS), len(self.rows)
         if self.column.kind == "continuous" and not self.flexible:
-            gain = shape_gain(residuals[0])
-            return fit.cost - gain - max(gain - CHANCE_GAIN, 0) * (self.node.n / m - 1)
+            return fit.cost - shape_gain(residuals[0]) * self.node.n / m
         gaussian = m / 2 * np.linalg.slogdet(residuals @ residuals.T / m + 1e-10 * np.eye(len(residuals)))[1]
         return fit.cost - (gaussian - self.likelihood_cost(fit)) * self.node.n / m
 

@@ -29,7 +29,8 @@ class Table:
 
     @classmethod
     def of(cls, samples: Samples, rng: Generator) -> "Table":
-        variances, skews = np.maximum(samples.X.var(0), 1e-300), np.abs((unit(samples.X.T) ** 3).mean(1))
+        variances, skews = samples.X.var(0), np.abs((unit(samples.X.T) ** 3).mean(1))
+        variances += 1e-100 * variances.max() + 1e-300  # a column may be constant
         places = np.lexsort([skews.round(9), np.log(variances).round(9)])
         shuffle, samples = rng.permutation(len(samples.X)), samples.columns(places)
         previous = np.argsort(shuffle)[previous_rows(samples.environment)[shuffle]]

@@ -9,6 +9,11 @@ from dagbench.methods.spline_order.parents import Fit
 from dagbench.methods.spline_order.score import Score
 
 
+def is_standardized(X: np.ndarray) -> bool:
+    """Whether the columns' variances differ by no more than chance, so that their units can say nothing."""
+    return bool(np.log(X.var(0) + 1e-300).std() < 1.5 * math.sqrt(2 / len(X)))
+
+
 def shared_cost(fit: Fit, score: Score, variance: float) -> float:
     """n / 2 times the noise's variance, or rather its entropy power, in the column's own units."""
     return fit.node.features.n / 2 * variance * math.exp(min(2 * score.usual(fit) / fit.node.n, 50))
