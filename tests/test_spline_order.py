@@ -1,26 +1,26 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import dataset, graph, learn, method, score
 
-from dagbench.data.samples import standardize
-from dagbench.methods.spline_order.features import tamed
+from dagbench.data.samples import Samples, standardize
 from dagbench.methods.spline_order.orders import Ordering, search
-from dagbench.methods.spline_order.parents import Node
+from dagbench.methods.spline_order.table import Table
 
 
-def nodes_of(X):
-    features = method("spline_order").features(standardize(X), tamed(X))
-    return [Node(features, j) for j in range(X.shape[1])]
+def started(samples):
+    table = Table.of(samples, np.random.default_rng(0))
+    return method("spline_order").started(table, list(range(len(samples.names))), flexible=False).ordering
 
 
 @pytest.mark.parametrize("seed", range(1000, 1004))
 def test_the_search_finds_the_best_of_all_orders_and_keeps_its_books(seed):
-    nodes = nodes_of(dataset("linear_gumbel", seed, "nodes=6", "degree=3", scale="iscm").X)
+    start = started(Samples.of(dataset("linear_gumbel", seed, "nodes=6", "degree=3", scale="iscm").X))
 
     def ordering(order):
-        return Ordering(nodes, order, lambda fit: fit.shaped_cost)
+        return Ordering(start.nodes, order, start.cost)
 
     found = search(ordering(range(6)), 5, np.random.default_rng(0))
     assert found.total() == pytest.approx(ordering(found.order).total())
@@ -28,11 +28,22 @@ def test_the_search_finds_the_best_of_all_orders_and_keeps_its_books(seed):
 
 
 def test_a_fits_variance_is_that_of_least_squares():
-    for node in nodes_of(dataset("gp", 1000, "nodes=5").X):
+    for node in started(Samples.of(dataset("gp", 1000, "nodes=5").X)).nodes:
         fit = node.choose(-1).fit
         *regressors, y = node.features.rows[fit.columns]
         residual = y - np.linalg.lstsq(np.transpose(regressors), y, rcond=None)[0] @ regressors if regressors else y
         assert fit.variance == pytest.approx(np.mean(residual**2), rel=1e-6)
+
+
+@pytest.mark.parametrize("targeted_rows", [20, 600])  # fewer than the features, and more
+def test_a_target_is_regressed_on_the_other_rows_alone(targeted_rows):
+    samples = Samples.of(dataset("gp", 1000, "nodes=5", "degree=4").X)
+    samples = replace(samples, environment=1 * (np.arange(1000) < targeted_rows), targets=[[], [0, 1, 2, 3, 4]])
+    for node in started(samples).nodes:
+        fit = node.choose(-1).fit
+        *regressors, y = node.features.rows[fit.columns][:, node.kept]
+        [squares] = np.linalg.lstsq(np.column_stack([np.ones_like(y), *regressors]), y, rcond=None)[1]
+        assert (len(y), fit.variance) == (1000 - targeted_rows, pytest.approx(squares / len(y), rel=1e-5))
 
 
 @pytest.mark.parametrize("effect", [np.multiply, lambda a, b: np.sign(a * b), lambda a, b: np.abs(a - b)])

@@ -23,7 +23,8 @@ class Column:
     levels: np.ndarray  # (n,) codes from 0, unless it is continuous
 
     @classmethod
-    def of(cls, x: np.ndarray, categorical: bool) -> "Column":
+    def of(cls, x: np.ndarray, categorical: bool, usual: np.ndarray | slice = slice(None)) -> "Column":
+        """Ties count only in the `usual` rows, as an intervention may hold any column at one value."""
         _, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
         raw, below = unit(x), counts.cumsum() - counts
         scores = unit(special.ndtri((below + counts / 2) / len(x))[codes])
@@ -32,7 +33,7 @@ class Column:
         if categorical:
             ranks = np.argsort(np.argsort(-counts, kind="stable")).clip(max=MAX_CATEGORIES - 1)[codes]
             return cls("categorical", raw := unit(ranks), raw, ranks)
-        if has_levels(counts):
+        if has_levels(np.bincount(codes[usual])):
             steps = np.unique((below + counts / 2) * ORDERED_STEPS // len(x), return_inverse=True)[1]
             return cls("ordered", raw, scores, steps[codes])
         return cls("continuous", raw, scores if is_heavy(raw) else raw, codes)

@@ -40,7 +40,7 @@ def with_shared_noise(found: Found) -> tuple[list[Fit], list[tuple[int, int]]]:
                 if gain <= 0:
                     break
                 fits[k] = fit = best
-            pairs += [(i, k) for i, noise in noises.items() if noise in fit.terms]
+            pairs += [(i, k) for i, noise in noises.items() if noise in fit.terms and not fit.parents >> i & 1]
         design.features.write(design.noise_row(k), noise_of(fits[k], [noise.start for noise in noises.values()]))
     return fits, pairs
 

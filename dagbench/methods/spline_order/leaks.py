@@ -7,7 +7,7 @@ is its information given the child's other parents, in nats a row.
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from dagbench.methods.spline_order.parents import Fit, mask_of, members
+from dagbench.methods.spline_order.parents import Fit, Node, mask_of, members
 
 REDUNDANT = 0.1  # an edge that adds less than this share of its pair's own information has a stand-in
 PATH = 0.03  # a weaker path lets too little through to tell
@@ -15,16 +15,20 @@ WEAK = 0.05
 LEAST_RATE = 0.025
 
 
+def strength(fit: Fit, i: int) -> float:
+    return max(np.log(fit.without(i).variance / fit.variance) / 2, 1e-12)
+
+
 def information(fits: list[Fit]) -> np.ndarray:
     """(d, d) strengths."""
     strengths = np.zeros((len(fits),) * 2)
     for j, fit in enumerate(fits):
         for i in members(fit.parents):
-            strengths[i, j] = max(np.log(fit.without(i).variance / fit.variance) / 2, 1e-12)
+            strengths[i, j] = strength(fit, i)
     return strengths
 
 
-def without_echoes(fits: list[Fit]) -> tuple[list[Fit], list[list[int]]]:
+def without_echoes(fits: list[Fit], nodes: list[Node]) -> tuple[list[Fit], list[list[int]]]:
     """Drop the edges within each group of columns that echo one hidden cause, and return the groups too.
 
     Each echo predicts any other well, and adds little to another echo. So a group is a set in which each member has
@@ -33,7 +37,7 @@ def without_echoes(fits: list[Fit]) -> tuple[list[Fit], list[list[int]]]:
     strengths = information(fits)
     redundant = np.zeros(strengths.shape, dtype=bool)
     for i, j in np.argwhere(strengths).tolist():
-        alone, given_i = (fits[j].node.choose(allowed).fit.variance for allowed in (0, 1 << i))
+        alone, given_i = (nodes[j].choose(allowed).fit.variance for allowed in (0, 1 << i))
         redundant[i, j] = redundant[j, i] = strengths[i, j] < REDUNDANT * np.log(alone / given_i) / 2
     while (loose := redundant.sum(1) == 1).any():
         redundant[loose] = redundant[:, loose] = False
@@ -53,6 +57,12 @@ def without_leaks(fits: list[Fit]) -> tuple[list[Fit], int]:
     while boldness:
         strengths, before = information(fits), dropped
         shares = strengths / np.clip(0.6 * boldness * paths(strengths), 0.025 * boldness, 2 * WEAK)
+        if not (shares[strengths > 0] < 1).any():  # what is left may leak through a child that is really a mediator
+            for i, k in np.argwhere(strengths).tolist():
+                for m in np.flatnonzero(strengths[i] * strengths[k]).tolist():
+                    given_m = fits[k].grown(fits[k].node.spline(m, min(4, fits[k].node.features.K)))
+                    limit = min(0.6 * boldness * strengths[[i, k], m].min(), WEAK)
+                    shares[i, k] = min(shares[i, k], strength(given_m, i) / limit)
         for j, fit in enumerate(fits):
             if leaks := [i for i in members(fit.optional) if shares[i, j] < 1]:
                 fits[j], dropped = fit.without(min(leaks, key=lambda i: shares[i, j])), dropped + 1

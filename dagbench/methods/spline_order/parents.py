@@ -167,7 +167,10 @@ class Fit:
 
     @cached_property
     def offers(self) -> list[tuple[int, Term]]:
-        """Terms that promise a gain, best first. The promise treats a term's rows as staying uncorrelated."""
+        """Terms that promise a gain: those with no parent, lest a parent stand in for them, and then the best first.
+
+        The promise treats a term's rows as staying uncorrelated.
+        """
         node, p = self.node, len(self.regressors)
         d, K, n, prices = node.features.d, node.features.K, node.n, node.prices
         if p + 1 > n / 4:
@@ -189,7 +192,8 @@ class Fit:
             gain = -n / 2 * math.log(max(1 - shares[term.start : term.start + term.size].sum(), 1e-12)) - term.price
             offers.append((gain - prices.parent * (term.parents & ~self.parents).bit_count(), term))
         offers = [(gain, term) for gain, term in offers if gain > 0 and not term.parents & ~node.allowed]
-        return [(term.parents, term) for _, term in sorted(offers, reverse=True)]
+        offers.sort(key=lambda offer: (not offer[1].parents, *offer), reverse=True)
+        return [(term.parents, term) for _, term in offers]
 
     @cached_property
     def shrunk(self) -> "Fit":

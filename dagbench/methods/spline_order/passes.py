@@ -11,13 +11,14 @@ from dagbench.graphs.dag import topological_order
 from dagbench.methods.spline_order.columns import Column, is_heavy
 from dagbench.methods.spline_order.design import Design
 from dagbench.methods.spline_order.orders import Ordering, search
-from dagbench.methods.spline_order.parents import Fit
+from dagbench.methods.spline_order.parents import TRUSTED_ROWS, Fit
 from dagbench.methods.spline_order.score import Score
 from dagbench.methods.spline_order.table import Table
 from dagbench.methods.spline_order.variances import log_prior, shared_cost
 from dagbench.settings import Settings
 
 MISFIT = 0.003  # nats a cell that the flexible model must gain
+FEW_WAVES = 6
 SETTLED = 0.97  # the correlation of each column's warp with its last one
 
 
@@ -84,10 +85,17 @@ class Passes(Settings):
 
 
 def fits_well(found: Found) -> bool:
-    """Whether warps and uneven noise would add little to the nodes that have parents."""
-    pairs = zip(found.fits, found.scores)
-    gains = [score.misfit(fit) for fit, score in pairs if fit.parents and score.column.kind == "continuous"]
-    return sum(gains) < MISFIT * len(found.scores) * max(len(found.scores[0].rows), 1000)
+    """Whether the flexible model would add little to the nodes that have parents.
+
+    Nodes with many waves have no say: what the waves miss of their mechanisms looks like uneven noise.
+    """
+    gain = sum(
+        score.misfit(fit)
+        for fit, score in zip(found.fits, found.scores)
+        if fit.parents and score.column.kind == "continuous"
+        if sum(term.parents.bit_count() > 1 for term in fit.terms) <= FEW_WAVES
+    )
+    return gain < MISFIT * len(found.scores) * max(len(found.scores[0].rows), TRUSTED_ROWS)
 
 
 def rewarped(fit: Fit, score: Score) -> Column:

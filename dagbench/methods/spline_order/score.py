@@ -12,6 +12,7 @@ from dagbench.methods.spline_order.parents import Fit, Node, members
 from dagbench.methods.spline_order.table import Table
 
 SCORE_ROWS = 5000  # what a likelihood gains over the Gaussian one is judged on this many rows
+CHANGE_PRICE = 6.0  # nats, for parents that act otherwise in an environment where a node is no known target
 SOFT_PRICE = 3.0  # nats, for parents that still act where a node is a target
 
 
@@ -43,11 +44,23 @@ class Score:
         return model(self.levels, self.node.values(fit.regressors, SCORE_ROWS))
 
     def regression(self, fit: Fit) -> Regression:
-        scale = self.table.smooth[:, members(fit.parents)][self.rows].T
-        return self.continuous.best(self.node.values(fit.regressors, SCORE_ROWS), np.vstack([scale, self.conditions]))
+        B, changes = self.node.values(fit.regressors, SCORE_ROWS), self.changes(fit)
+        scale = np.vstack([self.table.smooth[:, members(fit.parents)][self.rows].T, self.conditions])
+        best = self.continuous.best(np.vstack([B, changes]), scale)
+        return best._replace(cost=best.cost + CHANGE_PRICE * len(changes))
+
+    def changes(self, fit: Fit) -> np.ndarray:
+        """Regressors that let the parents act more or less strongly, in environments where they seem to."""
+        if not fit.parents or not len(self.conditions):
+            return self.conditions[:0]
+        prediction, residual = fit.predictions(self.rows)[0], unit(fit.residuals(SCORE_ROWS)[0])
+        means = self.conditions @ prediction / self.conditions.sum(1)
+        changes = unit(self.conditions * (prediction - means[:, None]))
+        gains = (changes @ residual) ** 2 / (2 * len(residual))
+        return changes[gains > max(CHANGE_PRICE / 2, gains.min())]  # the least changed is the standard
 
     def misfit(self, fit: Fit) -> float:
-        """What a warp and a varying scale gain."""
+        """What the flexible model gains over the plain one."""
         return self.continuous.plain(self.node.values(fit.regressors, SCORE_ROWS)).cost - self.regression(fit).cost
 
     def is_uneven(self, fit: Fit) -> bool:

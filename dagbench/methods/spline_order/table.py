@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from dagbench.data.samples import Samples
+from dagbench.data.samples import Samples, is_constant
 from dagbench.methods.spline_order.columns import Column
 from dagbench.methods.spline_order.features import unit
 from dagbench.methods.spline_order.memory import memory, previous_rows
+
+LEAST_HELD = 10  # rows
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,6 @@ class Table:
     required: np.ndarray  # (d, d)
     environment: np.ndarray  # (n,) codes from 0
     targets: np.ndarray  # (environments, d) Boolean
-    unknown: np.ndarray  # (environments,) whether there may be more targets
     previous: np.ndarray  # (n,) the row before each
     memory: np.ndarray  # (d,) correlations with the previous row, or 0
 
@@ -35,11 +36,14 @@ class Table:
         shuffle, samples = rng.permutation(len(samples.X)), samples.columns(places)
         previous = np.argsort(shuffle)[previous_rows(samples.environment)[shuffle]]
         present, environment = np.unique(samples.environment[shuffle], return_inverse=True)
-        columns = [Column.of(x[shuffle], kind == "categorical") for x, kind in zip(samples.X.T, samples.kinds)]
-        targets = np.array([np.isin(np.arange(len(places)), samples.targets[e] or []) for e in present])
-        unknown = np.array([samples.targets[e] is None for e in present])
+        X, known = samples.X[shuffle], [np.isin(np.arange(len(places)), samples.targets[e] or []) for e in present]
+        targets = np.array(known) | held(X, environment)
+        columns = [
+            Column.of(x, kind == "categorical", ~acting[environment] | acting.all())
+            for x, kind, acting in zip(X.T, samples.kinds, targets.T)
+        ]
         knowledge, in_time = (samples.allowed, samples.required), (previous, memory(columns, environment, previous))
-        return cls(columns, places, variances[places], *knowledge, environment, targets, unknown, *in_time)
+        return cls(columns, places, variances[places], *knowledge, environment, targets, *in_time)
 
     def targeted(self, j: int) -> list[np.ndarray]:
         """The rows of each environment that acts on j. If too few others are left, the largest counts as usual."""
@@ -56,3 +60,13 @@ class Table:
     def smooth(self) -> np.ndarray:
         """(n, d) what splines, waves and the noises' scales are functions of."""
         return np.stack([column.smooth() for column in self.columns]).T
+
+
+def held(X: np.ndarray, environment: np.ndarray) -> np.ndarray:
+    """(environments, d) whether a column is held at one value there, which makes it a target, known or not."""
+    found = np.zeros((environment.max() + 1, X.shape[1]), dtype=bool)
+    for e in np.flatnonzero(np.bincount(environment) >= LEAST_HELD):
+        own = X[environment == e]
+        by_chance = np.mean(own[0] == X, axis=0) ** len(own)
+        found[e] = is_constant(own) & (by_chance < 1e-6)
+    return found
