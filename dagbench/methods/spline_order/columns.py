@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from dagbench.methods.spline_order.features import tamed, unit
+from dagbench.methods.spline_order.features import unit
 
 Kind = Literal["continuous", "ordered", "binary", "categorical", "constant"]
 TIES = 0.05  # a column has levels if two random rows are equal in it more often than this
 MAX_CATEGORIES = 12  # the rarest are merged
 ORDERED_STEPS = 40  # an ordered level is merged with others if it holds less than one part in this many
-HEAVY_KURTOSIS = 15
+HEAVY_KURTOSIS = 15  # a column with more starts from its normal scores
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Column:
 
     @property
     def is_warped(self) -> bool:
-        return self.values is not self.raw
+        return self.kind == "continuous" and self.values is not self.raw
 
     def warped(self, values: np.ndarray | None) -> "Column":
         return replace(self, values=self.raw if values is None else unit(values))
@@ -48,10 +48,6 @@ class Column:
     def indicators(self) -> np.ndarray:
         """(levels - 1, n): whether a row has each level but the last."""
         return 1.0 * (self.levels == np.arange(self.levels.max())[:, None])
-
-    def smooth(self) -> np.ndarray:
-        """(n,) what splines, waves and the noise's scale are functions of."""
-        return tamed(self.values)
 
 
 def has_levels(counts: np.ndarray) -> bool:

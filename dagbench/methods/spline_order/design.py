@@ -10,7 +10,7 @@ from dagbench.methods.spline_order.table import Table
 
 MAX_FEATURES, MAX_VALUES = 20_000, 80_000_000  # nodes get fewer waves than would pass these: 3.2 GB and 0.64 GB
 CONTEXT_RATE = 0.002  # of false terms for environments and a node's own past
-SHIFT_TERMS = 16
+SHIFT_TERMS = 16  # the most that the environments are divided into
 OWN_LAGS = 3
 
 
@@ -67,22 +67,19 @@ class Design:
         del self.features.gram
 
     def add_waves(self, max_arity: int) -> None:
-        finder, nodes = (
-            WaveSearch(self.table.smooth, max_arity, Prices.of(self.K, 1, TRUSTED_ROWS, self.rate).parent),
-            self.nodes(),
-        )
-        for role, waves in zip(self.roles, [waves_of(node, finder, self.max_waves) for node in nodes]):
+        finder = WaveSearch(self.table.smooth, max_arity, Prices.of(self.K, 1, TRUSTED_ROWS, self.rate).parent)
+        for role, waves in zip(self.roles, [waves_of(node, finder, self.max_waves) for node in self.nodes()]):
             for wave in waves:
                 block = self.with_past(wave.rows(self.table.smooth))
                 price = wave_cost(len(wave.variables)) + len(block) * len(role.response) - 2  # a nat a further row
-                role.extras.append(Term(self.add(block), len(block), mask_of(np.array(wave.variables)), price))
+                role.extras.append(Term(self.add(block), len(block), mask_of(wave.variables), price))
         self.release()
 
 
 def basis(column: Column, t: np.ndarray, K: int) -> np.ndarray:
     if column.kind == "categorical":
         return column.indicators()[:K]
-    return ordered_basis([column.values, column.raw] if column.is_warped else [column.values], t, K)
+    return ordered_basis([column.raw] if column.values is column.raw else [column.values, column.raw], t, K)
 
 
 def response(column: Column) -> np.ndarray:

@@ -12,10 +12,7 @@ from dagbench.methods.spline_order.parents import Fit, Node, Term, members
 from dagbench.methods.spline_order.passes import Found
 
 SURCHARGE = 1.0  # nats over a parent's price, so that an edge wins where the two fit alike
-TWINS, SLACK = (
-    4.0,
-    0.1,
-)  # the nats, and the share of an edge's gain, that may be lost if its ends have two parents in common
+TWIN_NATS, TWIN_SHARE = 4.0, 0.1  # of an edge's gain: what may be lost if its ends have the same parents
 SPARSE = 0.15  # of all ordered pairs: with more edges than this, common parents are no coincidence
 
 
@@ -24,23 +21,18 @@ def with_shared_noise(found: Found) -> tuple[list[Fit], list[tuple[int, int]]]:
     fits, design, pairs = found.fits, found.design, []
     is_sparse = sum(fit.parents.bit_count() for fit in fits) < SPARSE * len(fits) ** 2
     for k in found.ordering.order:
-        node, optional = fits[k].node, members(fits[k].optional)
-        noises = {
-            i: Term(design.noise_row(i), 1, 0, node.prices.parent + SURCHARGE) for i in optional if fits[i].parents
-        }
+        price = fits[k].node.prices.parent + SURCHARGE
+        noises = {i: Term(design.noise_row(i), 1, 0, price) for i in members(fits[k].optional) if fits[i].parents}
         if noises:
-            node = Node(design.features, k, design.roles[k]._replace(extras=[*node.extras, *noises.values()]))
-            fit = node.fit(fits[k].terms)
-            while swaps := [
-                swapped(fit, i, noise, fits[i].parents, is_sparse)
-                for i, noise in noises.items()
-                if fit.parents >> i & 1
-            ]:
+            role = design.roles[k]._replace(extras=[*design.roles[k].extras, *noises.values()])
+            fit = Node(design.features, k, role).fit(fits[k].terms)
+            while left := [i for i in noises if fit.parents >> i & 1]:
+                swaps = [swapped(fit, i, noises[i], fits[i].parents, is_sparse) for i in left]
                 gain, best = max(swaps, key=lambda swap: swap[0])
                 if gain <= 0:
                     break
                 fits[k] = fit = best
-            pairs += [(i, k) for i, noise in noises.items() if noise in fit.terms and not fit.parents >> i & 1]
+            pairs += [(i, k) for i, noise in noises.items() if noise in fit.terms and i not in left]
         design.features.write(design.noise_row(k), noise_of(fits[k], [noise.start for noise in noises.values()]))
     return fits, pairs
 
@@ -52,7 +44,7 @@ def swapped(fit: Fit, i: int, noise: Term, grandparents: int, is_sparse: bool) -
     """
     rival = fit.node.choose((fit.parents | grandparents) & ~(1 << i), fit.without(i).grown(noise)).fit
     are_twins = is_sparse and (grandparents & fit.parents).bit_count() >= 2 and not grandparents & ~rival.parents
-    return fit.cost - rival.cost + are_twins * (TWINS + SLACK * (fit.without(i).cost - fit.cost)), rival
+    return fit.cost - rival.cost + are_twins * (TWIN_NATS + TWIN_SHARE * (fit.without(i).cost - fit.cost)), rival
 
 
 def noise_of(fit: Fit, shared_rows: list[int]) -> np.ndarray:

@@ -11,8 +11,8 @@ from dagbench.methods.spline_order.parents import Fit, Node, mask_of, members
 
 REDUNDANT = 0.1  # an edge that adds less than this share of its pair's own information has a stand-in
 PATH = 0.03  # a weaker path lets too little through to tell
-WEAK = 0.05
-LEAST_RATE = 0.025
+WEAK = 0.05  # a partial correlation of 0.3
+LEAST_RATE = 0.025  # of leaks, below which a graph is left alone
 
 
 def strength(fit: Fit, i: int) -> float:
@@ -53,22 +53,29 @@ def without_echoes(fits: list[Fit], nodes: list[Node]) -> tuple[list[Fit], list[
 def without_leaks(fits: list[Fit]) -> tuple[list[Fit], int]:
     """Drop weak edges that close triangles, the more boldly the more often paths leak. Return their number too."""
     rate, fits, dropped = leak_rate(information(fits)), list(fits), 0
-    boldness = min(1, 12 * (rate + 0.015)) if rate > LEAST_RATE else 0
-    while boldness:
-        strengths, before = information(fits), dropped
-        shares = strengths / np.clip(0.6 * boldness * paths(strengths), 0.025 * boldness, 2 * WEAK)
-        if not (shares[strengths > 0] < 1).any():  # what is left may leak through a child that is really a mediator
-            for i, k in np.argwhere(strengths).tolist():
-                for m in np.flatnonzero(strengths[i] * strengths[k]).tolist():
-                    given_m = fits[k].grown(fits[k].node.spline(m, min(4, fits[k].node.features.K)))
-                    limit = min(0.6 * boldness * strengths[[i, k], m].min(), WEAK)
-                    shares[i, k] = min(shares[i, k], strength(given_m, i) / limit)
-        for j, fit in enumerate(fits):
-            if leaks := [i for i in members(fit.optional) if shares[i, j] < 1]:
-                fits[j], dropped = fit.without(min(leaks, key=lambda i: shares[i, j])), dropped + 1
-        if dropped == before:
-            break
+    boldness = min(1, 0.18 + 12 * rate)
+    while rate > LEAST_RATE and (leaks := weakest_leaks(fits, boldness)):
+        for j, i in leaks.items():
+            fits[j] = fits[j].without(i)
+        dropped += len(leaks)
     return fits, dropped
+
+
+def weakest_leaks(fits: list[Fit], boldness: float) -> dict[int, int]:
+    """For each child that has any, the parent that falls furthest short of what a leak could give."""
+
+    def weakest() -> dict[int, int]:
+        short = {j: [i for i in members(fit.optional) if shares[i, j] < 1] for j, fit in enumerate(fits)}
+        return {j: own[shares[own, j].argmin()] for j, own in short.items() if own}
+
+    strengths, ratio = information(fits), 0.6 * boldness  # of a leak to its path
+    shares = strengths / np.clip(ratio * paths(strengths), boldness * WEAK / 2, 2 * WEAK)
+    if not weakest():  # what is left may leak through a common child that is really a mediator
+        for i, k in np.argwhere(strengths).tolist():
+            for m in np.flatnonzero(strengths[i] * strengths[k]).tolist():
+                given_m = fits[k].grown(fits[k].node.spline(m, min(4, fits[k].node.features.K)))
+                shares[i, k] = min(shares[i, k], strength(given_m, i) / min(ratio * strengths[[i, k], m].min(), WEAK))
+    return weakest()
 
 
 def paths(strengths: np.ndarray) -> np.ndarray:
@@ -81,7 +88,7 @@ def paths(strengths: np.ndarray) -> np.ndarray:
 
 
 def leak_rate(strengths: np.ndarray) -> float:
-    """The share of paths that a weak edge closes, beyond what true triangles account for: one, and 0.15 a strong one."""
+    """The share of paths that a weak edge closes, less those that may be true: one, and 0.15 for each strong one."""
     through = paths(strengths)
     closing = (strengths > 0) & (through > PATH)
     weak = closing & (strengths < np.minimum(through / 2, WEAK))

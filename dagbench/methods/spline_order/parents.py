@@ -5,6 +5,7 @@ parent and each term. Remembering the steps as a tree is BOSS's idea (Andrews et
 """
 
 import math
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 RIDGE = 1e-10
-TRUSTED_ROWS = 1000
+TRUSTED_ROWS = 1000  # with more, a parent costs more
 
 
 class Term(NamedTuple):
@@ -85,7 +86,7 @@ class Node:
             # Over the kept samples, and centred on them, the Gram matrix is (gram - lost lost') features.n / n.
             others = np.delete(features.rows, self.kept, axis=1)
             lost = np.column_stack([others, others.sum(1) / math.sqrt(self.n)]) / math.sqrt(features.n)
-            self.lost = lost if lost.shape[1] <= len(lost) else np.ascontiguousarray(np.linalg.qr(lost.T, mode="r").T)
+            self.lost = lost if lost.shape[1] <= len(lost) else np.array(np.linalg.qr(lost.T, "r")).T.copy()
             self.variances = (features.variances - (self.lost**2).sum(1)) * features.n / self.n
         self.spline = cache(lambda i, size: Term(i * features.K, size, 1 << i, float(self.prices.sizes[size - 1])))
         self.fits: dict[frozenset[Term], Fit] = {}
@@ -107,7 +108,7 @@ class Node:
         return values if values.shape[1] == self.features.n else values - values.mean(1, keepdims=True)
 
     def responses(self, samples: np.ndarray) -> np.ndarray:
-        return self.features.rows[np.ix_(self.response, samples)]
+        return self.features.rows[np.array(self.response)[:, None], samples]
 
     def fit(self, terms: frozenset[Term]) -> "Fit":
         if terms not in self.fits:
@@ -245,5 +246,5 @@ def members(mask: int) -> list[int]:
     return found
 
 
-def mask_of(nodes: np.ndarray) -> int:
+def mask_of(nodes: Iterable[int]) -> int:
     return sum(1 << int(i) for i in nodes)

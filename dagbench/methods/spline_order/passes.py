@@ -19,6 +19,7 @@ from dagbench.settings import Settings
 
 MISFIT = 0.003  # nats a cell that the flexible model must gain
 FEW_WAVES = 6
+FEW_NODES = 200  # a larger table gets one flexible search, not two
 SETTLED = 0.97  # the correlation of each column's warp with its last one
 
 
@@ -47,9 +48,9 @@ class Passes(Settings):
 
     def explored(self, table: Table, rng: Generator) -> Found:
         found = self.searched(table, topological_order(table.required), False, rng)
-        if not any(column.kind == "continuous" and column.is_warped for column in table.columns) and fits_well(found):
+        if not any(column.is_warped for column in table.columns) and fits_well(found):
             return found
-        for _ in range(2):
+        for _ in range(2 if len(table.columns) <= FEW_NODES else 1):
             columns = list(map(rewarped, found.fits, found.scores))
             if found.flexible and all(np.mean(a.values * b.values) > SETTLED for a, b in zip(columns, table.columns)):
                 break
@@ -65,10 +66,11 @@ class Passes(Settings):
         return Found(table, design, scores, Ordering(nodes, order, lambda fit: scores[fit.node.j].total(fit)), flexible)
 
     def searched(self, table: Table, order: list[int], flexible: bool, rng: Generator) -> Found:
-        """Under a shared noise variance, if the columns are as they were measured, and under free ones."""
+        """Under free noise variances. A search under a shared one is its rival or, at the least, its first start."""
         found = self.started(table, order, flexible)
         as_measured = all(column.kind == "continuous" and not column.is_warped for column in table.columns)
-        if not as_measured and self.variances != "shared":
+        could_share = self.variances == "shared" or (as_measured and self.variances == "auto")
+        if not could_share and (flexible or not as_measured):
             return replace(found, ordering=search(found.ordering, self.kicks, rng))
         nodes, cost, variances = found.ordering.nodes, found.ordering.cost, table.variances / table.variances.min()
         shared = Ordering(nodes, order, lambda fit: shared_cost(fit, found.scores[fit.node.j], variances[fit.node.j]))
@@ -99,7 +101,7 @@ def fits_well(found: Found) -> bool:
 
 
 def rewarped(fit: Fit, score: Score) -> Column:
-    """The column under its most likely warp. A root's says nothing of how it acts, so it is used only on heavy tails."""
+    """The column under its most likely warp. A root's says nothing of how it acts, so it serves only heavy tails."""
     column = score.column
     if column.kind != "continuous":
         return column

@@ -39,9 +39,9 @@ def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
         return cost
 
     parents = fit.parents
-    if all(term.size == 1 for term in fit.terms):  # a linear fit has no interaction to stand in for
+    if len(node.response) > 1 or all(term.size == 1 for term in fit.terms):  # a linear fit has no interaction
         return fit
-    while 2 < parents.bit_count() <= MAX_PARENTS and parents != node.required and len(node.response) == 1:
+    while 2 < parents.bit_count() <= MAX_PARENTS and parents != node.required:
         fewer = min((parents ^ 1 << i for i in members(parents & ~node.required)), key=enriched_cost)
         if enriched_cost(fewer) >= enriched_cost(parents):
             break

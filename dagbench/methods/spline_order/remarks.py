@@ -32,7 +32,7 @@ def on_columns(found: Found, names: list[str]) -> list[str]:
     columns = found.table.columns
     kinds = {kind: listed([column.kind == kind for column in columns]) for kind in get_args(Kind)}
     remarks = ["Columns taken as " + "; ".join(f"{kind}: {own}" for kind, own in kinds.items() if own) + "."]
-    if warped := listed([column.kind == "continuous" and column.is_warped for column in columns]):
+    if warped := listed([column.is_warped for column in columns]):
         remarks.append(f"Skewed or distorted, so fitted on another scale: {warped}.")
     if found.flexible and (uneven := listed([score.is_uneven(fit) for fit, score in zip(found.fits, found.scores)])):
         remarks.append(f"The noise varies in size with the parents or the environment in {uneven}.")
@@ -52,9 +52,9 @@ def on_edges(pruned: Pruned, names: list[str]) -> list[str]:
     if pairs := some((f"{names[i]} with {names[k]}" for i, k in pruned.sharing), 5):
         remarks.append(f"Shared noise, as from a hidden cause, was taken in place of an edge for {pairs}.")
     if pruned.leaks:
+        dropped = counted(pruned.leaks, "weak edge")
         remarks.append(
-            "Weak edges often close triangles, a sign of measurement error or hidden causes, so "
-            f"{counted(pruned.leaks, 'weak edge')} went."
+            f"Dropped {dropped}: so many close triangles that measurement error or hidden causes are likely."
         )
     return remarks
 

@@ -17,7 +17,7 @@ SOFT_PRICE = 3.0  # nats, for parents that still act where a node is a target
 
 
 class Score:
-    """One node's. A continuous node may have a warp and a varying scale only if the score is `flexible`."""
+    """One node's. Only if it is `flexible` may a continuous node have a warp, a varying scale or changed slopes."""
 
     def __init__(self, node: Node, table: Table, flexible: bool) -> None:
         self.node, self.table, self.column, self.flexible = node, table, table.columns[node.j], flexible

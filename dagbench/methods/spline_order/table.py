@@ -8,10 +8,10 @@ from numpy.random import Generator
 
 from dagbench.data.samples import Samples, is_constant
 from dagbench.methods.spline_order.columns import Column
-from dagbench.methods.spline_order.features import unit
+from dagbench.methods.spline_order.features import tamed, unit
 from dagbench.methods.spline_order.memory import memory, previous_rows
 
-LEAST_HELD = 10  # rows
+LEAST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Table:
     def targeted(self, j: int) -> list[np.ndarray]:
         """The rows of each environment that acts on j. If too few others are left, the largest counts as usual."""
         acting, sizes = self.targets[:, j].copy(), np.bincount(self.environment)
-        if sizes[~acting].sum() < 10:
+        if sizes[~acting].sum() < LEAST_ROWS:
             acting[sizes.argmax()] = False
         return [np.flatnonzero(self.environment == e) for e in np.flatnonzero(acting)]
 
@@ -59,13 +59,13 @@ class Table:
     @cached_property
     def smooth(self) -> np.ndarray:
         """(n, d) what splines, waves and the noises' scales are functions of."""
-        return np.stack([column.smooth() for column in self.columns]).T
+        return np.stack([tamed(column.values) for column in self.columns]).T
 
 
 def held(X: np.ndarray, environment: np.ndarray) -> np.ndarray:
     """(environments, d) whether a column is held at one value there, which makes it a target, known or not."""
     found = np.zeros((environment.max() + 1, X.shape[1]), dtype=bool)
-    for e in np.flatnonzero(np.bincount(environment) >= LEAST_HELD):
+    for e in np.flatnonzero(np.bincount(environment) >= LEAST_ROWS):
         own = X[environment == e]
         by_chance = np.mean(own[0] == X, axis=0) ** len(own)
         found[e] = is_constant(own) & (by_chance < 1e-6)
