@@ -9,7 +9,7 @@ from scipy import special
 from dagbench.data.samples import Samples
 from dagbench.methods.spline_order.columns import Column, has_levels
 
-FENCE = 5.0  # a normal score
+FENCE, RESIDUAL_FENCE = 5.0, 5.5  # normal scores
 FALSE_ROWS = 3e-5  # expected in a table, if its whitened columns were independent
 LEAST_ROWS = 50  # that are screened together
 MOST_FAR_ROWS = 0.4  # the share that may be set aside for their stray cells
@@ -31,7 +31,7 @@ def screened(samples: Samples) -> Screened:
         if len(rows := np.flatnonzero((groups == group) & ~repeated)) < LEAST_ROWS:
             continue
         own = X[rows]
-        far = ((own > fence(own)) | (-own > fence(-own))) & is_number
+        far = is_far(own, FENCE) & is_number
         X[rows] = np.where(far, np.median(own, axis=0), own)
         bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_FAR_ROWS, method="higher")
         bad[~bad] = unlike_rows(X[rows[~bad]][:, is_number])
@@ -50,8 +50,12 @@ def repeated_rows(samples: Samples) -> np.ndarray:
     return repeated
 
 
-def fence(X: np.ndarray) -> np.ndarray:
-    """(d,) where each column's upper tail would reach the normal score FENCE.
+def is_far(X: np.ndarray, score: float) -> np.ndarray:
+    return (fence(X, score) < X) | (fence(-X, score) < -X)
+
+
+def fence(X: np.ndarray, score: float) -> np.ndarray:
+    """(d,) where each column's upper tail would reach this normal score.
 
     The quantiles are carried on in steps of 0.9 in the score, each g >= 1 times the last, as a log-normal's are.
     """
@@ -59,21 +63,27 @@ def fence(X: np.ndarray) -> np.ndarray:
     step = np.maximum(top - high, (high - low) / 2)
     with np.errstate(all="ignore"):
         g = np.clip((top - high) / (high - middle), 1 + 1e-6, 4)
-        return np.where(high > middle, top + step * g * (g ** (FENCE / 0.9 - 2) - 1) / (g - 1), np.inf)
+        return np.where(high > middle, top + step * g * (g ** (score / 0.9 - 2) - 1) / (g - 1), np.inf)
 
 
 def unlike_rows(X: np.ndarray) -> np.ndarray:
-    """(n,) whether a row is far out in many of the k whitened continuous columns at once.
-
-    By Fisher's method: minus the logs of a row's tail shares add up to a gamma variable of shape k.
-    """
+    """(n,) whether a row breaks the linear ties between the continuous columns: in one by far, or in many at once."""
     columns = (Column.of(x, categorical=False) for x in X.T)
-    T = np.array([column.values for column in columns if column.kind == "continuous"]).reshape(-1, len(X))
-    (k, n), unlike = T.shape, np.zeros(len(X), dtype=bool)
-    for _ in range(2 if k > 1 else 0):  # the second time, without the rows that the first found
-        variances, axes = np.linalg.eigh(np.cov(T[:, ~unlike]))
-        white = (axes / np.sqrt(variances + 0.02)) @ axes.T @ T
-        ranks = np.argsort(np.argsort(-np.abs(white - np.median(white, 1, keepdims=True))))
-        surprise = -np.log((ranks + 0.5) / n).sum(0)
-        unlike = (special.gammaincc(k, surprise) < FALSE_ROWS / n) & (surprise > 2 * k)
+    T = np.array([column.values for column in columns if column.kind == "continuous"]).reshape(-1, len(X)).T
+    unlike = np.zeros(len(X), dtype=bool)
+    for _ in range(3 if T.shape[1] > 1 else 0):  # each time without the rows that were found, which mask others
+        variances, axes = np.linalg.eigh(np.cov(T[~unlike].T))
+        residuals = T @ (axes / (variances + 0.001) @ axes.T)  # each column's, given the others, up to a factor
+        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(T @ (axes / np.sqrt(variances + 0.02) @ axes.T))
+        if (found == unlike).all() or found.mean() > MOST_FAR_ROWS:
+            break
+        unlike = found
     return unlike
+
+
+def is_surprising(white: np.ndarray) -> np.ndarray:
+    """(n,) by Fisher's method: minus the logs of a row's tail shares in k independent columns add up to a gamma(k)."""
+    n, k = white.shape
+    ranks = np.argsort(np.argsort(-np.abs(white - np.median(white, axis=0)).T))
+    surprise = -np.log((ranks + 0.5) / n).sum(0)
+    return (special.gammaincc(k, surprise) < FALSE_ROWS / n) & (surprise > 2 * k)
