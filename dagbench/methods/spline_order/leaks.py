@@ -7,9 +7,11 @@ is its information given the child's other parents, in nats a row.
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from dagbench.methods.spline_order.parents import Fit, Node, mask_of, members
+from dagbench.methods.spline_order.parents import Fit, mask_of, members
+from dagbench.methods.spline_order.passes import Found
 
 REDUNDANT = 0.1  # an edge that adds less than this share of its pair's own information has a stand-in
+LEAST_ECHOES = 6
 PATH = 0.03  # a weaker path lets too little through to tell
 WEAK = 0.05  # a partial correlation of 0.3
 LEAST_RATE = 0.025  # of leaks, below which a graph is left alone
@@ -28,21 +30,22 @@ def information(fits: list[Fit]) -> np.ndarray:
     return strengths
 
 
-def without_echoes(fits: list[Fit], nodes: list[Node]) -> tuple[list[Fit], list[list[int]]]:
+def without_echoes(fits: list[Fit], found: Found) -> tuple[list[Fit], list[list[int]]]:
     """Drop the edges within each group of columns that echo one hidden cause, and return the groups too.
 
     Each echo predicts any other well, and adds little to another echo. So a group is a set in which each member has
-    two redundant edges to the rest.
+    two redundant edges to the rest. Dense linear graphs have such edges too, so the bar is higher where the plain
+    model fits.
     """
-    strengths = information(fits)
+    strengths, share = information(fits), REDUNDANT * (1 + found.flexible)
     redundant = np.zeros(strengths.shape, dtype=bool)
     for i, j in np.argwhere(strengths).tolist():
-        alone, given_i = (nodes[j].choose(allowed).fit.variance for allowed in (0, 1 << i))
-        redundant[i, j] = redundant[j, i] = strengths[i, j] < REDUNDANT * np.log(alone / given_i) / 2
+        alone, given_i = (found.ordering.nodes[j].choose(allowed).fit.variance for allowed in (0, 1 << i))
+        redundant[i, j] = redundant[j, i] = strengths[i, j] < share * np.log(alone / given_i) / 2
     while (loose := redundant.sum(1) == 1).any():
         redundant[loose] = redundant[:, loose] = False
     labels, fits = connected_components(redundant)[1], list(fits)
-    groups = [np.flatnonzero(labels == label) for label in np.unique(labels[redundant.any(1)])]
+    groups = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) >= LEAST_ECHOES)]
     for group in groups:
         for j in group:
             for i in members(fits[j].optional & mask_of(group)):

@@ -154,6 +154,10 @@ class Fit:
         """The parents that are not required."""
         return self.parents & ~self.node.required
 
+    @property
+    def is_linear(self) -> bool:
+        return all(term.size == 1 for term in self.terms if term.parents)
+
     def factor(self) -> np.ndarray:
         """The Cholesky factor of the Gram matrix of the regressors and, last, the responses."""
         return dpotrf(self.node.gram(self.columns, square=True), lower=True)[0]

@@ -39,7 +39,7 @@ def without_proxies(fit: Fit, T: np.ndarray, max_arity: int) -> Fit:
         return cost
 
     parents = fit.parents
-    if len(node.response) > 1 or all(term.size == 1 for term in fit.terms):  # a linear fit has no interaction
+    if len(node.response) > 1 or fit.is_linear:  # a linear fit has no interaction to stand in for
         return fit
     while 2 < parents.bit_count() <= MAX_PARENTS and parents != node.required:
         fewer = min((parents ^ 1 << i for i in members(parents & ~node.required)), key=enriched_cost)

@@ -26,7 +26,7 @@ def pruned(found: Found, max_arity: int, false_edges: float) -> Pruned:
     fits = without_flukes(list(map(without_unearned, fits, scores)), false_edges * len(fits))
     if found.shared:
         return Pruned(fits, sharing, [], 0)
-    fits, echoes = without_echoes(fits, found.ordering.nodes)
+    fits, echoes = without_echoes(fits, found)
     fits, leaks = without_leaks(fits)
     return Pruned(fits, sharing, echoes, leaks)
 

@@ -74,7 +74,9 @@ def unlike_rows(X: np.ndarray) -> np.ndarray:
     for _ in range(3 if T.shape[1] > 1 else 0):  # each time without the rows that were found, which mask others
         variances, axes = np.linalg.eigh(np.cov(T[~unlike].T))
         residuals = T @ (axes / (variances + 0.001) @ axes.T)  # each column's, given the others, up to a factor
-        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(T @ (axes / np.sqrt(variances + 0.02) @ axes.T))
+        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(
+            T @ (axes / np.sqrt(variances + 0.02) @ axes.T)
+        )
         if (found == unlike).all() or found.mean() > MOST_FAR_ROWS:
             break
         unlike = found
