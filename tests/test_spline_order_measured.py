@@ -89,6 +89,13 @@ def test_stray_cells_in_most_rows_are_replaced(rng):
     assert found.sum() <= 1
 
 
+def test_the_large_effect_of_a_rare_cause_is_not_stray(rng):
+    treated, (b, c) = 1.0 * (np.arange(N) % 50 == 0), rng.standard_normal((2, N))
+    estimate, found = fitted(np.column_stack([treated, 8 * treated + b, c]))
+    assert estimate.notes["set_aside"] == []
+    assert ((found | found.T) == graph("AB", "BA")).all()
+
+
 def test_rows_of_levels_that_repeat_by_chance_are_kept(rng):
     assert fitted(rng.integers(2, size=(N, 3)).astype(float))[0].notes["set_aside"] == []
 

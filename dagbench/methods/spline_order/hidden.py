@@ -23,10 +23,11 @@ def with_shared_noise(found: Found) -> tuple[list[Fit], list[tuple[int, int]]]:
     has_twins = found.flexible and sum(fit.parents.bit_count() for fit in fits) < SPARSE * len(fits) ** 2
     for k in found.ordering.order:
         price = fits[k].node.prices.parent + SURCHARGE
-        telling = [
-            i for i in members(fits[k].optional) if fits[i].parents and not (fits[i].is_linear and fits[k].is_linear)
-        ]
-        noises = {i: Term(design.noise_row(i), 1, 0, price) for i in telling}
+        noises = {
+            i: Term(design.noise_row(i), 1, 0, price)
+            for i in members(fits[k].optional)
+            if fits[i].parents and not (fits[i].is_linear and fits[k].is_linear)
+        }
         if noises:
             role = design.roles[k]._replace(extras=[*design.roles[k].extras, *noises.values()])
             fit = Node(design.features, k, role).fit(fits[k].terms)

@@ -219,12 +219,10 @@ class Fit:
                 z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
                 losses = (node.n / 2 * np.log1p((z * z).sum(1).cumsum()[::-1])).tolist()
             position += term.size
-            for size, loss in enumerate(losses if is_spline else losses[:1]):
-                price = (
-                    node.prices.sizes[size - 1] if size else -node.prices.parent * (term.parents & ~twice).bit_count()
-                )
-                if loss + price - term.price < lowest and (size or not (is_spline and term.parents & node.required)):
-                    lowest = loss + price - term.price
+            losses[0] -= node.prices.parent * (term.parents & ~twice).bit_count()
+            for size in range(bool(term.parents & node.required), term.size) if is_spline else [0]:
+                if (change := losses[size] + (node.prices.sizes[size - 1] if size else 0) - term.price) < lowest:
+                    lowest = change
                     best = self.terms - {term} | ({node.spline(term.start // node.features.K, size)} if size else set())
         return self if best is None else node.fit(best).shrunk
 

@@ -53,9 +53,7 @@ def on_edges(pruned: Pruned, names: list[str]) -> list[str]:
         remarks.append(f"Shared noise, as from a hidden cause, was taken in place of an edge for {pairs}.")
     if pruned.leaks:
         dropped = counted(pruned.leaks, "weak edge")
-        remarks.append(
-            f"Dropped {dropped}: so many close triangles that measurement error or hidden causes are likely."
-        )
+        remarks.append(f"Dropped {dropped}: so many closed triangles suggest measurement error or hidden causes.")
     return remarks
 
 

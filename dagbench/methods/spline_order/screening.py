@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from dagbench.data.samples import Samples
-from dagbench.methods.spline_order.columns import Column, has_levels
+from dagbench.methods.spline_order.columns import MAX_CATEGORIES, Column, has_levels
 
 FENCE, RESIDUAL_FENCE = 5.0, 5.5  # normal scores
 FALSE_ROWS = 3e-5  # expected in a table, if its whitened columns were independent
@@ -28,15 +28,23 @@ def screened(samples: Samples) -> Screened:
     outlying, mended, is_number = np.zeros(len(X), dtype=bool), 0, np.array(samples.kinds) != "categorical"
     groups = np.where(np.bincount(samples.environment)[samples.environment] < LEAST_ROWS, -1, samples.environment)
     for group in np.unique(groups):
-        if len(rows := np.flatnonzero((groups == group) & ~repeated)) < LEAST_ROWS:
-            continue
-        own = X[rows]
-        far = is_far(own, FENCE) & is_number
-        X[rows] = np.where(far, np.median(own, axis=0), own)
-        bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_FAR_ROWS, method="higher")
-        bad[~bad] = unlike_rows(X[rows[~bad]][:, is_number])
-        outlying[rows], mended = bad, mended + int(far[~bad].sum())
+        if len(rows := np.flatnonzero((groups == group) & ~repeated)) >= LEAST_ROWS:
+            X[rows], outlying[rows], count = without_strays(X[rows], is_number)
+            mended += count
     return Screened(replace(samples, X=X).rows(~(repeated | outlying)), repeated, outlying, mended)
+
+
+def without_strays(X: np.ndarray, is_number: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """X with medians in its far cells, the (n,) rows to set aside, and the number of far cells in the others."""
+    classes, far = rare_classes(X, is_number), is_far(X, FENCE) & is_number
+    spared = is_explained(far, classes)
+    far &= ~spared
+    X = np.where(far, np.median(X, axis=0), X)
+    bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_FAR_ROWS, method="higher")
+    if (judged := ~(bad | spared.any(1))).sum() >= LEAST_ROWS / 2:
+        unlike = unlike_rows(X[np.ix_(judged, is_number)])
+        bad[judged] = unlike & ~is_explained(unlike, classes[:, judged])
+    return X, bad, int(far[~bad].sum())
 
 
 def repeated_rows(samples: Samples) -> np.ndarray:
@@ -48,6 +56,22 @@ def repeated_rows(samples: Samples) -> np.ndarray:
         by_chance = n**2 / 2 * np.prod([own @ own / n**2 for own in counts])  # pairs, if columns are independent
         repeated[np.delete(np.arange(n), firsts)] = n - len(firsts) > 20 * by_chance
     return repeated
+
+
+def rare_classes(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
+    """(classes, n) indicators of the rare levels of binary and categorical columns."""
+    classes = []
+    for x, number in zip(X.T, is_number):
+        levels, counts = np.unique(x, return_counts=True)
+        if len(levels) <= (2 if number else MAX_CATEGORIES):
+            classes += [x == level for level in levels[(counts >= 3) & (counts < len(x) / 5)]]
+    return np.array(classes, dtype=float).reshape(-1, len(X))
+
+
+def is_explained(flags: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """As the (n,) or (n, d) flags: whether a quarter of the row's class has one. A rare cause may act strongly."""
+    shares = classes / classes.sum(1, keepdims=True).clip(1) @ flags
+    return classes.T @ (shares > 0.25) > 0
 
 
 def is_far(X: np.ndarray, score: float) -> np.ndarray:
@@ -74,9 +98,8 @@ def unlike_rows(X: np.ndarray) -> np.ndarray:
     for _ in range(3 if T.shape[1] > 1 else 0):  # each time without the rows that were found, which mask others
         variances, axes = np.linalg.eigh(np.cov(T[~unlike].T))
         residuals = T @ (axes / (variances + 0.001) @ axes.T)  # each column's, given the others, up to a factor
-        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(
-            T @ (axes / np.sqrt(variances + 0.02) @ axes.T)
-        )
+        white = T @ (axes / np.sqrt(variances + 0.02) @ axes.T)
+        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(white)
         if (found == unlike).all() or found.mean() > MOST_FAR_ROWS:
             break
         unlike = found

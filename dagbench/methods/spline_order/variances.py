@@ -11,7 +11,7 @@ from dagbench.methods.spline_order.score import Score
 
 def is_standardized(X: np.ndarray) -> bool:
     """Whether the columns' variances differ by no more than chance, so that their units can say nothing."""
-    return bool(np.log(X.var(0) + 1e-300).std() < 1.5 * math.sqrt(2 / len(X)))
+    return len(X) > 1 and bool(np.log(X.var(0) + 1e-300).std() < 1.5 * math.sqrt(2 / len(X)))
 
 
 def shared_cost(fit: Fit, score: Score, variance: float) -> float:
