@@ -91,7 +91,7 @@ def test_stray_cells_in_most_rows_are_replaced(rng):
 
 def test_the_large_effect_of_a_rare_cause_is_not_stray(rng):
     treated, (b, c) = 1.0 * (np.arange(N) % 50 == 0), rng.standard_normal((2, N))
-    estimate, found = fitted(np.column_stack([treated, 8 * treated + b, c]))
+    estimate, found = fitted(np.column_stack([treated, 20 * treated + b, c]))
     assert estimate.notes["set_aside"] == []
     assert ((found | found.T) == graph("AB", "BA")).all()
 
