@@ -13,7 +13,7 @@ grids:
     data.network: ecoli70,magic-niab,magic-irri
     scale: standardized
     seed: 0..4
-  - method: andrey_boss,empty
+  - method: spline_order,andrey_boss,empty
     data: bnlearn
     data.network: asia,child,insurance,alarm
     data.samples: 1000,5000
