@@ -10,7 +10,7 @@ import pandas as pd
 from dagbench.discovery.resampling import fit_here
 from dagbench.discovery.search import DEFAULT_METHOD, Discovery, choose_method
 from dagbench.errors import UsageError
-from dagbench.files.advice import advising
+from dagbench.files.advice import advising, in_hydra
 from dagbench.files.scoring import score_graphs
 from dagbench.files.tables import Reading
 from dagbench.graphs.graph import Graph
@@ -134,6 +134,8 @@ def results_in(folder: str | Path, settings: dict[str, Any]) -> "Results":
 
 def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:
     def spelt(value: Any) -> str:
+        if isinstance(value, dict):
+            return in_hydra(json.loads(json.dumps(value, default=str)))
         plain = value.item() if isinstance(value, np.generic) else value
         return json.dumps(plain, default=str, ensure_ascii=False)
 

@@ -351,3 +351,12 @@ def test_rows_that_are_set_aside_are_named_as_the_file_has_them(discover, monkey
 def test_the_kind_of_each_column_is_told(discover):
     CHAIN.assign(stars=(NOISE[:, 0] > 0) + (NOISE[:, 1] > 0) * 1, ill=NOISE[:, 2] > 0).to_csv("t.csv", index=False)
     assert "(categorical: ill; continuous: a, b, c, d; discrete: stars)" in discover("method=pc", file="t.csv")[2]
+
+
+def test_simulate_takes_a_mapping_of_targets(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=list("abc"))
+    frame.assign(arm=[0, 1] * 30).to_csv(tmp_path / "rows.csv", index=False)
+    (tmp_path / "truth.csv").write_text("source,target\na,b\n")
+    files = {"path": tmp_path / "rows.csv", "truth": tmp_path / "truth.csv"}
+    found, _ = dagbench.simulate("file", **files, environment="arm", targets={0: [], 1: ["b"]})
+    assert found.attrs["targets"] == {0: [], 1: ["b"]}
