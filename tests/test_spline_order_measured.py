@@ -68,17 +68,17 @@ def test_clean_rows_are_all_kept_even_if_they_are_sorted(rng):
     X = solved(noise_of(rng))
     estimate, found = fitted(X[np.argsort(X[:, 2])])
     assert (found == TRUTH).all()
-    assert estimate.remarks == ["Columns taken as continuous: A, B, C, D, E, F."]
+    assert estimate.remarks == []
 
 
-def test_bad_rows_are_counted_from_one_in_remarks_and_from_zero_in_notes(rng):
+def test_bad_rows_are_counted_in_remarks_and_listed_in_notes(rng):
     X = noise_of(rng).T
     _, without_them = fitted(np.delete(X, [4, 700], axis=0))
     X[[4, 700]] = [[6], [-7]]
     estimate, found = fitted(X)
     assert (found == without_them).all()
     assert estimate.notes["set_aside"] == [4, 700]
-    assert "Set aside 2 rows as outlying: 5, 701." in estimate.remarks
+    assert "Set aside 2 rows as outlying." in estimate.remarks
 
 
 def test_stray_cells_in_most_rows_are_replaced(rng):

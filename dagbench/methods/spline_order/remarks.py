@@ -15,11 +15,7 @@ MOST_GROUPS = 3
 
 def on_rows(screening: Screened) -> list[str]:
     reasons = {"a copy of an earlier row": screening.repeated, "outlying": screening.outlying}
-    remarks = [
-        f"Set aside {counted(rows.sum(), 'row')} as {reason}: {some(np.flatnonzero(rows) + 1)}."
-        for reason, rows in reasons.items()
-        if rows.any()
-    ]
+    remarks = [f"Set aside {counted(rows.sum(), 'row')} as {why}." for why, rows in reasons.items() if rows.any()]
     if screening.mended:
         remarks.append(f"Replaced {counted(screening.mended, 'stray cell')} in other rows by the column's median.")
     return remarks
@@ -31,7 +27,9 @@ def on_columns(found: Found, names: list[str]) -> list[str]:
 
     columns = found.table.columns
     kinds = {kind: listed([column.kind == kind for column in columns]) for kind in get_args(Kind)}
-    remarks = ["Columns taken as " + "; ".join(f"{kind}: {own}" for kind, own in kinds.items() if own) + "."]
+    remarks = []
+    if levelled := "; ".join(f"{kind}: {own}" for kind, own in kinds.items() if own and kind != "continuous"):
+        remarks.append(f"Columns modelled by their levels, as {levelled}.")
     if warped := listed([column.is_warped for column in columns]):
         remarks.append(f"Skewed or distorted, so fitted on another scale: {warped}.")
     if found.flexible and (uneven := listed([score.is_uneven(fit) for fit, score in zip(found.fits, found.scores)])):
