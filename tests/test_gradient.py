@@ -162,8 +162,8 @@ def test_diffans_closed_form_is_autograds_derivative_of_the_deciduous_score(remo
         J = derivative(eps[..., leaf])
         score = score - eps[..., [leaf]] * J[..., :4] / J[..., [leaf]]
     expected = torch.stack([derivative(score[..., j])[..., j] for j in active], 2)
-    nodes = (torch.tensor([chosen], dtype=torch.long) for chosen in (active, removed))
-    assert torch.allclose(network.hessian_diagonal(inputs.detach(), weights, torch.float64, *nodes, -1), expected)
+    hessian = network.Hessian(inputs.detach(), weights, torch.float64, torch.tensor([removed], dtype=torch.long), -1)
+    assert torch.allclose(hessian.diagonal(slice(None), torch.tensor([active])), expected)
 
 
 def test_subtracting_the_residue_marginalises_a_leaf():

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+import torch
 from helpers import dataset, graph, learn, score, spec
 from test_contract import SHORTER, simulated
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
-from dagbench.methods.diffan.method import is_decided
+from dagbench.methods.diffan.ordering import is_decided, steadiest
 from dagbench.records.store import Store
 
 
@@ -55,6 +56,34 @@ def test_gran_dag_plus_plus_with_neighbour_selection():
 
 def test_a_vote_is_decided_only_when_no_later_votes_could_change_it():
     assert [is_decided(ballot) for ballot in ([1], [1, 1], [1, 2], [1, 2, 1], [1, 2, 2])] == [0, 1, 0, 1, 0]
+
+
+class KnownHessian:
+    def __init__(self, entries, removed):
+        self.entries, self.removed, self.asked = entries, torch.zeros(len(entries), removed), 0
+
+    def rows_at_once(self, nodes):
+        return 30 // nodes
+
+    def diagonal(self, rows, active):
+        found = self.entries[:, rows].take_along_dim(active[:, None], 2)
+        self.asked += found.numel()
+        return found
+
+
+@pytest.mark.parametrize("removed", [0, 1])
+def test_diffan_votes_for_the_least_variance_without_working_out_every_entry(removed):
+    rng, asked = np.random.default_rng(1000), 0
+    for _ in range(50):
+        entries = rng.standard_t(4, (2, 100, 9)) * rng.lognormal(0, 1, (2, 1, 9)) + rng.normal(0, 5, (2, 1, 9))
+        entries[0, rng.integers(100), rng.integers(9)] = np.nan
+        entries[1, :, 7] = entries[1, :, 2]  # a tie goes to the first
+        active = np.sort([rng.permutation(9)[:6] for _ in range(2)])
+        expected = [own[np.nanargmin(table[:, own].var(0))] for table, own in zip(entries, active)]
+        hessian, stale = KnownHessian(torch.tensor(entries), removed), entries * rng.lognormal(0, 0.5, (2, 1, 9))
+        assert steadiest(hessian, torch.tensor(active), torch.tensor(stale)) == expected
+        asked += hessian.asked
+    assert removed or asked < 0.6 * 50 * 2 * 100 * 6
 
 
 def test_ica_lingam_agrees_with_the_lingam_package():

@@ -1,7 +1,6 @@
 """Training the noise predictor, then peeling off leaves and pruning."""
 
 import math
-from collections import Counter
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 from dagbench.fitting.method import Estimate, require_more_rows
 from dagbench.graphs.dag import complete_dag
 from dagbench.methods.diffan import network
+from dagbench.methods.diffan.ordering import causal_orders
 from dagbench.regression.additive import AdditiveModels
 from dagbench.regression.pruning import significant_edges
 from dagbench.training.batch import Batch, TorchMethod, by_step, to_numpy
@@ -23,7 +23,6 @@ from dagbench.training.state import Parameters, State, flatten
 
 DIFFUSION_STEPS = 100
 ALPHA_BAR = np.cumprod(1 - np.linspace(1e-4, 0.02, DIFFUSION_STEPS))
-VOTING_TIMES = (0, 33, 66, 99)
 VALIDATE_EVERY = 10
 
 
@@ -60,7 +59,12 @@ class DiffAN(TorchMethod):
         fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
         products = torch.bfloat16 if fast else X.dtype
         weights, estimates = train(Training(X, batch.rngs, self, products), Driver(batch.plan))
-        orders = causal_orders(X[:, : self.batch_size], weights, products, self)
+
+        def hessian_at(inputs: Tensor, leaves: Tensor) -> network.Hessian:
+            removed = leaves if d <= self.residue_up_to else leaves[:, :0]
+            return network.Hessian(inputs, weights, products, removed, self.residue_sign)
+
+        orders = causal_orders(X[:, : self.batch_size], hessian_at, self.masking)
         for estimate, order, samples, allowed in zip(estimates, orders, to_numpy(X), to_numpy(batch.allowed) > 0):
             estimate.graph = significant_edges(AdditiveModels(samples), complete_dag(order) & allowed, self.cutoff)
             estimate.notes |= {"order": order, "residue": d <= self.residue_up_to, "products": str(products)}
@@ -154,37 +158,3 @@ def train(training: Training, driver: Driver) -> tuple[list[Tensor], list[Estima
             training = training.only(kept)
             running = [running[b] for b in kept]
     return list(training.parameters.split(best)), estimates
-
-
-def causal_orders(X: Tensor, weights: list[Tensor], products: torch.dtype, settings: DiffAN) -> list[list[int]]:
-    """Peel off leaves: a leaf's entry on the Hessian's diagonal is the same in every row."""
-    B, n, d = X.shape
-    left = [list(range(d)) for _ in range(B)]
-    leaves: list[list[int]] = [[] for _ in range(B)]
-    for _ in range(d - 1):
-        active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
-        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if settings.masking else X
-        if d > settings.residue_up_to:
-            removed = removed[:, :0]
-        ballots: list[list[int]] = [[] for _ in range(B)]
-        for t in VOTING_TIMES:
-            inputs = torch.cat([x, x.new_full((B, n, 1), t / DIFFUSION_STEPS)], 2)
-            diagonal = network.hessian_diagonal(inputs, weights, products, active, removed, settings.residue_sign)
-            for ballot, vote in zip(ballots, diagonal.var(1).nan_to_num(torch.inf).argmin(1).tolist()):
-                ballot.append(vote)
-            if all(map(is_decided, ballots)):
-                break
-        for b, ballot in enumerate(ballots):
-            leaves[b].append(left[b].pop(winner(ballot)))
-    return [root + peeled[::-1] for root, peeled in zip(left, leaves)]
-
-
-def winner(ballot: list[int]) -> int:
-    """The commonest vote; of several, the earliest."""
-    return Counter(ballot).most_common(1)[0][0]
-
-
-def is_decided(ballot: list[int]) -> bool:
-    """Whether the votes still to come could not change the winner, even if they all went to one rival."""
-    to_come = len(VOTING_TIMES) - len(ballot)
-    return all(winner(ballot + [rival] * to_come) == winner(ballot) for rival in {*ballot, -1})

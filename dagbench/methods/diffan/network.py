@@ -87,23 +87,31 @@ def times(V: Tensor, W: Tensor) -> Tensor:
     return V.flatten(1, 2).to(W.dtype).bmm(W).unflatten(1, V.shape[1:3])
 
 
-def hessian_diagonal(
-    inputs: Tensor, weights: list[Tensor], products: torch.dtype, active: Tensor, removed: Tensor, sign: int
-) -> Tensor:
-    """(B, rows, j): d/dx_j of eps_j + sign x the sum over removed l of eps_l (d eps_l / dx_j) / (d eps_l / dx_l)."""
-    nodes, r = torch.cat([removed, active], 1), removed.shape[1]
-    W1, W2, W3, W4, W5 = (W.mT.contiguous() for W in weights[:5])
-    W1, W5 = (W.take_along_dim(nodes[:, :, None], 1)[:, None] for W in (W1.mT, W5))  # (B, 1, node, narrow)
-    W2, W3, W4 = ((W2 * weights[9]).to(products), (W3 * weights[11]).to(products), W4.to(products))
-    *hidden, eps = activations(inputs, weights, products, None)
-    eps = eps.take_along_dim(removed[:, None], 2)[..., None]
-    rows = max(1, VALUES_AT_ONCE[inputs.device.type] // (nodes.shape[1] * W3.shape[1]))
-    blocks = []
-    for eps_l, *outputs in zip(*(values.split(rows, 1) for values in (eps, *hidden))):
+class Hessian:
+    """The diagonal of the Hessian of the log density, at the rows of `inputs`, once the `removed` nodes have gone."""
+
+    def __init__(
+        self, inputs: Tensor, weights: list[Tensor], products: torch.dtype, removed: Tensor, sign: int
+    ) -> None:
+        W1, W2, W3, W4, W5 = weights[:5]
+        self.ends, self.removed, self.sign = (W1, W5.mT), removed, sign
+        self.middle = [W.to(products).mT.contiguous() for W in (W2 * weights[9].mT, W3 * weights[11].mT, W4)]
+        *self.hidden, eps = activations(inputs, weights, products, None)
+        self.eps = eps.take_along_dim(removed[:, None], 2)[..., None]
+
+    def rows_at_once(self, nodes: int) -> int:
+        values = (nodes + self.removed.shape[1]) * self.middle[1].shape[1]
+        return max(1, VALUES_AT_ONCE[self.removed.device.type] // values)
+
+    def diagonal(self, rows: slice, active: Tensor) -> Tensor:
+        """(B, rows, j): d/dx_j of eps_j + sign x sum over removed l of eps_l (d eps_l / dx_j) / (d eps_l / dx_l)."""
+        nodes, r, dtype = torch.cat([self.removed, active], 1), self.removed.shape[1], self.eps.dtype
+        W1, W5 = (W.take_along_dim(nodes[:, :, None], 1)[:, None] for W in self.ends)  # (B, 1, node, narrow)
+        (W2, W3, W4), outputs = self.middle, [a[:, rows] for a in self.hidden]
         s1, s2, s3, s4 = (a.sign().clamp_min_(SLOPE)[:, :, None] for a in outputs)  # the activations' slopes
-        first, second = (Norm.at(a.to(inputs.dtype)) for a in outputs[:2])
+        first, second = (Norm.at(a.to(dtype)) for a in outputs[:2])
         G2 = times(times(W5 * s4, W4).mul_(s3), W3)  # each output's gradient at the second LayerNorm's y
-        G1 = times(second.jacobian_times(G2).mul_(s2), W2).to(inputs.dtype)
+        G1 = times(second.jacobian_times(G2).mul_(s2), W2).to(dtype)
         T1 = W1 * s1  # each input's tangent at the first LayerNorm's a
         pushed = first.jacobian_times(T1)
         diagonal = (G1[:, :, r:] * pushed[:, :, r:]).sum(3)
@@ -112,6 +120,5 @@ def hessian_diagonal(
             J_lj, J_ll = J[..., r:], J.diagonal(0, 2, 3)[..., None]
             T2 = times(pushed, W2.mT).mul_(s2)
             H_jj, H_lj = map(torch.add, first.curvatures(G1[:, :, :r], T1, r), second.curvatures(G2[:, :, :r], T2, r))
-            diagonal += sign * ((J_lj**2 + eps_l * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
-        blocks.append(diagonal)
-    return torch.cat(blocks, 1)
+            diagonal += self.sign * ((J_lj**2 + self.eps[:, rows] * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
+        return diagonal
