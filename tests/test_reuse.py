@@ -94,7 +94,7 @@ def test_a_failure_is_never_copied_and_gives_way_to_a_result(run):
 def test_format_1_lends_what_can_be_trusted(run, tmp_path):
     shutil.copytree(Path(__file__).with_name("fixtures") / "format1", tmp_path, dirs_exist_ok=True)
     before, sweep = contents("records1"), ["-cd", "mine", *SMALL, "reuse=records1"]
-    assert "8 reused, 0 run" in run("method=pc,notears,random,alone", "seed=0..1", *sweep)
+    assert "6 reused, 0 run" in run("method=notears,random,alone", "seed=0..1", *sweep)
     then = by_identity("records1")
     assert all(record["shd"] == then[identity]["shd"] for identity, record in by_identity("results/runs").items())
     assert "0 reused, 1 run" in run("method=marks", "seed=0", *sweep)

@@ -1,14 +1,15 @@
-about: PC (causal-learn), stable, with colliders that do not depend on the order of the columns
+about: Stable PC, with colliders that do not depend on the order of the columns
 label: PC
 citation: Spirtes, Glymour and Scheines, 2000
 tags: [linear, order_free, unit_free, allowed, required]
-_target_: dagbench.methods.libraries.CausalLearn
-revision: 1
+_target_: dagbench.methods.pc.PC
+revision: 2
 requires: causal-learn
 output: cpdag
-algorithm: causallearn.search.ConstraintBased.PC.pc
 alpha: 0.01
-indep_test: fisherz
+indep_test: fisherz # or another of causal-learn's
+# If one of these is changed, or another added, causal-learn makes the fit.
+algorithm: causallearn.search.ConstraintBased.PC.pc
 stable: true
 uc_rule: 1
 uc_priority: 4

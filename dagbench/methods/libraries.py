@@ -58,19 +58,11 @@ class Lingam(Adapter):
 class CausalLearn(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
-        if not samples.has_knowledge:
-            return Estimate(marks=self.marks(samples.X))
-        from dagbench.methods import pc  # the only one of these methods that is tagged for knowledge
-
-        arguments = pc.knowledge_arguments(samples, getattr(self, "indep_test", "fisherz"))
-        return Estimate(marks=pc.completed(self.marks(samples.X, **arguments)))
-
-    def marks(self, X: np.ndarray, **arguments: Any) -> np.ndarray:
         with contextlib.redirect_stdout(io.StringIO()):  # FCI prints edges, whatever it is told
-            result = self.call(X, **arguments)
+            result = self.call(samples.X)
         result = result[0] if isinstance(result, tuple) else result
         graph = result["G"] if isinstance(result, dict) else getattr(result, "G", result)
-        return Graph.from_causal_learn(graph.graph).marks
+        return Estimate(marks=Graph.from_causal_learn(graph.graph).marks)
 
 
 class Dagma(Adapter):

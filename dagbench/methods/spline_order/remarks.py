@@ -23,7 +23,7 @@ def on_rows(screening: Screened) -> list[str]:
 
 def on_columns(found: Found, names: list[str]) -> list[str]:
     def listed(flags: list[bool] | np.ndarray) -> str:
-        return some(names[place] for place in np.sort(found.table.places[flags]))
+        return some(sorted(names[place] for place in found.table.places[flags]))
 
     columns = found.table.columns
     kinds = {kind: listed([column.kind == kind for column in columns]) for kind in get_args(Kind)}
