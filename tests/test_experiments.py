@@ -42,7 +42,7 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
         ("leaderboard", 19 * (80 + 16 * 5 + 4 * 5 + 4), lambda c: c.data.changes.get("station"), {None, 4, 5}),
         (
             "measured",
-            7 * 8 + 5 * 6 + 6 * 3 * 5 + 2 * 8 * 5,
+            7 * 8 + 5 * 6 + 6 * 3 * 5 + 3 * 8 * 5,
             lambda c: c.data.name,
             {"sachs", "chamber", "causal_assembly", "bnlearn"},
         ),

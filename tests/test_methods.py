@@ -13,13 +13,13 @@ from dagbench.records.store import Store
 
 
 def test_notears_on_sachs_is_the_published_graph_and_one_edge_just_over_the_threshold(cli):
-    """The authors' solver stalls with that edge at 0.298. Its least-squares weight is 0.313."""
+    """Its least-squares weight is 0.313. gCastle's solver stalls at 0.295 or 0.307, by the processor's BLAS kernel."""
     assert cli("run", "-m", "method=notears,gcastle_notears", "data=sachs", "seed=0")[0] == 0
-    library, ours = Store("results/runs").records(edges=True)
-    assert ours["edges"] == library["edges"]
+    edges = {record["method"]: record["edges"] for record in Store("results/runs").records(edges=True)}
     sachs = dataset("sachs", 0)
     estimate, found, _ = learn("notears", sachs.X)
     i, j = sachs.names.index("Plcg"), sachs.names.index("PIP3")
+    assert {*map(tuple, edges["notears"])} == {*map(tuple, edges["gcastle_notears"]), (i, j)}
     assert estimate.weights[i, j] == pytest.approx(np.polyfit(sachs.X[:, i], sachs.X[:, j], 1)[0], abs=0.002)
     found[i, j] = False
     scores = score(sachs.truth, found)
