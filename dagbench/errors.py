@@ -27,3 +27,7 @@ def some(names: Iterable[object], limit: int = 10) -> str:
     """A list for a message."""
     names = list(names)
     return ", ".join(map(str, names[:limit])) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -28,7 +28,7 @@ class Adapter(Method):
         logging.getLogger().setLevel(logging.WARNING)  # importing gCastle lowers it
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
-        return pkgutil.resolve_name(self.algorithm)(*args, **(self.model_extra or {}) | kwargs)
+        return pkgutil.resolve_name(self.algorithm)(*args, **kwargs, **(self.model_extra or {}))
 
 
 class GCastle(Adapter):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import UsageError, some, unknown
+from dagbench.errors import UsageError, counted, some, unknown
 from dagbench.report.cells import summarise
 from dagbench.report.folder import Fits, NothingToShow
-from dagbench.report.labels import counted, listed
+from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_MACHINE, applying, notes, timed_elsewhere
 from dagbench.report.pivot import spread
 from dagbench.report.quantities import TIMES, loss_sign, quantity

@@ -29,10 +29,6 @@ def listed(items: Iterable[Any], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def key_of(record: Record) -> Key:
     return record["cell"], record["method"], record["data"]
 

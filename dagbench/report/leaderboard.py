@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from dagbench.errors import counted
 from dagbench.report.cells import BOLD, judged, summarise
 from dagbench.report.folder import Fits, NothingToShow
-from dagbench.report.labels import counted, listed
+from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_MACHINE, notes
 from dagbench.report.quantities import loss_sign, quantity
 from dagbench.report.selection import preferring

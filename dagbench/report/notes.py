@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from dagbench.errors import counted
 from dagbench.report.folder import Fits
-from dagbench.report.labels import counted, listed
+from dagbench.report.labels import listed
 from dagbench.report.levels import labels_of
 from dagbench.report.quantities import TIMES
 from dagbench.report.tidy import Tidy

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, counted
 from dagbench.report import style
 from dagbench.report.cells import intervals, judged
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.keys import canonical_key
-from dagbench.report.labels import counted, listed
+from dagbench.report.labels import listed
 from dagbench.report.notes import OTHER_MACHINE, applying, notes
 from dagbench.report.quantities import TIMES
 from dagbench.report.scales import Names, Numbers, scale_of

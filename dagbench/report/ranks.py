@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dagbench.errors import counted
 from dagbench.report.folder import NothingToShow
-from dagbench.report.labels import counted, listed
+from dagbench.report.labels import listed
 from dagbench.report.levels import Level
 from dagbench.report.notes import applying
 from dagbench.report.quantities import loss_sign

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from dagbench.errors import some, unknown
+from dagbench.errors import counted, some, unknown
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.keys import ALIASES, FIT_KEYS, canonical_key, is_of_method
-from dagbench.report.labels import counted, listed, word
+from dagbench.report.labels import listed, word
 from dagbench.report.views import Filters, View, items, settings_of
 
 

@@ -4,7 +4,7 @@ from typing import get_args
 
 import numpy as np
 
-from dagbench.errors import some
+from dagbench.errors import counted, some
 from dagbench.methods.spline_order.columns import Kind
 from dagbench.methods.spline_order.passes import Found
 from dagbench.methods.spline_order.pruning import Pruned
@@ -53,7 +53,3 @@ def on_edges(pruned: Pruned, names: list[str]) -> list[str]:
         dropped = counted(pruned.leaks, "weak edge")
         remarks.append(f"Dropped {dropped}: so many closed triangles suggest measurement error or hidden causes.")
     return remarks
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
