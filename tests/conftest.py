@@ -7,6 +7,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.path.join(tempfile.gettempdir(), "dagbench-tests")  # noqa: PTH118
 
 import pytest  # noqa: E402
+from chain import CHAIN, POOLED  # noqa: E402
 
 from dagbench.cli import main  # noqa: E402
 
@@ -22,3 +23,11 @@ def cli(capsys, monkeypatch, tmp_path):
         return main(), *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def discover(cli):
+    """`dagbench discover` on chain.csv, beside pooled.csv."""
+    CHAIN.to_csv("chain.csv", index=False)
+    POOLED.to_csv("pooled.csv", index=False)
+    return lambda *settings, file="chain.csv": cli("discover", file, *settings)

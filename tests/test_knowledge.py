@@ -1,53 +1,22 @@
-"""Knowledge, environments and open directions, from the settings to what `discover` shows."""
+"""Tiers, forbidden and required edges, from the settings to the methods."""
 
 import itertools
-import re
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
-from helpers import CONFIGS, dataset, graph, learn, random_dag, spec
+from chain import CHAIN, pairs, printed, read
+from helpers import CONFIGS, dataset, graph, learn, random_dag
 from pasting import offers, refusal
 
 import dagbench
 from dagbench.data.samples import Samples
-from dagbench.discovery.resampling import Resamples
 from dagbench.errors import UsageError
-from dagbench.files.briefing import Briefing
-from dagbench.files.graphs import read_graph
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate
 from dagbench.graphs.dag import cpdag, is_dag
-from dagbench.methods.cam import CAM
-from dagbench.records.store import Store
 from dagbench.sweep.planning import plan
-
-NOISE = np.random.default_rng(1000).standard_normal((300, 4))
-CHAIN = pd.DataFrame(np.column_stack([NOISE[:, :3].cumsum(1), NOISE[:, 3]]), columns=list("abcd"))  # a -> b -> c
-POOLED = CHAIN.assign(arm=np.tile(["ctrl", "drug", "10"], 100))
-
-
-def read(frame=CHAIN, **settings):
-    briefing = Briefing(**settings)
-    return briefing.samples(briefing.table(frame))
-
-
-def pairs(mask, names="abcd"):
-    return {names[i] + names[j] for i, j in np.argwhere(mask)}
-
-
-def printed(result):
-    assert result[0] == 0, result[2]
-    return {"".join(line.split(",")[:2]) for line in result[1].splitlines()[1:]}
-
-
-@pytest.fixture
-def discover(cli):
-    CHAIN.to_csv("chain.csv", index=False)
-    POOLED.to_csv("pooled.csv", index=False)
-    return lambda *settings, file="chain.csv": cli("discover", file, *settings)
 
 
 @pytest.fixture
@@ -248,115 +217,3 @@ def test_under_run_a_file_of_knowledge_counts_by_its_content(cli, discover):
         "skipped",
         "this method cannot keep required edges",
     ]
-
-
-def test_environments_follow_their_rows(capsys):
-    frame = POOLED.copy()
-    frame.loc[0, "a"], frame.loc[1, "arm"] = np.nan, None
-    with pytest.raises(UsageError, match="a, arm are missing in 2 of 300 rows"):
-        read(frame, environment="arm")
-    samples = read(
-        frame, environment="arm", missing="drop", columns=["c", "a"], targets={10.0: "a", "CTRL": [], "drug": None}
-    )
-    assert (samples.names, samples.labels, samples.targets) == (["c", "a"], ["10", "ctrl", "drug"], [[1], [], None])
-    assert [samples.labels[k] for k in samples.environment] == list(frame.arm[2:])
-    assert read(POOLED, environment="arm", exclude="a", targets={"drug": ["a*"], "10": "a"}).targets == [None] * 3
-    assert "environment drug count as unknown, as the graph lacks a" in capsys.readouterr().err
-
-
-def test_a_label_that_occurs_once_is_named(discover):
-    POOLED.assign(arm=POOLED.arm.mask(POOLED.index == 6, "crtl")).to_csv("typo.csv", index=False)
-    message = refusal(discover("environment=arm", file="typo.csv"))
-    assert "'crtl' has only one row, at line 8" in message
-    assert discover("environment=arm", "method=pc", *offers(message)[0], file="typo.csv")[0] == 0
-
-
-def test_exported_environments_read_back(cli):
-    settings = {"nodes": 4, "samples": 50, "interventions": 2}
-    cli("export", "data=linear_gauss", *(f"data.{key}={value}" for key, value in settings.items()), "seed=0", "out=e")
-    cell = plan(CONFIGS, ["data=linear_gauss", *(f"data.{key}={value}" for key, value in settings.items())]).cells[0]
-    made = cell.dataset(cell.replicates[0]).samples
-    frame, _ = dagbench.simulate("linear_gauss", **settings)
-    for table, targets in (("e/0/data.csv", "e/0/targets.csv"), (frame, frame.attrs["targets"])):
-        samples = read(table, environment="environment", targets=targets)
-        assert (samples.targets, samples.environment.tolist()) == (made.targets, made.environment.tolist())
-
-
-def test_a_method_that_cannot_use_environments_says_which_rows_it_gets(discover):
-    POOLED.replace({"ctrl": "no drug (1)"}).to_csv("t.csv", index=False)
-    command = ["method=pc", "environment=arm", "targets={10:[b],drug:[a]}"]
-    note = discover(*command, file="t.csv")[2]
-    assert "only the 100 rows of environment no drug (1). None is known to be observational" in note
-    code, edges, note = discover(*command, *offers(note)[0], file="t.csv")
-    assert "only the 100 observational rows" in note
-    assert "drug (100 rows, acted on a)" in note
-    CHAIN[::3].to_csv("alone.csv", index=False)
-    assert (code, edges) == discover("method=pc", file="alone.csv")[:2]
-
-
-def test_halves_keep_every_environment_and_the_order_of_the_rows():
-    environment = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [95, 3, 2]))
-    samples = replace(Samples.of(np.arange(200.0).reshape(100, 2)), environment=environment, targets=[[], [0], None])
-    for replicate in range(10):
-        half, _ = Resamples(spec("empty"), samples, 0, [], None).drawn(replicate)
-        assert (np.abs(np.bincount(half.environment, minlength=3) - [47.5, 1.5, 1]) <= 0.5).all()
-        assert (np.diff(half.X[:, 0]) > 0).all()
-        assert (half.environment == environment[half.X[:, 0].astype(int) // 2]).all()
-
-
-UNSURE = """
-import numpy as np
-from dagbench.fitting.method import Estimate
-
-def fit(X, allowed):
-    near = np.abs(np.linalg.inv(np.corrcoef(X.T))) > 0.5
-    dag = near & allowed & (np.tri(len(near), dtype=bool) | ~allowed.T)
-    return Estimate(dag, dag / 2, undecided=near, remarks=[f"saw {len(X)} rows"])
-"""
-
-
-def test_an_undecided_edge_is_undirected_in_every_output_but_is_scored_as_directed(cli, discover):
-    Path("method").mkdir()
-    Path("method/unsure.yaml").write_text("file: unsure.py\nfunction: fit\noutput: dag")
-    Path("unsure.py").write_text(UNSURE)
-    outputs = [f"g.{suffix}" for suffix in ("csv", "dot", "graphml", "gml", "dagitty", "txt")]
-    unsure = ["-cd", ".", "method=unsure", "cores=1"]
-    _, output, errors = discover(*unsure, "forbid=[[b,a]]", "bootstrap=2", f"out=[{','.join(outputs)},g.svg]")
-    assert sorted(output.splitlines()[1:]) == ["a,b,0.5,1.0,0.0", "b,c,0.5,1.0,1.0", "c,b,0.5,1.0,1.0"]
-    assert re.findall(r"saw \d+", errors) == ["saw 300"]
-    for name in outputs:
-        assert pairs(read_graph(name).over(list("abcd")).adjacency) == {"ab", "bc", "cb"}
-    assert "direction not decided" in Path("g.svg").read_text()
-    assert cli("run", *unsure, "data=file", "data.path=chain.csv", "data.truth=g.csv", "seed=0")[0] == 0
-    [record] = Store("results/runs").records(edges=True)
-    assert (record["kind"], record["edges"]) == ("dag", [[1, 0], [2, 1]])
-
-
-def test_rows_that_are_set_aside_are_named_as_the_file_has_them(discover, monkeypatch, capsys):
-    def fit(self, samples, seed):
-        return Estimate(samples.required, notes={"set_aside": np.flatnonzero(samples.X.min(1) < -4.5).tolist()})
-
-    monkeypatch.setattr(CAM, "fit", fit)
-    frame = pd.concat([POOLED[:3], POOLED], ignore_index=True)
-    frame.loc[4, "b"], frame.loc[[30, 31, 240], "d"] = np.nan, [-30.1, -30.2, -30.3]  # 31 is not observational
-    settings = {"missing": "drop", "repeats": "drop", "environment": "arm", "targets": {"ctrl": []}}
-    Path("t.csv").write_text("A title\n\n" + frame.to_csv(index=False))
-    dagbench.discover("t.csv", "cam", skip=[10], **settings)
-    assert "set aside are at line 34, 244\n" in capsys.readouterr().err
-    assert all("-30." in Path("t.csv").read_text().splitlines()[line - 1] for line in (34, 244))
-    dagbench.discover(frame.set_axis(frame.index + 1000), "cam", skip=[10], **settings)
-    assert "at position 30, 240 (counted from 0)" in capsys.readouterr().err
-
-
-def test_the_kind_of_each_column_is_told(discover):
-    CHAIN.assign(stars=(NOISE[:, 0] > 0) + (NOISE[:, 1] > 0) * 1, ill=NOISE[:, 2] > 0).to_csv("t.csv", index=False)
-    assert "(categorical: ill; continuous: a, b, c, d; discrete: stars)" in discover("method=pc", file="t.csv")[2]
-
-
-def test_simulate_takes_a_mapping_of_targets(tmp_path):
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=list("abc"))
-    frame.assign(arm=[0, 1] * 30).to_csv(tmp_path / "rows.csv", index=False)
-    (tmp_path / "truth.csv").write_text("source,target\na,b\n")
-    files = {"path": tmp_path / "rows.csv", "truth": tmp_path / "truth.csv"}
-    found, _ = dagbench.simulate("file", **files, environment="arm", targets={0: [], 1: ["b"]})
-    assert found.attrs["targets"] == {0: [], 1: ["b"]}
