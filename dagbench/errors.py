@@ -1,7 +1,9 @@
 """Errors that are the user's to fix, and warnings."""
 
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -21,6 +23,15 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:
 
 def warn(message: str) -> None:
     print(f"dagbench: {message}", file=sys.stderr)
+
+
+@contextmanager
+def one_font_warning(prefix: str = "") -> Iterator[None]:
+    """Around drawing, in place of matplotlib's warning for each character that the font lacks."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    if any("missing from" in str(warning.message) for warning in caught):
+        warn(f"{prefix}the font lacks some of the characters; set another as font.family in a matplotlibrc file")
 
 
 def some(names: Iterable[object], limit: int = 10) -> str:

@@ -2,7 +2,6 @@
 
 import io
 import textwrap
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +16,7 @@ from matplotlib.patches import Circle, FancyBboxPatch, Patch, PathPatch, Polygon
 from matplotlib.path import Path as Curve
 from matplotlib.text import Text
 
-from dagbench.errors import warn
+from dagbench.errors import one_font_warning
 from dagbench.files.layers import layer_of_each
 from dagbench.files.layout import Layout, Slots
 from dagbench.graphs.graph import Graph, Mark
@@ -41,12 +40,10 @@ STROKES = {"---": UNDECIDED, "o-o": UNDECIDED, "<->": Stroke("hidden common caus
 
 def picture(graph: Graph, path: Path, tiers: Sequence[list[str]]) -> bytes:
     content = io.BytesIO()
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with one_font_warning(f"{path}: "):
         figure = Picture(graph, tiers).figure
         dpi = min(DPI, MAX_PIXELS / figure.get_size_inches().max())
         figure.savefig(content, format=path.suffix.lower()[1:], dpi=dpi, bbox_inches="tight", pad_inches=0.05)
-    if any("missing from" in str(warning.message) for warning in caught):
-        warn(f"{path}: the font lacks some of the names' characters; set another as font.family in a matplotlibrc file")
     return content.getvalue()
 
 

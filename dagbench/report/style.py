@@ -2,7 +2,6 @@
 
 import io
 import textwrap
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from dagbench.errors import warn
+from dagbench.errors import one_font_warning
 from dagbench.report.catalogue import method_place, shipped
 from dagbench.report.folder import Folder
 from dagbench.report.tidy import Tidy
@@ -52,10 +51,8 @@ class Chart(Figure):
     caption = ""
 
     def content(self, form: str, dpi: int = 300) -> bytes:
-        with warnings.catch_warnings(record=True, action="always") as caught, matplotlib.rc_context(PRINT):
+        with one_font_warning(), matplotlib.rc_context(PRINT):
             self.savefig(content := io.BytesIO(), format=form, dpi=dpi, metadata=UNDATED.get(form))
-        if any("missing from" in str(warning.message) for warning in caught):
-            warn("the font lacks some of the labels' characters; set another as font.family in a matplotlibrc file")
         return content.getvalue()
 
     def _repr_png_(self) -> bytes:
