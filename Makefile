@@ -1,14 +1,18 @@
-PYTHON ?= python3
-BIN := .venv/bin
+# The Python that .python-version names, or else the default one. That is looked up from outside this folder,
+# where pyenv would insist on the file.
+WHERE := -c 'import sys; print(sys.executable)'
+PYTHON ?= $(shell python$$(cat .python-version) $(WHERE) 2>/dev/null || (cd / && python3 $(WHERE)))
+VENV ?= .venv
+BIN := $(VENV)/bin
 WHOLE_STUDY := paper,rivals,ablation,sample_size,robustness,standardized,syntren,pruning,tuned,gran_dag,violations,interventions,measured,leaderboard
 # What `reproduce` refits. `tables` always takes the whole study, as packing drops all other records.
 STUDY := $(WHOLE_STUDY)
 
-# Linux without an NVIDIA driver gets the CPU build of torch. Elsewhere, and with TORCH=torch
-# (a cluster's login node, say), pip picks the platform's usual build.
+# Linux without an NVIDIA driver gets the CPU build of torch, if its index can be reached. Otherwise, and with
+# TORCH=torch (a cluster's login node, say), pip picks the platform's usual build.
 CPU_ONLY := $(and $(filter Linux,$(shell uname -s)),$(if $(shell command -v nvidia-smi),,yes))
 # The choice is remembered, so it need be given only once.
-TORCH ?= $(or $(shell cat .venv/torch 2>/dev/null),$(if $(CPU_ONLY),torch==2.13.0+cpu,torch))
+TORCH ?= $(or $(shell cat $(VENV)/torch 2>/dev/null),$(if $(CPU_ONLY),cpu,torch))
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: help install run tables report reproduce test test-slurm lint bench bench-gpu
@@ -16,7 +20,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
 
-install: .venv/installed ## Set up .venv
+install: $(VENV)/installed ## Set up .venv
 
 run: install ## Fit DAG-Diffusion to nonlinear data
 	$(BIN)/dagbench run method=diffusion data=nonlinear_gauss
@@ -56,21 +60,24 @@ bench: install ## Time the methods beside gCastle, and the runner
 bench-gpu: install ## Check CUDA against the CPU, and time the methods on a GPU (or with device=cpu)
 	$(BIN)/python scripts/bench_gpu.py --device $(or $(device),cuda)
 
-.venv/pip:
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q 'pip>=23.2' # older ones reject torch's index
-	touch $@
+$(BIN)/pip:
+	'$(PYTHON)' -m venv $(VENV)
 
 # pip would take any installed build for `torch`, so another choice removes it first.
-ifneq ($(TORCH),$(shell cat .venv/torch 2>/dev/null))
-.PHONY: .venv/torch
+ifneq ($(TORCH),$(shell cat $(VENV)/torch 2>/dev/null))
+.PHONY: $(VENV)/torch
 endif
-.venv/torch: | .venv/pip
+$(VENV)/torch: | $(BIN)/pip
 	$(BIN)/pip uninstall -q -y torch 2>/dev/null
 	rm -f $@
-	$(BIN)/pip install -q '$(TORCH)' $(if $(findstring +cpu,$(TORCH)),|| $(BIN)/pip install -q '$(TORCH)' --index-url $(TORCH_INDEX))
+ifeq ($(TORCH),cpu)
+	$(BIN)/pip install -q --no-deps --retries 0 --timeout 5 --index-url $(TORCH_INDEX) torch 2>/dev/null \
+		|| echo 'The CPU build of torch cannot be had, so the usual one is taken.'
+else
+	$(BIN)/pip install -q '$(TORCH)'
+endif
 	echo '$(TORCH)' >$@
 
-.venv/installed: .venv/torch pyproject.toml
-	$(BIN)/pip install -q -e '.[peers,dev]'
+$(VENV)/installed: $(VENV)/torch pyproject.toml
+	$(BIN)/pip install -q -e '.[dev]'
 	touch $@

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from dagbench.methods.diffusion.model import FittedDiffusion
     from dagbench.report.commands import Results
 
-Table: TypeAlias = pd.DataFrame | np.ndarray | str | Path
+type Table = pd.DataFrame | np.ndarray | str | Path
 
 
 @advising("python")
@@ -82,7 +82,7 @@ def discover(
 @advising("python")
 def fit_diffusion(
     samples: Table, seed: int = 0, method: Literal["diffusion", "diffusion_paper"] = "diffusion", **settings: Any
-) -> "FittedDiffusion":
+) -> FittedDiffusion:
     """DAG-Diffusion as a generative model of the samples, in their own units."""
     reading = checked(Reading, {key: settings.pop(key) for key in list(settings) if key in Reading.model_fields})
     spec = choose_method([f"method={method}", *as_overrides("method.", settings)], None)
@@ -112,12 +112,12 @@ def tables(folder: str | Path = "results/runs", **settings: Any) -> pd.DataFrame
     return found[0].frame()
 
 
-def plot(folder: str | Path = "results/runs", **settings: Any) -> "Figure":
+def plot(folder: str | Path = "results/runs", **settings: Any) -> Figure:
     """A matplotlib figure, with its `caption`. `settings` are those of `dagbench plot`."""
     return results_in(folder, settings).plot(settings)
 
 
-def compare(folder: str | Path = "results/runs", diagram: bool = False, **settings: Any) -> "pd.DataFrame | Figure":
+def compare(folder: str | Path = "results/runs", diagram: bool = False, **settings: Any) -> pd.DataFrame | Figure:
     """A row for each setting and rival, with any mean ranks in `attrs["ranks"]`; or the `diagram` of those ranks."""
     (paired, *ranks), figure = results_in(folder, settings).compare(settings, diagram)
     frame = paired.frame()
@@ -125,7 +125,7 @@ def compare(folder: str | Path = "results/runs", diagram: bool = False, **settin
     return figure if diagram else frame
 
 
-def results_in(folder: str | Path, settings: dict[str, Any]) -> "Results":
+def results_in(folder: str | Path, settings: dict[str, Any]) -> Results:
     """Takes `config_dir` and `all_versions` from the settings."""
     from dagbench.report.commands import Results  # which would slow the start of the other functions
 

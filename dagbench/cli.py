@@ -93,7 +93,7 @@ def status(arguments: argparse.Namespace) -> None:
     print(status(fits_of(arguments)))
 
 
-def request(arguments: argparse.Namespace) -> tuple["Results", dict[str, str]]:
+def request(arguments: argparse.Namespace) -> tuple[Results, dict[str, str]]:
     """The folder, and the settings of a view."""
     from dagbench.report.catalogue import Catalogue
     from dagbench.report.commands import Results
@@ -110,7 +110,7 @@ def request(arguments: argparse.Namespace) -> tuple["Results", dict[str, str]]:
     return Results(folder, Catalogue(arguments.config_dir), arguments.all_versions), settings
 
 
-def printer(settings: dict[str, str]) -> Callable[[list["Table"]], None]:
+def printer(settings: dict[str, str]) -> Callable[[list[Table]], None]:
     """Takes `format` from the settings."""
     from dagbench.report.output import FORMS, rendered
     from dagbench.report.terminal import text

@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -54,9 +54,16 @@ def checked(cls: Any, settings: dict[str, Any], where: str = "") -> Any:
         raise UsageError(f"{name}{given}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """Return a function's parameters, without evaluating its annotations, which may name what was never imported."""
+    if annotations := getattr(inspect, "Format", None):  # a GPU machine may run this on an older Python
+        return inspect.signature(function, annotation_format=annotations.FORWARDREF).parameters
+    return inspect.signature(function).parameters
+
+
 def check_arguments(function: Callable[..., Any], names: Iterable[str]) -> None:
     """Refuse a setting that `function` does not name."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = parameters_of(function).values()
     named = [parameter.name for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD]
     for name in set(names) - set(named):
         raise unknown("setting", name, named)

@@ -90,10 +90,10 @@ def test_cuda_without_a_gpu_is_refused(cli, monkeypatch):
 
 
 def test_a_missing_extra_is_named_before_the_sweep_starts(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr("dagbench.runs.provenance.installed", lambda package: None)
-    code, _, errors = cli("run", "-m", "method=empty,flop")
+    monkeypatch.setattr("dagbench.sweep.checks.installed", lambda package: None)
+    code, _, errors = cli("run", "-m", "method=empty,gies")
     assert code == 2
-    assert "pip install flopsearch" in errors
+    assert "pip install gies" in errors
     assert not list(tmp_path.iterdir())
 
 

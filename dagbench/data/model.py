@@ -43,11 +43,11 @@ class Model:
                 X[rows, j] = observed.mean() + observed.std() * z
         return X
 
-    def do(self, j: int, rows: slice, z: np.ndarray) -> "Model":
+    def do(self, j: int, rows: slice, z: np.ndarray) -> Model:
         """In these rows node j ignores its equation, and lies z deviations from its observational mean."""
         return replace(self, forced=self.forced | {j: (rows, z)})
 
-    def rewritten(self, wrap: Callable[[int, Equation], Equation]) -> "Model":
+    def rewritten(self, wrap: Callable[[int, Equation], Equation]) -> Model:
         return replace(self, equations=[wrap(j, equation) for j, equation in enumerate(self.equations)])
 
     def response(self, i: int, z: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from dagbench.errors import UsageError
+from dagbench.packages import how_to_install
 from dagbench.settings import Settings
 
 Checksum = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -53,7 +54,7 @@ class Origin(Settings):
             if is_intact(copy := Path(str(distribution.locate_file(self.address + path))), sha256):
                 return copy
         raise UsageError(
-            f"no intact copy of {cached.name} is installed or cached: pip install {package}, "
+            f"no intact copy of {cached.name} is installed or cached: {how_to_install(package)}, "
             f"or save that package's {self.address}{path} as {cached}"
         )
 

@@ -21,7 +21,7 @@ class Samples:
     required: np.ndarray  # (d, d) Boolean: the edges that there must be
 
     @classmethod
-    def of(cls, X: np.ndarray, names: list[str] | None = None) -> "Samples":
+    def of(cls, X: np.ndarray, names: list[str] | None = None) -> Samples:
         """Continuous, observational samples, of which nothing more is known."""
         n, d = X.shape
         allowed, required = ~np.eye(d, dtype=bool), np.zeros((d, d), dtype=bool)
@@ -50,10 +50,10 @@ class Samples:
         columns = zip(self.names, self.kinds, self.X.T)
         return [name for name, kind, x in columns if kind == "categorical" and len(np.unique(x)) > 2]
 
-    def rows(self, chosen: np.ndarray) -> "Samples":
+    def rows(self, chosen: np.ndarray) -> Samples:
         return replace(self, X=self.X[chosen], environment=self.environment[chosen])
 
-    def columns(self, chosen: np.ndarray) -> "Samples":
+    def columns(self, chosen: np.ndarray) -> Samples:
         """The columns at these positions, in this order."""
         place, pairs = {j: k for k, j in enumerate(chosen.tolist())}, np.ix_(chosen, chosen)
         return Samples(
@@ -66,11 +66,11 @@ class Samples:
             self.required[pairs],
         )
 
-    def observational(self) -> "Samples":
+    def observational(self) -> Samples:
         kept = self.rows(self.is_observational)
         return replace(kept, environment=np.zeros_like(kept.environment), targets=[[]])
 
-    def standardized(self) -> "Samples":
+    def standardized(self) -> Samples:
         """By the observational rows, which are all that many methods get. Categories keep their codes."""
         Z = standardize(self.X, self.observational().X if len(self.targets) > 1 else None)
         return replace(self, X=np.where(np.array(self.kinds) == "categorical", self.X, Z))

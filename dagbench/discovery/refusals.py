@@ -5,7 +5,7 @@ from dagbench.errors import UsageError, some
 from dagbench.files.advice import advice
 from dagbench.files.tables import Reading
 from dagbench.fitting.learner import demands
-from dagbench.runs.provenance import is_extra
+from dagbench.packages import optional_markers
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import Configs
@@ -31,7 +31,7 @@ def able(tags: set[Tag]) -> list[str]:
     """The built-in methods that have these tags and need no optional package: the default first, the trained last."""
     configs = Configs()
     files = {name: configs.file(f"method/{name}") for name in configs.names("method")}
-    optional = {name for name, file in files.items() if "requires" in file and is_extra(file["requires"])}
+    optional = {name for name, file in files.items() if "requires" in file and optional_markers(file["requires"])}
     has = {name: set(file.get("tags", [])) for name, file in files.items() if name not in optional}
     names = [name for name in has if tags <= has[name] and Tag.CONTROL not in has[name]]
     return sorted(names, key=lambda name: (name != DEFAULT_METHOD, Tag.BATCHED in has[name], name))

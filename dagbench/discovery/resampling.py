@@ -54,7 +54,7 @@ class Resamples:
     def specs(self) -> list[Spec]:
         return [self.method]
 
-    def only(self, replicates: list[int]) -> "Resamples":
+    def only(self, replicates: list[int]) -> Resamples:
         return replace(self, replicates=replicates)
 
     def drawn(self, replicate: int) -> tuple[Samples, int]:

@@ -32,7 +32,7 @@ class Edges:
     @classmethod
     def of(
         cls, rows: Iterable[tuple[str, str, dict[str, str]]], nodes: Iterable[str] | None, latent: Iterable[str] = ()
-    ) -> "Edges":
+    ) -> Edges:
         sources, targets, attributes = list(zip(*rows)) or ((), (), ())
         columns = pd.DataFrame(list(attributes), range(1, len(sources) + 1), dtype=object).fillna("")
         return cls(sources, targets, columns, None if nodes is None else list(nodes), list(latent))

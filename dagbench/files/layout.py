@@ -25,7 +25,7 @@ class Slots:
     chains: list[np.ndarray]  # for each edge, its slots from the earlier row to the later
 
     @classmethod
-    def of(cls, rows: np.ndarray, pairs: np.ndarray) -> "Slots":
+    def of(cls, rows: np.ndarray, pairs: np.ndarray) -> Slots:
         row, chains = list(rows), []
         for first, last in pairs:
             passed = range(rows[first] + 1, rows[last])

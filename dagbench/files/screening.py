@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Screening:
     """Each step sets aside what it finds, so that the next sees the table as the advice would leave it."""
 
-    reading: "Reading"
+    reading: Reading
     table: pd.DataFrame
     columns: list[Column]
     conditions: Column | None = None  # no variable, but a row that lacks it is incomplete

@@ -53,13 +53,13 @@ class Graph:
             raise UsageError(f"the graph has self-loops, at {', '.join(loops)}")
 
     @classmethod
-    def from_marks(cls, names: list[str], marks: np.ndarray, **fields: Any) -> "Graph":
+    def from_marks(cls, names: list[str], marks: np.ndarray, **fields: Any) -> Graph:
         """An edge with one arrowhead is directed, and any other joins its pair both ways."""
         arrow = marks == Mark.ARROW
         return cls(names, (marks != 0) & (arrow | ~arrow.T), given_marks=marks.astype(np.int8), **fields)
 
     @classmethod
-    def from_causal_learn(cls, matrix: np.ndarray, names: list[str] | None = None) -> "Graph":
+    def from_causal_learn(cls, matrix: np.ndarray, names: list[str] | None = None) -> Graph:
         """Its [i, j] is the mark at i's end: -1 a tail, 1 an arrowhead and 2 a circle."""
         marks = np.select([np.transpose(matrix) == code for code in (-1, 1, 2)], [Mark.TAIL, Mark.ARROW, Mark.CIRCLE])
         return cls.from_marks(names or numbered(len(marks)), marks)
@@ -89,7 +89,7 @@ class Graph:
         differs = self.marks != plain_marks(self.adjacency)
         return [[i, j, self.symbol(i, j)] for i, j in np.argwhere(np.triu(differs | differs.T)).tolist()]
 
-    def over(self, names: list[str], what: str = "the graph", other: str = "the data") -> "Graph":
+    def over(self, names: list[str], what: str = "the graph", other: str = "the data") -> Graph:
         """The same edges between `names`, in that order."""
         index = {name: position for position, name in enumerate(names)}
         if strangers := [name for name in self.names if name not in index]:
@@ -106,11 +106,11 @@ class Graph:
         matrices = {key: placed(getattr(self, key)) for key in MATRICES}
         return Graph(names, **matrices, promised=self.promised)
 
-    def reversed(self) -> "Graph":
+    def reversed(self) -> Graph:
         matrices = {key: getattr(self, key) for key in MATRICES}
         return replace(self, **{key: matrix.T for key, matrix in matrices.items() if matrix is not None})
 
-    def projected(self, names: list[str]) -> "Graph":
+    def projected(self, names: list[str]) -> Graph:
         """On these nodes alone, in this order. A directed path through the others becomes an edge."""
         index = {name: position for position, name in enumerate(self.names)}
         kept = [index[name] for name in names]
@@ -137,13 +137,13 @@ class Graph:
         edges.sort(key=lambda edge: ([-abs(value) for value in edge[2 : 2 + len(columns)]], edge[:2]))
         return [["source", "target", *columns, *(["marks"] if marked else [])], *edges]
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
         header, *edges = self.rows()
         return pandas.DataFrame(edges, columns=header)
 
-    def to_networkx(self) -> "networkx.DiGraph":
+    def to_networkx(self) -> networkx.DiGraph:
         import networkx
 
         header, *edges = self.rows()

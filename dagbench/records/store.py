@@ -109,7 +109,7 @@ class Store:
                 if os.fstat(file.fileno()).st_size != len(line) + record.pop("detail_bytes", 0):
                     raise ValueError("it is cut short")
                 return with_all_scores(record, lambda: json.loads(file.read() or "{}"))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         except UNREADABLE as error:
             self.skip(path, error)

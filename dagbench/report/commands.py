@@ -95,7 +95,7 @@ class Results:
         write_tables(tables, paths, named=bool(view.file))
         return tables
 
-    def figure_of(self, view: View) -> "Chart":
+    def figure_of(self, view: View) -> Chart:
         """Each kind is imported when it is asked for, as matplotlib is slow to load."""
         fits = self.fits
         if view.x == "violation.strength":
@@ -103,12 +103,12 @@ class Results:
         draw = pkgutil.resolve_name(f"dagbench.report.{DRAWINGS[view.kind]}")
         return draw(selected(fits, view), view)
 
-    def plot(self, settings: dict[str, Any]) -> "Chart":
+    def plot(self, settings: dict[str, Any]) -> Chart:
         paths = outputs(settings, FIGURE_FORMS)
         write_figure(figure := self.figure_of(self.view("plot", settings)), paths)
         return figure
 
-    def compare(self, settings: dict[str, Any], diagram: bool = False) -> tuple[list[Table], "Chart | None"]:
+    def compare(self, settings: dict[str, Any], diagram: bool = False) -> tuple[list[Table], Chart | None]:
         """The paired differences and, over several settings, the mean ranks with their diagram."""
         paths = outputs(settings, [*FORMS, *FIGURE_FORMS])
         name, view = challenge(self.view("compare", settings))

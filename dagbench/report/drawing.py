@@ -23,7 +23,7 @@ def layered(adjacency: np.ndarray) -> np.ndarray:
     return np.column_stack([x, -depth])
 
 
-def draw(axes: "Axes", graph: Graph, places: np.ndarray, colours: np.ndarray | None = None) -> None:
+def draw(axes: Axes, graph: Graph, places: np.ndarray, colours: np.ndarray | None = None) -> None:
     """`colours` has one for each pair of nodes."""
     box = {"boxstyle": "round", "facecolor": "#eef2f7", "edgecolor": "#52606d"}
     labels = [

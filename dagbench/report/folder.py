@@ -68,7 +68,7 @@ class Folder:
         unscaled = source * len(self.records) + np.where(drawn, seed, instance)
         return unscaled * (scale.max() + 1) + scale, np.where(drawn, -1 - seed, unscaled)
 
-    def all(self) -> "Fits":
+    def all(self) -> Fits:
         return Fits(self, np.arange(len(self.records)))
 
 
@@ -83,10 +83,10 @@ class Fits:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def only(self, mask: np.ndarray) -> "Fits":
+    def only(self, mask: np.ndarray) -> Fits:
         return replace(self, rows=self.rows[mask])
 
-    def noting(self, note: str) -> "Fits":
+    def noting(self, note: str) -> Fits:
         return replace(self, left_out=(*self.left_out, note))
 
     @property
@@ -131,7 +131,7 @@ class Fits:
             return found | ~np.isin(methods, methods[~self.has(name, None)])
         return found
 
-    def where(self, filters: Filters) -> "Fits":
+    def where(self, filters: Filters) -> Fits:
         fits = self
         for key, wanted in filters.items():
             fits = fits.only(fits.passes(key, wanted))

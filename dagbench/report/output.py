@@ -59,6 +59,6 @@ def write_tables(tables: list[Table], paths: list[Path], named: bool) -> None:
         write_atomically(path, rendered(tables if named else renamed, form_of(path)).encode())
 
 
-def write_figure(figure: "Chart", paths: list[Path]) -> None:
+def write_figure(figure: Chart, paths: list[Path]) -> None:
     for path in (path for path in paths if form_of(path) in FIGURE_FORMS):
         write_atomically(path, figure.content(form_of(path)))

@@ -46,7 +46,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     keys: int = 1  # how many of the first columns say what a row is
     above: list[str] = field(default_factory=list)  # an upper heading for each column, if there are two levels
-    numbers: "pd.DataFrame | None" = None  # the same for programs, by the rows' keys
+    numbers: pd.DataFrame | None = None  # the same for programs, by the rows' keys
 
     @property
     def headings(self) -> list[str]:
@@ -69,7 +69,7 @@ class Table:
             "\n\n".join([f"## {in_markdown(self.title)}", self.markdown_rows(), *map(in_markdown, self.notes)]) + "\n"
         )
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """The numbers, with the title and the notes in `attrs`."""
         assert self.numbers is not None
         self.numbers.attrs |= {"title": self.title, "notes": self.notes}

@@ -66,14 +66,14 @@ class Tidy:
     def title(self, subject: str) -> str:
         return self.view.title or ": ".join(filter(None, [subject, self.scope]))
 
-    def varied(self, key: str) -> "Tidy":
+    def varied(self, key: str) -> Tidy:
         """The fits that have others which differ from them in this key alone."""
         several = self.frame.groupby([other for other in self.keys if other != key])[key].transform("nunique") > 1
         if not several.any():
             raise NothingToShow(f"no fits differ in {key} alone")
         return replace(self, frame=self.frame[several])
 
-    def with_pooled_instances(self) -> "Tidy":
+    def with_pooled_instances(self) -> Tidy:
         """Where each set of a collection has a row, one more row pools them."""
         numbers = [level.value for level in self.levels.get("instance", []) if level.value]
         if len(numbers) < 2:

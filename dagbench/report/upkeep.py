@@ -37,7 +37,7 @@ def refresh(folder: Path, files: dict[str, bytes]) -> None:
 def written_before(folder: Path, files: dict[str, bytes]) -> dict[str, str]:
     try:
         return dict(json.loads((folder / LEDGER).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {path.name: checksum(path.read_bytes()) for path in first_release_files(folder, files)}
 
 

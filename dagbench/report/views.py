@@ -64,7 +64,7 @@ class View(Settings):
     needs: str = ""  # a key, each of whose values in its filter must have fits
     views: list[str] = []  # of a set
     figures: list[str] = []  # of a set, for the report
-    groups: dict[str, "View"] = {}  # a leaderboard's columns
+    groups: dict[str, View] = {}  # a leaderboard's columns
     suffix: str = ""  # of the files of tables by data set
     files: dict[str, str] = {}  # other names for some of the files
     published: str = ""  # a CSV of a paper's numbers
@@ -76,7 +76,7 @@ class View(Settings):
         placed = [*self.rows, *self.columns, *filter(None, [self.x]), *self.by, *self.panels]
         return [*self.where, *self.prefer, *placed, *self.pool, *self.varied]
 
-    def but(self, **changes: Any) -> "View":
+    def but(self, **changes: Any) -> View:
         return self.model_copy(update=changes)
 
     def metric(self, default: str) -> str:

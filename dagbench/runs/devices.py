@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from dagbench.errors import UsageError, warn
-from dagbench.runs.provenance import installed
+from dagbench.packages import installed
 
 # is_available() is true for a card that this build has no kernels for, so something is run on each.
 TRIAL = """

@@ -4,28 +4,15 @@ import platform
 import re
 from datetime import UTC, datetime
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 
+from dagbench.packages import installed
 from dagbench.specs.cell import Cell
 from dagbench.specs.description import Tag
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
-
-
-@cache
-def installed(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None
-
-
-def is_extra(package: str) -> bool:
-    """Whether it is one of dagbench's optional dependencies."""
-    return any(re.match(rf"{re.escape(package)}\b.*extra ==", line) for line in metadata.requires("dagbench") or [])
 
 
 def versions(cell: Cell) -> dict[str, str | None]:

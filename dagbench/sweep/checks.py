@@ -4,6 +4,7 @@ import contextlib
 import sys
 
 from dagbench.errors import UsageError, warn
+from dagbench.packages import how_to_install, installed
 from dagbench.records.graphs import is_of
 from dagbench.records.store import SETTLED, Record, Store
 from dagbench.runs import provenance
@@ -78,9 +79,8 @@ def check(cells: list[Cell]) -> None:
 
 
 def check_method(method: Spec) -> None:
-    if (package := method.description.requires) and not provenance.installed(package):
-        extra = " (or, in a checkout, pip install '.[peers]')" if provenance.is_extra(package) else ""
-        raise UsageError(f"{method.name} needs {package}: pip install {package}{extra}")
+    if (package := method.description.requires) and not installed(package):
+        raise UsageError(f"{method.name} needs {package}: {how_to_install(package)}")
     for trial in method.trials:
         if (rule := (method.config | trial).get("prune")) is not None:
             parse_rule(rule)

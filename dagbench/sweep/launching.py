@@ -20,9 +20,9 @@ from omegaconf import DictConfig
 
 from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
+from dagbench.packages import installed
 from dagbench.records.manifests import write_manifest
 from dagbench.records.store import Record, Store
-from dagbench.runs import provenance
 from dagbench.runs.devices import core_count
 from dagbench.runs.options import Options
 from dagbench.runs.recording import fit_cells, record_failure
@@ -89,7 +89,7 @@ class Submission:
         has_gpus = slurm.asks_for_gpus(self.config) and self.options.device != "cpu"
         if self.options.device == "cuda" and not has_gpus:
             raise UsageError("device=cuda needs cluster.gpus=1 or more")
-        if has_gpus and str(provenance.installed("torch")).endswith("+cpu"):
+        if has_gpus and str(installed("torch")).endswith("+cpu"):
             warn("this build of torch cannot use the GPUs that jobs ask for; `make install TORCH=torch` changes it")
         size = (self.config.get("cluster") or {}).get("array_size", 1000)
         for on_gpu in (False, True):
@@ -137,9 +137,7 @@ class Submission:
         return slurm.is_queued(self.logs.name) is not False
 
 
-def launch(
-    configs: Configs, config: DictConfig, cells: list[Cell], options: Options, start: str
-) -> Generator[Record, None, None]:
+def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Options, start: str) -> Generator[Record]:
     """Submit the cells, and yield records as they appear, until no job is left.
 
     Fits that an earlier command's jobs are still at are waited for, and submitted only if those end without them.

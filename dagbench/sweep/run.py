@@ -70,7 +70,11 @@ def outcome(cell: Cell, replicate: Replicate, store: Store, since: str) -> Recor
 
 def ask_hydra(arguments: list[str]) -> None:
     """Let Hydra answer its own flags, such as --cfg and --info."""
+    from unittest import mock
+
     import hydra
 
     sys.argv = ["dagbench", *arguments]
-    hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()
+    # One of Hydra's help texts is not a string until it is shown, and Python 3.14's argparse refuses that.
+    with mock.patch("argparse.ArgumentParser._check_help", create=True):
+        hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()

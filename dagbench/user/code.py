@@ -1,7 +1,6 @@
 """Loading and calling a function or a class of a user's."""
 
 import importlib
-import inspect
 import sys
 import traceback
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from dagbench.errors import UsageError, unknown
-from dagbench.settings import Settings, check_arguments, checked, find_class
+from dagbench.settings import Settings, check_arguments, checked, find_class, parameters_of
 from dagbench.user.imports import module_files, module_name
 
 
@@ -44,7 +43,7 @@ class UserCode(Settings):
     @property
     def wanted(self) -> set[str]:
         """The parameters that it names and its YAML does not set."""
-        return inspect.signature(self.loaded).parameters.keys() - (self.model_extra or {}).keys()
+        return parameters_of(self.loaded).keys() - (self.model_extra or {}).keys()
 
     def call(self, *arguments: Any, **offered: Any) -> Any:
         """Of what is `offered`, it is passed what it has a parameter for."""
@@ -53,7 +52,7 @@ class UserCode(Settings):
 
 
 def check_named(function: Callable[..., Any], settings: dict[str, Any]) -> None:
-    parameters = inspect.signature(function).parameters.values()
+    parameters = parameters_of(function).values()
     if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
         check_arguments(function, settings)
 

@@ -44,7 +44,7 @@ def statements(file: Path) -> Iterator[tuple[int, str]]:
     """Each module that the file may import, also inside a function, with its number of leading dots."""
     try:
         tree = ast.parse(file.read_bytes() if file.suffix == ".py" else "")
-    except (SyntaxError, ValueError):  # importing it will say so
+    except SyntaxError, ValueError:  # importing it will say so
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -58,7 +58,7 @@ def module_files(name: str) -> list[str]:
     first, *rest = name.replace(":", ".").split(".")
     try:
         spec = None if first in sys.stdlib_module_names else importlib.util.find_spec(first)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return []
     if spec is None or (spec.has_location and not is_own(str(spec.origin))):
         return []
