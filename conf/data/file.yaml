@@ -1,6 +1,6 @@
 about: Your own table, with data.path=TABLE data.truth=GRAPH
 _target_: dagbench.user.sources.File
-revision: 1
+revision: 2
 path: null
 truth: null
 encoding: utf-8

@@ -1,7 +1,7 @@
 about: The GraN-DAG authors' Gaussian-process sets; ER1 is degree 2, and ER4 degree 8
 label: GraN-DAG sets
 _target_: dagbench.data.published.GranDagGP
-revision: 1
+revision: 2
 instance: 1
 nodes: 10
 degree: 2

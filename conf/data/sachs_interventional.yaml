@@ -3,7 +3,7 @@ label: Sachs (interventional)
 citation: Sachs et al., 2005
 licence: MIT, for the cdt package's copy
 _target_: dagbench.data.published.SachsConditions
-revision: 1
+revision: 2
 conditions: # in the file's order
   - {rows: 853, targets: []}
   - {rows: 902, targets: []}

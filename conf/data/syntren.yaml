@@ -1,7 +1,7 @@
 about: Ten gene-expression sets of 500 rows and 20 nodes (Table 6 is the first; Van den Bulcke et al., 2006)
 label: SynTReN
 _target_: dagbench.data.published.Syntren
-revision: 1
+revision: 2
 instance: 1
 archive:
   _target_: dagbench.data.published.Archive

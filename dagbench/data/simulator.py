@@ -66,7 +66,7 @@ class Simulator(Settings):
         shuffle, names = graph_rng.permutation(self.nodes), numbered(self.nodes)
         samples = violation.corrupt(samples, violation_rng).columns(shuffle)
         samples = replace(samples, X=np.ascontiguousarray(samples.X), names=names)
-        dataset = Dataset(samples, Graph(names, graph[shuffle][:, shuffle]))
+        dataset = Dataset(samples, Graph(names, graph[shuffle][:, shuffle]), is_shuffled=True)
         return dataset if scale == "iscm" else dataset.scaled(scale)
 
     def equation(self, rng: Generator, parents: np.ndarray, noise: np.ndarray) -> np.ndarray:

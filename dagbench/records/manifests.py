@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from dagbench.specs.cell import Cell
 
 
-def write_manifest(folder: Path, cells: list["Cell"], planned: str) -> Path:
+def write_manifest(folder: Path, cells: list[Cell], planned: str) -> Path:
     """Repeating a command only moves its manifest's time."""
     name = digest([[cell.key, cell.naming, cell.replicates] for cell in cells])
     path = folder / f"{name}.json"

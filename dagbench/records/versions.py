@@ -38,7 +38,7 @@ def aspects(naming: Naming, part: str, file_keys: set[str]) -> Iterator[tuple[tu
     settings, changes, name = flat(naming["settings"][part]), naming["changes"][part], (part, naming[part])
     if preset := naming.get("presets", {}).get(part):
         yield (*name, "preset"), preset
-    yield (*name, "revision"), str(settings.get("revision"))
+    yield (*name, "revision"), str([settings.get("revision"), settings.get("adapter_revision")])
     for key in file_keys - {"tune.trials"}:
         decisive = [k for k in changes if k == key or (key == "depends_on" and k.rpartition(".")[2] in CODE_KEYS)]
         yield (*name, key, *(str(changes[k]) for k in decisive)), str(contents_in(settings.get(key)))

@@ -24,9 +24,11 @@ def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> l
     """The part of each replicate's record that only running it can give."""
     datasets = [cell.dataset(replicate) for cell in parts_of(task) for replicate in cell.replicates]
     seeds = [dataset.method_seed(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
+    orders = [dataset.column_order(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
+    shown = [dataset.samples.columns(order) for dataset, order in zip(datasets, orders)]
     started()
     start, cpu_start, policy = time.perf_counter(), time.process_time(), current_policy()
-    outcomes = learner([dataset.samples for dataset in datasets], seeds)
+    outcomes = learner(shown, seeds)
     shared: dict[str, Any] = {
         "seconds": (time.perf_counter() - start - policy.setup_seconds) / len(seeds),
         "cpu_seconds": (time.process_time() - cpu_start - policy.setup_cpu_seconds) / len(seeds),
@@ -37,17 +39,21 @@ def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> l
     data = parts_of(task)[0].data  # a bundle's cells share their own files
     if any((imported := {"method": task.method.own.unforeseen(), "data": data.own.unforeseen()}).values()):
         shared["imported"] = imported
-    return [assess(dataset, outcome) | shared for dataset, outcome in zip(datasets, outcomes)]
+    return [assess(*each) | shared for each in zip(datasets, orders, outcomes)]
 
 
-def assess(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:
+def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict[str, Any]:
+    """A fit's status, scores and graphs. The graphs are put back in the order of the source's columns."""
     (estimate, graph, error), X, truth = outcome, dataset.samples.X, dataset.truth
     detail: dict[str, Any] = {"trace": estimate.trace}
     fields = {"samples": len(X), "nodes": X.shape[1], "notes": estimate.notes, "detail": detail}
+    if not dataset.is_shuffled:
+        fields["column_order"] = column_order.tolist()
     if isinstance(error, Declined):
         return fields | {"status": "skipped", "reason": str(error)}
     if graph is None:
         return fields | {"status": "error", "error": "".join(traceback.format_exception(error))}
+    graph = graph.over(dataset.samples.names)
     if (W := graph.weights) is not None:
         detail["weights"] = [[i, j, float(W[i, j])] for i, j in np.argwhere(W).tolist()]
     return fields | {

@@ -40,7 +40,7 @@ class Cell:
     def identity(self, replicate: Replicate) -> str:
         return fit_identity(self.key, *replicate)
 
-    def only(self, replicates: list[Replicate]) -> "Cell":
+    def only(self, replicates: list[Replicate]) -> Cell:
         return replace(self, replicates=replicates)
 
     def source(self, instance: int | None) -> Any:

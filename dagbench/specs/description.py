@@ -37,5 +37,5 @@ class Description(Settings):
     requires: str | None = None  # a package
     tags: list[Annotated[Tag, Field(strict=False)]] = Field(default_factory=list)
 
-    def tagged(self, tags: set[Tag]) -> "Description":
+    def tagged(self, tags: set[Tag]) -> Description:
         return self.model_copy(update={"tags": sorted({*self.tags, *tags})})

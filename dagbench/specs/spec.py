@@ -13,7 +13,7 @@ from dagbench.specs.own_files import OwnFiles
 # Keys of a YAML that change no result, and so are no part of an identity.
 DESCRIPTIVE = Description.model_fields.keys() - {"output"} | {"space", "files", "writes", "neutral"}
 # Keys that the runner reads, and the method or source itself never sees.
-RESERVED = DESCRIPTIVE | {"revision", "output", "prune", "tune", "depends_on"}
+RESERVED = DESCRIPTIVE | {"revision", "adapter_revision", "output", "prune", "tune", "depends_on"}
 
 
 @dataclass

@@ -19,6 +19,10 @@ from dagbench.user.imports import imported_by, imports_dynamically, module_files
 Config = dict[str, Any]
 METHOD, COMMAND = "dagbench.user.methods.Function", "dagbench.user.methods.Command"
 GENERATOR, TABLE = "dagbench.user.sources.Generator", "dagbench.user.sources.File"
+DEFAULTS: dict[str, Config] = {
+    "method": {"_target_": METHOD, "prune": None},
+    "data": {"_target_": GENERATOR, "adapter_revision": 2},  # that of our part, as `revision` is the user's to set
+}
 CODE_KEYS = ("_target_", "own_class", "algorithm")  # whose values are dotted names
 
 
@@ -28,7 +32,7 @@ def with_defaults(group: str, name: str, config: Any) -> Config:
         raise UsageError(f"`{group}: {config}` does not choose a {group}; list it under `grids:`")
     if is_built_in(config.get("_target_", "")):
         return config
-    defaults = {"_target_": METHOD, "prune": None} if group == "method" else {"_target_": GENERATOR}
+    defaults = DEFAULTS[group]
     if "_target_" in config:
         return defaults | config | {"_target_": defaults["_target_"], "own_class": config["_target_"]}
     if group == "method" and "command" in config:
