@@ -11,6 +11,10 @@ class UsageError(ValueError):
     """Bad usage or input. The command line prints its message alone and exits with status 2."""
 
 
+class CaptureError(RuntimeError):
+    """A step could not be captured as a CUDA graph, after which the process cannot use its GPU."""
+
+
 class Declined(ValueError):
     """Raised by a method that is not for these data. The fit is recorded as `skipped`, with the message."""
 
@@ -42,3 +46,8 @@ def some(names: Iterable[object], limit: int = 10) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summary(error: Exception) -> str:
+    """Return an error's type and the start of its message, on one line."""
+    return f"{type(error).__name__}: {str(error).strip()}".partition("\n")[0][:200]

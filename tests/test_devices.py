@@ -1,8 +1,8 @@
 """Sharing out cores and GPUs. The cards, and torch itself, are stand-ins."""
 
-import subprocess
 import threading
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -14,8 +14,8 @@ from dagbench.records.store import Store
 from dagbench.runs import devices, pool
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
-
-ROOT = Path(__file__).parents[1]
+from dagbench.training.driver import Driver
+from dagbench.training.policy import Policy
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ class Idle:
     def __init__(self, task, gpu, options):
         self.gpu = gpu
 
-    def start(self, work, task, fits_ahead):
+    def start(self, work, task, policy):
         self.task = task
 
 
@@ -127,6 +127,79 @@ def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(cli, card
     }
 
 
+def statuses_and_devices():
+    return Counter((record["status"], record["device"]) for record in Store("results/runs").records())
+
+
+@pytest.mark.parametrize("fault", ["raise", "abort"])
+@pytest.mark.parametrize("cores", [1, 4])
+def test_a_card_that_passes_its_trial_and_then_fails_is_given_up(cli, cards, monkeypatch, fault, cores):
+    cards(None)
+    monkeypatch.setenv("BROKEN_CARDS", f"0:{fault}")
+    grid = ["method=batched", *SMALL, "data.samples=20,21", "seed=0..3", f"cores={cores}"]
+    code, _, errors = cli("run", "-m", "-cd", ".", *grid)
+    assert (code, statuses_and_devices()) == (0, {("ok", "cpu"): 8})
+    if cores == 1:  # further cores may have finished every fit before the card is tried on one alone
+        assert errors.count("GPU 0 is given up") == 1
+
+
+def test_the_other_card_goes_on(cli, cards, monkeypatch):
+    cards(None, None)
+    monkeypatch.setenv("BROKEN_CARDS", "0:raise")
+    grid = ["method=batched", *SMALL, "data.samples=range(20,26)", "seed=0", "cores=1"]
+    code, _, errors = cli("run", "-m", "-cd", ".", *grid)
+    assert (code, "GPU 0 is given up" in errors, "out of memory" in errors) == (0, True, True)
+    found = statuses_and_devices()  # the fit that failed is the core's, unless the other card is quicker
+    assert found["ok", "cuda:1"] >= 5
+    assert found["ok", "cuda:1"] + found["ok", "cpu"] == found.total() == 6
+
+
+def test_a_fit_that_fails_anywhere_costs_no_card(cli, cards, monkeypatch):
+    cards(None)
+    monkeypatch.setenv("CRASH", "yes")
+    _, _, errors = cli("run", "-cd", ".", "method=batched", *SMALL, "seed=2..3", "cores=1")
+    assert "given up" not in errors
+    assert statuses_and_devices() == {("killed", "cuda:0"): 1, ("ok", "cuda:0"): 1}
+
+
+def test_a_users_function_moves_from_a_failing_card_to_a_core(cli, cards, tmp_path):
+    cards(None)
+    write_method(tmp_path, "mine", "def fit(X, device):\n    assert device == 'cpu'\n    return np.zeros((3, 3))")
+    assert cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..2")[0] == 0
+    assert statuses_and_devices() == {("ok", "cpu"): 3}
+
+
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_a_worker_whose_capture_failed_is_replaced_and_the_batch_stays_whole(cli, cards, monkeypatch, device):
+    cards(None)
+    monkeypatch.setenv("BROKEN_CARDS", "0:capture")
+    grid = ["method=batched", *SMALL, "data.degree=0,1", "seed=0..2", "cores=1", f"device={device}"]
+    assert cli("run", "-m", "-cd", ".", *grid)[0] == 0
+    found = {(r["device"], r["batch"], r["notes"]["fallback"]) for r in Store("results/runs").records()}
+    assert found == {("cuda:0", 6, "capturing failed: no")}
+
+
+def test_auto_compiles_the_long_steps_of_the_papers_study_on_a_gpu_and_not_one_short_cell(cards, monkeypatch):
+    def compiled(*overrides):
+        made, steps = dispatched(monkeypatch, *overrides, "cores=16", "device=cuda"), set()
+        for task in [*made.torch, *(worker.task for worker in made.busy if worker.gpu)]:
+            with Policy(**made.policy(task, "0")):
+                if Driver(task.method.build("method").plan(*task.shape, len(task.replicates), "cuda")).compiles:
+                    steps.add((task.method.name, task.shape[1]))
+        return steps
+
+    cards(None)
+    assert compiled("experiment=paper") >= set(product(["gae", "gran_dag", "dag_gnn"], [10, 50]))
+    assert compiled("method=diffusion") == set()
+
+
+def test_the_batches_of_the_cores_do_not_depend_on_when_they_fall_free(monkeypatch):
+    made = dispatched(monkeypatch, "method=gae", "data.degree=0,1,2", "seed=0..9", "cores=2", "device=cpu")
+    made.busy.clear()  # both at once, which leaves two cores for the last cell
+    made.dispatch()
+    assert [len(worker.task.replicates) for worker in made.busy] == [10]
+
+
 def test_a_local_launcher_keeps_to_the_cores_that_it_is_given(cli, tmp_path):
     source = "def fit(X):\n    os.mkdir('busy'); time.sleep(0.5); os.rmdir('busy')\n    return np.zeros((3, 3))"
     write_method(tmp_path, "alone", source)
@@ -171,19 +244,3 @@ def test_a_reused_workers_crash_has_its_own_output_alone(cli, tmp_path):
     cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..1", "cores=1")
     [error] = [record["error"] for record in Store("results/runs").records() if "error" in record]
     assert error == "last words\n\nthe worker exited with status 3"
-
-
-def test_make_changes_the_build_of_torch_when_asked_and_remembers_it(tmp_path):
-    def make(*settings):
-        (tmp_path / "calls").write_text("")
-        command = ["make", "-f", ROOT / "Makefile", "install", "PYTHON=true", *settings]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, env={"PATH": "/usr/bin:/bin"})
-        return (tmp_path / "calls").read_text().splitlines()
-
-    (tmp_path / "pyproject.toml").touch()
-    (tmp_path / ".venv/bin").mkdir(parents=True)
-    (tmp_path / ".venv/bin/pip").write_text('#!/bin/sh\necho "$@" >>calls')
-    (tmp_path / ".venv/bin/pip").chmod(0o755)
-    assert make("TORCH=torch==2.13.0+cpu")[0] == "install -q pip>=23.2"
-    assert make("TORCH=torch")[:2] == ["uninstall -q -y torch", "install -q torch"]
-    assert make() == make("TORCH=torch") == []

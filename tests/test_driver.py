@@ -1,6 +1,7 @@
 """The torch methods' one driver: batches, and steps that can be compiled and captured."""
 
-import functools
+import gc
+import weakref
 
 import numpy as np
 import pytest
@@ -176,11 +177,11 @@ def graphs(monkeypatch, tmp_path):
     """The graphs that torch.compile makes. They are traced as usual, and then run with no C++ in between."""
     made = []
 
-    def backend(graph, inputs, **options):
+    def machine_code(graph, inputs, options):
         made.append(graph)
         return torch._dynamo.lookup_backend("aot_eager")(graph, inputs)
 
-    monkeypatch.setattr(torch, "compile", functools.partial(torch.compile, backend=backend))
+    monkeypatch.setattr(compiler, "machine_code", machine_code)
     monkeypatch.setattr(compiler, "has_cpp_compiler", lambda: True)
     monkeypatch.setattr(compiler, "cache_folder", lambda: tmp_path)
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
@@ -222,8 +223,8 @@ def test_the_rounding_of_bfloat16_is_not_taken_for_a_fault_of_the_compiler(monke
 
 def test_one_cell_repays_compiling_on_a_core_and_only_many_do_on_a_gpu():
     on_core, on_gpu = (method("gran_dag").saving(1000, 10, 10, device) for device in ("cpu", "cuda"))
-    assert 10 * on_core > driver.COLD_SECONDS["cpu"]
-    assert 10 * on_gpu < driver.WARM_SECONDS["cuda"] < driver.COLD_SECONDS["cuda"] < 100 * on_gpu
+    assert 10 * on_core > driver.COMPILING_SECONDS["cpu"]
+    assert 10 * on_gpu < driver.COMPILING_SECONDS["cuda"] < 100 * on_gpu
 
 
 @pytest.mark.parametrize(("n", "size"), [(800, 64), (7, 7), (5, 1)])
@@ -234,37 +235,42 @@ def test_minibatches_are_those_that_numpy_draws_one_at_a_time(n, size):
         assert own.tolist() == [rng.choice(n, size, replace=False, shuffle=False).tolist() for _ in range(20)]
 
 
-def toy_steps(saving=0, device="cpu", mode="auto"):
-    with Policy(mode):
-        toy, own = Toy(), driver.Driver(batch.Plan("toy", saving, torch.device(device)))
+def toy_steps(saving=0, mode="auto"):
+    with Policy(mode), driver.Driver(batch.Plan("toy", saving, torch.device("cpu"))) as own:
+        toy = Toy()
         own.repeat(toy.step, [()] * 3)
     assert (toy.x == 8).all()
     return own.notes
 
 
-def test_auto_compiles_what_repays_it_and_asks_less_of_what_is_cached(graphs):
-    assert [toy_steps(saving)["step"] for saving in (5, 60, 5, 1)] == ["eager", "compiled", "compiled", "eager"]
+def test_auto_compiles_what_repays_it_whatever_was_compiled_before(graphs):
+    assert [toy_steps(saving)["step"] for saving in (5, 60, 5, 60)] == ["eager", "compiled", "eager", "compiled"]
     assert toy_steps(60, mode=False) == {"step": "eager"}
+
+
+def test_a_compiled_step_keeps_no_finished_state_alive(graphs):
+    first, later, step = Toy(), Toy(), compiler.CompiledStep(Toy.step, "cpu")
+    step(first)
+    step(later)
+    values = weakref.ref(later.x)
+    del later
+    gc.collect()
+    assert values() is None
 
 
 @pytest.mark.parametrize(
     ("name", "replacement", "reason"),
     [
         ("has_cpp_compiler", lambda: False, "there is no C++ compiler"),
-        ("compiled", lambda *_: lambda toy: toy.x.zero_().sum() / "0", "compiling failed: TypeError"),
-        ("compiled", lambda *_: lambda toy: toy.x.mul_(3), "differs from the eager one"),
-        ("compiled", lambda *_: lambda toy: toy.x.mul_(torch.nan), "differs from the eager one"),
+        ("CompiledStep", lambda *_: lambda toy: toy.x.zero_().sum() / "0", "compiling failed: TypeError"),
+        ("CompiledStep", lambda *_: lambda toy: toy.x.mul_(3), "differs from the eager one"),
+        ("CompiledStep", lambda *_: lambda toy: toy.x.mul_(torch.nan), "differs from the eager one"),
     ],
 )
 def test_a_fit_goes_on_eagerly_and_says_why(graphs, monkeypatch, name, replacement, reason):
     monkeypatch.setattr(compiler, name, replacement)
     notes = toy_steps(mode=True)
     assert (notes["step"], reason in notes["fallback"]) == ("eager", True)
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="capturing would not fail")
-def test_a_fit_goes_on_if_capturing_fails():
-    assert toy_steps(device="cuda")["fallback"].startswith("capturing failed")
 
 
 def test_the_record_says_how_the_step_ran_and_compile_is_no_part_of_its_identity(cli, monkeypatch):

@@ -20,16 +20,28 @@ SMALL = ["data=linear_gauss", "data.nodes=3", "data.samples=20"]
 TIMINGS = {"seconds", "setup_seconds", "cpu_seconds", "peak_mb", "planned", "finished"}
 BATCHED = """
 import os, time, numpy as np
+from dagbench.errors import CaptureError
 from dagbench.fitting.method import Estimate, Method
+from dagbench.training.policy import current_policy
 
 class Batched(Method):
     def fit_batch(self, batch, seeds, device):
         if 2 in seeds and os.environ.get("CRASH"):
             os.abort()
+        card, _, fault = os.getenv("BROKEN_CARDS", "none").partition(":")
+        if card == os.getenv("CUDA_VISIBLE_DEVICES"):
+            if fault == "abort":
+                os.abort()
+            if fault == "raise" or os.getenv("SPOILT"):
+                raise RuntimeError("CUDA out of memory")
+            if not current_policy().capture_fault:
+                os.environ["SPOILT"] = "for this process"
+                raise CaptureError("capturing failed: no")
         while os.path.exists(f"hold-{device}"):
             time.sleep(0.01)
         time.sleep(0.05)
         notes = {"visible": os.getenv("CUDA_VISIBLE_DEVICES"), "asked": device, "threads": os.getenv("OMP_NUM_THREADS")}
+        notes["fallback"] = current_policy().capture_fault
         return [Estimate(np.zeros((3, 3), bool), notes=dict(notes)) for _ in seeds]
 """
 STAND_IN_TORCH = """

@@ -1,5 +1,7 @@
 """The graph autoencoder (Ng et al., 2019): x = g(W' f(x)), with f and g shared by all variables."""
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
@@ -16,6 +18,8 @@ SLOPE = 0.05
 
 
 class GAE(Descent):
+    slowest: ClassVar[float] = 4
+
     hidden_layers: PositiveInt
     hidden_units: PositiveInt
     latent_units: PositiveInt

@@ -23,6 +23,7 @@ def default_dtype() -> str:
 
 
 def serve(connection: Connection) -> None:
+    from dagbench.errors import CaptureError
     from dagbench.fitting.learner import Learner
     from dagbench.specs.description import Tag
     from dagbench.training.policy import Policy
@@ -40,11 +41,13 @@ def serve(connection: Connection) -> None:
                 gc.freeze()
                 gc.enable()
             dtype, work = default_dtype(), pkgutil.resolve_name(order.work)
-            with Policy(order.compile, order.fits_ahead, lambda paused: connection.send(("paused", paused))):
+            with Policy(**order.policy, on_pause=lambda paused: connection.send(("paused", paused))):
                 results = work(order.task, learner, lambda: connection.send(("started", None)))
             sys.stdout.flush()
             # After a fit that changed global state, the next one gets a new process.
             connection.send(("done" if default_dtype() == dtype else "spent", results))
+        except CaptureError as error:
+            connection.send(("capture error", str(error)))
         except BaseException:  # a library's sys.exit too
             connection.send(("error", traceback.format_exc()))
 

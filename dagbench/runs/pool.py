@@ -3,6 +3,8 @@
 Under device=auto, no time is lost to a GPU: cores start at once, while the cards are tried, and go on taking torch
 batches. Nor is any lost to a core: GPUs take the longest batches and cores the shortest, and a GPU that has run out of
 work races the cores for those that they still hold.
+
+A fit that fails on a card is tried on a core, while the card rests. If it succeeds there, the card is given up.
 """
 
 import math
@@ -13,10 +15,11 @@ from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
+from dagbench.errors import warn
 from dagbench.runs import devices
 from dagbench.runs.bundle import Bundle, bundled, parts_of
 from dagbench.runs.options import Resources
-from dagbench.runs.worker import Failure, Task, Worker, family
+from dagbench.runs.worker import CaptureFailure, Failure, Task, Worker, family
 from dagbench.specs.description import Tag
 from dagbench.specs.identity import digest
 
@@ -69,6 +72,9 @@ class Pool:
         self.raced: set[Fit] = set()
         self.done: set[Fit] = set()  # of those
         self.apart: set[str] = set()  # the cells of a bundle that failed
+        self.retried: dict[Fit, tuple[str, Failure]] = {}  # the fits that failed on a card: on which, and how
+        self.capture_faults: dict[str, str] = {}  # for a step that could not be captured, why
+        self.started = False
         self.plain: deque[Task] = deque()  # for cores
         self.torch: deque[Task] = deque()  # for either, the longest first
         self.other_gpu: deque[Task] = deque()  # a library's or a user's, which gets a card to itself if there is one
@@ -77,6 +83,7 @@ class Pool:
             self.queue_of(cell).extend(split(cell, batches(cell, GPU_BATCH)))
             self.fits[step_of(cell)] += len(cell.replicates)
         self.torch = deque(sorted(self.torch, key=length, reverse=True))
+        self.torch_tasks = len(self.torch)
         self.gpus: list[str] | None = None if self.torch or self.other_gpu else []  # None until they have been tried
         if self.gpus is None and options.device == "auto" and devices.may_have_gpus():
             threading.Thread(target=self.find_gpus, daemon=True).start()
@@ -94,7 +101,7 @@ class Pool:
             return self.torch
         return self.other_gpu if task.method.has(Tag.GPU) else self.plain
 
-    def run(self) -> Generator[Finished, None, None]:
+    def run(self) -> Generator[Finished]:
         """Yield each task as it ends. However this ends, no worker outlives it."""
         try:
             while self.dispatch():
@@ -108,20 +115,26 @@ class Pool:
     def dispatch(self) -> bool:
         """Give work to every free place. False once there is none left, queued or running."""
         gpus = self.gpus
+        # A time limit says little about a card, and the trial on a core would take as long again.
+        resting = {gpu for gpu, failure in self.retried.values() if failure.status != "timeout"}
         for rank in range(WORKERS_A_GPU):
             for position, gpu in enumerate(gpus or []):
                 sharing = [worker.task for worker in self.busy if worker.gpu == gpu]
                 # A card's first worker does not wait for a core that a long fit may hold.
                 has_core = len(self.busy) < self.size or (rank == 0 and any(w.gpu is None for w in self.busy))
-                if len(sharing) == rank and has_core and all(task.method.has(Tag.BATCHED) for task in sharing):
+                has_room = len(sharing) == rank and all(task.method.has(Tag.BATCHED) for task in sharing)
+                if has_room and has_core and gpu not in resting:
                     cards_left = 1 if rank else len(gpus or []) - position
                     cores_left = 0 if self.options.device == "cuda" else self.size - len(self.busy)
                     self.feed_gpu(gpu, rank, cards_left, cores_left)
         queues = self.queues_for_cores(gpus)
         while (free := self.size - len(self.busy)) > 0 and any(queues):
             queue = next(filter(None, queues))
-            shares, shortest = math.ceil(free / sum(map(len, queues))), queue is self.torch and gpus != []
+            # A fit's last digits depend on its batch, so later batches must not depend on when the cores fall free.
+            shares = 1 if self.started else math.ceil(free / sum(map(len, queues)))
+            shortest = queue is self.torch and gpus != []
             self.start(self.take(queue, CPU_BATCH, shares, from_end=shortest), None)
+        self.started = True
         return bool(self.busy or self.torch or self.other_gpu)
 
     def queues_for_cores(self, gpus: list[str] | None) -> list[deque[Task]]:
@@ -167,8 +180,22 @@ class Pool:
             self.idle.remove(stale)
             stale.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
-        places = self.size if gpu is None else len(self.gpus or [])
-        self.busy[-1].start(self.work, task, self.fits[step_of(task)] // places)
+        self.busy[-1].start(self.work, task, self.policy(task, gpu))
+
+    def policy(self, task: Task, gpu: str | None) -> dict[str, Any]:
+        """The settings of the `Policy` under which a worker fits the task."""
+        step = step_of(task)
+        if gpu is None:
+            return {"compile": self.options.compile, "fits_ahead": self.fits[step] // self.size}
+        cards = len(self.gpus or [])
+        cores = max(1, self.size // cards)
+        return {
+            "compile": self.options.compile,
+            "fits_ahead": self.fits[step] // cards,
+            "host_threads": cores,
+            "workers_on_device": max(1, min(WORKERS_A_GPU, cores, self.torch_tasks // cards)),
+            "capture_fault": self.capture_faults.get(step, ""),
+        }
 
     def collect(self, worker: Worker) -> list[Finished]:
         results = worker.poll() if worker in self.busy else None
@@ -177,27 +204,56 @@ class Pool:
         self.busy.remove(worker)
         if not worker.stopped:
             self.idle.append(worker)
+        if isinstance(results, CaptureFailure):
+            self.capture_faults[step_of(worker.task)] = results.error
         if not isinstance(worker.task, Bundle):
             return self.settle(worker, results)
         if isinstance(results, Failure):
-            self.apart |= {part.key for part in worker.task.parts}
+            if not isinstance(results, CaptureFailure):
+                self.apart |= {part.key for part in worker.task.parts}
             self.torch.extendleft(worker.task.parts)
             return []
         each = iter(results)
         return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, "") for part in worker.task.parts]
 
     def settle(self, worker: Worker, results: list[Any] | Failure) -> list[Finished]:
-        """Keep what no other worker has finished, stop those that have lost the race, and retry a failed batch."""
+        """Keep what no other worker has finished, and stop those that have lost the race."""
         task, failed = worker.task, isinstance(results, Failure)
         elsewhere = self.done.union(*(fits_of(other.task) for other in self.busy if failed))
         own = [k for k, replicate in enumerate(task.replicates) if (task.key, replicate) not in elsewhere]
         left = task.only([task.replicates[k] for k in own])
-        if not isinstance(results, Failure):
-            self.done |= fits_of(task) & self.raced
-            for beaten in [other for other in self.busy if fits_of(other.task) <= self.done]:
-                self.busy.remove(beaten)
-                beaten.stop()
-            return [Finished(left, [results[k] for k in own], worker.gpu, worker.printed)]
-        if len(task.replicates) > 1:  # one fit may be to blame, or the batch's size
-            self.queue_of(task).extendleft(split(left, len(own) if results.status == "timeout" else 2))
-        return [Finished(task, results, worker.gpu, worker.printed)] if len(task.replicates) == 1 and own else []
+        if isinstance(results, Failure):
+            return self.retry(worker, left, results) if own else []
+        for fit in fits_of(task) & self.retried.keys():
+            self.give_up(*self.retried.pop(fit))
+        self.done |= fits_of(task) & self.raced
+        for beaten in [other for other in self.busy if fits_of(other.task) <= self.done]:
+            self.busy.remove(beaten)
+            beaten.stop()
+        return [Finished(left, [results[k] for k in own], worker.gpu, worker.printed)]
+
+    def retry(self, worker: Worker, task: Task, failure: Failure) -> list[Finished]:
+        """Queue a failed task again, unless it is one fit that has had all its tries."""
+        gpu = worker.gpu
+        if isinstance(failure, CaptureFailure) or (gpu is not None and gpu not in (self.gpus or [])):
+            self.queue_of(task).appendleft(task)
+        elif len(worker.task.replicates) > 1:  # one fit may be to blame, or the batch's size
+            parts = len(task.replicates) if failure.status == "timeout" else 2
+            self.queue_of(task).extendleft(split(task, parts))
+        elif gpu is not None and self.options.device == "auto":
+            self.retried |= dict.fromkeys(fits_of(task), (gpu, failure))
+            self.start(task, None)  # on the core that its worker held
+        else:
+            [fit] = fits_of(task)
+            gpu, failure = self.retried.pop(fit, (gpu, failure))  # the first failure is the one to report
+            return [Finished(task, failure, gpu, worker.printed)]
+        return []
+
+    def give_up(self, gpu: str, failure: Failure) -> None:
+        """Give a card no more work, as it failed a fit that has now succeeded elsewhere."""
+        if self.gpus and gpu in self.gpus:
+            self.gpus = [other for other in self.gpus if other != gpu]
+            warn(f"GPU {gpu} is given up, as it failed a fit that ran elsewhere: {failure.error.splitlines()[-1]}")
+        for worker in [worker for worker in self.idle if worker.gpu == gpu]:
+            self.idle.remove(worker)
+            worker.stop()

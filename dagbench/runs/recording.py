@@ -13,7 +13,7 @@ from dagbench.specs.cell import Cell
 WORK = "dagbench.runs.tasks:fit"
 
 
-def fit_cells(cells: list[Cell], options: Options, planned: str) -> Generator[Record, None, None]:
+def fit_cells(cells: list[Cell], options: Options, planned: str) -> Generator[Record]:
     with closing(Pool(WORK, cells, options).run()) as finished:
         for task, results, gpu, _ in finished:
             parts = [results._asdict()] if isinstance(results, Failure) else results

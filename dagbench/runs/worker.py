@@ -18,7 +18,6 @@ from dagbench.runs.options import Resources
 from dagbench.specs.description import Tag
 from dagbench.specs.modules import path_with
 from dagbench.specs.spec import Spec
-from dagbench.training.policy import Compile
 
 START_UP_SECONDS = 300  # allowed on top of the time limit, for imports, making the data and compiling
 THREAD_VARIABLES = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
@@ -49,8 +48,7 @@ class Order(NamedTuple):
     work: str  # the name of a function of the task, its method's `Learner` and a callback for when the fits begin
     task: Task
     device: str
-    compile: Compile
-    fits_ahead: int
+    policy: dict[str, Any]  # the settings of a `Policy`
     path: list[str] | None
 
 
@@ -58,6 +56,10 @@ class Failure(NamedTuple):
     status: str  # error, timeout or killed
     error: str
     seconds: float
+
+
+class CaptureFailure(Failure):
+    """A step could not be captured as a CUDA graph. The task can still run without that, in a new process."""
 
 
 def family(task: Task) -> list[Any]:
@@ -93,7 +95,7 @@ class Worker:
         )
         theirs.close()
 
-    def start(self, work: str, task: Task, fits_ahead: int) -> None:
+    def start(self, work: str, task: Task, policy: dict[str, Any]) -> None:
         self.task, self.since, self.printed = task, time.monotonic(), ""
         self.allowed = (self.options.timeout or math.inf) * len(task.replicates)
         self.deadline = self.since + self.allowed + START_UP_SECONDS
@@ -101,7 +103,7 @@ class Worker:
         path = path_with([]) if any(spec.own.roots for spec in task.specs) else None  # a notebook may add to it
         device = "cpu" if self.gpu is None else "cuda"
         with contextlib.suppress(OSError):  # if it has died, `poll` says so
-            self.connection.send(Order(work, task, device, self.options.compile, fits_ahead, path))
+            self.connection.send(Order(work, task, device, policy, path))
 
     def poll(self) -> list[Any] | Failure | None:
         """The task's results, its failure, or None while it runs. After a failure the process is gone."""
@@ -120,8 +122,9 @@ class Worker:
                 self.printed = self.recent_output()
                 if kind != "done":
                     self.stop()
-                return Failure("error", content, time.monotonic() - self.since) if kind == "error" else content
-        except (EOFError, OSError):
+                failure = {"error": Failure, "capture error": CaptureFailure}.get(kind)
+                return failure("error", content, time.monotonic() - self.since) if failure else content
+        except EOFError, OSError:
             dead = True
         if dead:
             code = self.process.wait()

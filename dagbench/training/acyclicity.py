@@ -11,13 +11,14 @@ from dagbench.training.state import finished
 
 TAYLOR_DEGREE = 4
 SQUARINGS = 5
+FUSED_NODES = 16  # up to which a product is faster inside a compiled loop than as a call of BLAS
 
 
 def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
     """h = tr exp(S) - d (Zheng et al., 2018), by scaling and squaring."""
     F = S = S * 0.5**SQUARINGS
     for k in range(TAYLOR_DEGREE, 1, -1):
-        F = torch.baddbmm(S, S, F, alpha=1 / k)
+        F = plus_product(S, S, F, alpha=1 / k)
     for _ in range(SQUARINGS):
         F = squared(F)
     return trace(F), finished(plus_identity(F).mT)
@@ -30,13 +31,20 @@ def polynomial(S: Tensor) -> tuple[Tensor, Tensor]:
     for bit in f"{d - 1:b}"[1:]:
         F = squared(F)
         if bit == "1":
-            F = torch.baddbmm(F + S, F, S)
-    return trace(torch.baddbmm(F + S, F, S)), finished(plus_identity(F).mT)
+            F = plus_product(F + S, F, S)
+    return trace(plus_product(F + S, F, S)), finished(plus_identity(F).mT)
 
 
 def squared(F: Tensor) -> Tensor:
     """(I + F)^2 - I."""
-    return torch.baddbmm(F, F, F, beta=2)
+    return plus_product(F, F, F, beta=2)
+
+
+def plus_product(C: Tensor, A: Tensor, B: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
+    """beta C + alpha A B."""
+    if torch.compiler.is_compiling() and A.shape[-1] <= FUSED_NODES:
+        return finished(beta * C + alpha * (A[..., None] * B[:, None]).sum(2))
+    return torch.baddbmm(C, A, B, beta=beta, alpha=alpha)
 
 
 def trace(F: Tensor) -> Tensor:

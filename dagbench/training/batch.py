@@ -2,8 +2,10 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -39,6 +41,7 @@ class Batch(NamedTuple):
 
 class TorchMethod(Method):
     fusible: ClassVar[float] = 1  # lower if a step is mostly large products, which compiling leaves as they are
+    slowest: ClassVar[float] = 1  # about how many times the usual steps the slowest fit of a batch takes
 
     dtype: Literal["float32", "float64"]
 
@@ -59,26 +62,42 @@ class TorchMethod(Method):
 
     def saving(self, n: int, d: int, fits: int, device: str) -> float:
         """About how many seconds compiling saves each of a batch's fits. It is not timed, so that a run repeats."""
-        fixed = SAVED_A_STEP[device] / (1 if device == "cpu" else fits)
+        # A GPU pays for a step once for the whole batch, and goes on until the slowest fit ends.
+        fixed = SAVED_A_STEP[device] * (1 if device == "cpu" else self.slowest / fits)
         return self.fusible * self.usual_steps(n) * (fixed + SAVED_A_NUMBER[device] * self.footprint(n, d))
 
+    def plan(self, n: int, d: int, fits: int, device: str) -> Plan:
+        """Describe a batch to the driver, with the saving over all like fits that this device has ahead."""
+        key = digest([type(self).__name__, self.model_dump(), n, d, device])
+        saving = self.saving(n, d, fits, torch.device(device).type) * max(fits, current_policy().fits_ahead)
+        return Plan(key, saving, torch.device(device))
+
     def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
-        """In as few equal parts as suit the device."""
-        dtype, (n, d), policy = getattr(torch, self.dtype), batch[0].X.shape, current_policy()
+        """Fit the batch, in as few equal parts as suit the device."""
+        dtype, (n, d) = getattr(torch, self.dtype), batch[0].X.shape
         if device == "cpu":
             size = min(CPU_CACHE_BYTES // self.footprint(n, d), CPU_MEMORY_BYTES // self.peak(n, d))
         else:
-            with policy.setting_up():
+            with current_policy().setting_up():
                 size = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
-        key = digest([type(self).__name__, self.model_dump(), n, d, device])
-        saving = self.saving(n, d, len(batch), torch.device(device).type) * max(len(batch), policy.fits_ahead)
-        plan = Plan(key, saving, torch.device(device))
+        plan = self.plan(n, d, len(batch), device)
         estimates = []
         for part in np.array_split(np.arange(len(batch)), math.ceil(len(batch) / max(1, size // dtype.itemsize))):
             arrays = np.stack([batch[b].X for b in part]), np.stack([batch[b].allowed for b in part])
             X, allowed = (torch.tensor(array, dtype=dtype, device=device).contiguous() for array in arrays)
             estimates += self.train(Batch(X, allowed, [np.random.default_rng(seeds[b]) for b in part], plan))
         return estimates
+
+
+def for_each_fit[T](function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    """Map the host's part of each fit, such as its draws or its pruning. Threads share it if a GPU is waiting."""
+    threads = current_policy().host_threads
+    return list((map if threads == 1 else thread_pool(threads).map)(function, *arguments))
+
+
+@cache
+def thread_pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads)
 
 
 def to_numpy(tensor: Tensor) -> np.ndarray:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import platformdirs
 import torch
@@ -42,17 +43,53 @@ def has_cpp_compiler() -> bool:
     return bool(shutil.which(os.environ.get("CXX", "clang++" if platform.system() == "Darwin" else "g++")))
 
 
-def compiled(step: Callable[..., None], device: str) -> Callable[..., None]:
-    """For batches that differ only in their number of fits, so that no call need check anything.
+class CompiledStep:
+    """A step, compiled for batches that differ only in their number of fits, so that no call need check anything.
 
-    torch keeps its graphs by code object, so the step's is copied.
+    A call through torch.compile can take longer than a small step itself. So only a state's first step goes that way,
+    and shows which arguments the machine code takes. Later steps call that code directly.
     """
-    own = FunctionType(step.__code__.replace(), step.__globals__, step.__name__)
-    options: dict[str, Any] = OPTIONS | {
-        "cpp_wrapper": device == "cpu",
-        "guard_filter_fn": lambda guards: [False] * len(guards),
-    }
-    return torch.compile(own, fullgraph=True, dynamic=False, options=options)
+
+    def __init__(self, step: Callable[..., None], device: str) -> None:
+        self.options = OPTIONS | {"cpp_wrapper": device == "cpu"}
+        self.last_arguments: list[Any] = []
+        # For each state: the code's arguments, and which of the step's inputs goes to which place among them.
+        self.calls: WeakKeyDictionary[State, tuple[list[Any], dict[int, int]]] = WeakKeyDictionary()
+        own = FunctionType(
+            step.__code__.replace(), step.__globals__, step.__name__
+        )  # torch keeps graphs by code object
+        unguarded: dict[str, Any] = {"guard_filter_fn": lambda guards: [False] * len(guards)}
+        self.traced = torch.compile(own, backend=self.backend, fullgraph=True, dynamic=False, options=unguarded)
+
+    def backend(self, graph: torch.fx.GraphModule, example: list[Any], **_: Any) -> Callable[..., Any]:
+        """Compile the traced step, and return a function that notes its arguments and runs it."""
+        self.code = machine_code(graph, example, self.options)
+
+        def run(*arguments: Any) -> Any:
+            self.last_arguments = list(arguments)
+            return self.code(*arguments)
+
+        return run
+
+    def __call__(self, state: State, *inputs: Tensor) -> None:
+        if call := self.calls.get(state):
+            arguments, sources = call
+            for place, k in sources.items():
+                arguments[place] = inputs[k]
+            self.code(*arguments)
+            return
+        self.traced(state, *inputs)
+        arguments, self.last_arguments = self.last_arguments, []
+        positions = {id(tensor): k for k, tensor in enumerate(inputs)}
+        sources = {place: positions[id(value)] for place, value in enumerate(arguments) if id(value) in positions}
+        self.calls[state] = arguments, sources
+
+
+def machine_code(graph: torch.fx.GraphModule, example: list[Any], options: dict[str, Any]) -> Callable[..., Any]:
+    """Compile a traced graph with Inductor, which is torch.compile's usual backend."""
+    import torch._inductor
+
+    return torch._inductor.compile(graph, example, options)
 
 
 @contextlib.contextmanager

@@ -5,21 +5,22 @@ nor uploads one. What varies from step to step, such as a random draw, is made a
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import torch
 from torch import Tensor
 
+from dagbench.errors import summary
 from dagbench.training import compiler
 from dagbench.training.batch import Plan
+from dagbench.training.capture import CudaGraph
 from dagbench.training.policy import current_policy
-from dagbench.training.state import State
+from dagbench.training.state import State, undone
 
 Inputs = tuple[Tensor, ...]
 Step = Callable[..., None]
-COLD_SECONDS = {"cpu": 10, "cuda": 30}  # about what compiling takes
-WARM_SECONDS = {"cpu": 3, "cuda": 6}  # and loading what was compiled
+COMPILING_SECONDS = {"cpu": 10, "cuda": 30}  # about what it takes. The cache is not asked, or it would change results.
 FORMS = {  # by whether a step is compiled, and whether it is captured
     (False, False): "eager",
     (True, False): "compiled",
@@ -30,16 +31,32 @@ COMPILED: dict[tuple[Step, str], Step | str] = {}  # for each step and plan, its
 
 
 class Driver:
-    """Takes the steps of one batch. `notes` says how, for the records."""
+    """Takes the steps of one batch, inside `with`. `notes` says how, for the records."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.policy = plan, current_policy()
-        self.marker = compiler.cache_folder() / "steps" / plan.key
-        repaid = plan.saving > (WARM_SECONDS if self.marker.exists() else COLD_SECONDS)[plan.device.type]
+        # While one worker compiles, the others on its card keep that busy.
+        repaid = plan.saving > COMPILING_SECONDS[plan.device.type] / self.policy.workers_on_device
         self.compiles = repaid if self.policy.compile == "auto" else self.policy.compile
-        self.captures, self.fallback = plan.device.type == "cuda", ""
+        self.captures = plan.device.type == "cuda" and not self.policy.capture_fault
+        self.fallback = self.policy.capture_fault
         self.forms: dict[Step, Step] = {}
         self.graphs: dict[Step, CudaGraph] = {}
+        self.checked: set[Step] = set()  # the steps whose graph has been compared with the eager step
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.release_graphs()
+
+    def release_graphs(self) -> None:
+        """Destroy all the CUDA graphs, now and together.
+
+        Destroying one frees a cuBLAS workspace that the others use (PyTorch issue 193402). Left to the garbage
+        collector, one could be destroyed during a later capture, which would then fail (issue 161037).
+        """
+        self.graphs.clear()
 
     @property
     def notes(self) -> dict[str, str]:
@@ -52,7 +69,9 @@ class Driver:
         function, state = step.__func__, step.__self__
         if function not in self.forms:
             self.forms[function] = (self.compiles and self.compiled(function, state, inputs[0])) or function
-        run = (self.captures and self.captured(function, state, inputs[0])) or self.forms[function]
+        if self.captures:
+            self.capture(function, state, inputs[0])
+        run = self.graphs.get(function, self.forms[function])
         for own in inputs:
             run(state, *own)
 
@@ -66,68 +85,39 @@ class Driver:
         return form
 
     def compile(self, function: Step, state: State, inputs: Inputs) -> Step | str:
-        """The compiled step, or why there is none."""
+        """Return the compiled step, or why there is none."""
         if self.plan.device.type == "cpu" and not compiler.has_cpp_compiler():
             return "there is no C++ compiler"
         # On two fits, as a compiler treats a size of one apart.
         trial, doubled = state.only([0, 0]), tuple(torch.stack([tensor[0]] * 2) for tensor in inputs)
         try:
             with compiler.compiling(trial, doubled):
-                fast = compiler.compiled(function, self.plan.device.type)
+                fast = compiler.CompiledStep(function, self.plan.device.type)
                 check_agreement(function, fast, trial, doubled)
-            self.marker.parent.mkdir(parents=True, exist_ok=True)
-            self.marker.touch()
         except Exception as error:
             return f"compiling failed: {summary(error)}"
         return fast
 
-    def captured(self, function: Step, state: State, inputs: Inputs) -> Step | None:
-        """A graph holds its tensors' addresses, so it is captured again when fits have left the batch."""
-        first = function not in self.graphs  # which also starts CUDA's libraries
-        if not first and self.graphs[function].state is state:
-            return self.graphs[function]
+    def capture(self, function: Step, state: State, inputs: Inputs) -> None:
+        """Make sure that `graphs` has this step for this state, which is a new one whenever fits leave the batch.
+
+        A `CaptureError` is not caught, as torch cannot use the card again in this process.
+        """
+        if any(graph.state is not state for graph in self.graphs.values()):
+            self.release_graphs()
+        if function in self.graphs:
+            return
+        first = function not in self.checked  # which also starts CUDA's libraries
         with self.policy.setting_up() if first else contextlib.nullcontext():
+            self.graphs[function] = CudaGraph(self.forms[function], state, inputs)
             try:
-                graph = CudaGraph(self.forms[function], state, inputs)
                 if first:
-                    check_agreement(function, graph, state, inputs)
-            except Exception as error:
+                    check_agreement(function, self.graphs[function], state, inputs)
+            except FloatingPointError as error:
                 self.captures, self.fallback = False, f"capturing failed: {summary(error)}"
-                return None
-        self.graphs[function] = graph
-        return graph
-
-
-class CudaGraph:
-    """A step's kernels, launched as one."""
-
-    def __init__(self, step: Step, state: State, inputs: Inputs) -> None:
-        self.state, self.inputs, self.graph = state, [tensor.clone() for tensor in inputs], torch.cuda.CUDAGraph()
-        with undone(state):
-            stream = torch.cuda.Stream()
-            stream.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(stream):  # libraries allocate on their first calls, which cannot be captured
-                for _ in range(2):
-                    step(state, *self.inputs)
-            torch.cuda.current_stream().wait_stream(stream)
-            with torch.cuda.graph(self.graph):
-                step(state, *self.inputs)
-
-    def __call__(self, state: State, *inputs: Tensor) -> None:
-        if inputs:
-            torch._foreach_copy_(self.inputs, list(inputs))
-        self.graph.replay()
-
-
-@contextlib.contextmanager
-def undone(state: State) -> Iterator[list[Tensor]]:
-    """Yields the tensors as they are now, and puts those values back after."""
-    before = [tensor.clone() for tensor, _ in state.tensors()]
-    try:
-        yield before
-    finally:
-        for (tensor, _), value in zip(state.tensors(), before):
-            tensor.copy_(value)
+        self.checked.add(function)
+        if not self.captures:
+            self.release_graphs()
 
 
 def check_agreement(eager: Step, fast: Step, state: State, inputs: Inputs) -> None:
@@ -141,7 +131,3 @@ def check_agreement(eager: Step, fast: Step, state: State, inputs: Inputs) -> No
         start, expected, found = (tensor.double().nan_to_num(0, 0, 0) for tensor in tensors)
         if (found - expected).norm() > state.leeway * (expected - start).norm() + 1e-5 * expected.norm():
             raise FloatingPointError("the step's result differs from the eager one")
-
-
-def summary(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).strip()}".partition("\n")[0][:200]

@@ -119,6 +119,11 @@ class Progress:
 
 def solve(problem: Problem, schedule: Constrained) -> list[Estimate]:
     """Run every fit to its own end. One that ends leaves the batch, so it costs the others nothing."""
+    with problem.driver:
+        return run_to_end(problem, schedule)
+
+
+def run_to_end(problem: Problem, schedule: Constrained) -> list[Estimate]:
     fits = [Progress(index, schedule.c_start) for index in range(len(problem.parameters.flat))]
     estimates: dict[int, Estimate] = {}
     problem, steps = problem.only([fit.index for fit in fits]), 0  # laid out as the compiled step expects

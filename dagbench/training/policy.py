@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 Compile = Literal["auto", True, False]
 
@@ -16,11 +16,14 @@ class Policy:
 
     compile: Compile = "auto"
     fits_ahead: int = 0  # of the same method and shape, for this core or card
+    host_threads: int = 1  # for the work that a batch on a GPU leaves to the processor
+    workers_on_device: int = 1  # several share a card
+    capture_fault: str = ""  # why steps are not to be captured as CUDA graphs, if an earlier worker found a reason
     on_pause: Callable[[bool], None] = lambda paused: None
     setup_seconds: float = 0
     setup_cpu_seconds: float = 0
 
-    def __enter__(self) -> "Policy":
+    def __enter__(self) -> Self:
         self.token = POLICY.set(self)
         return self
 

@@ -1,5 +1,6 @@
 """The state of a batch of fits: tensors that a step updates in place."""
 
+import contextlib
 import copy
 import math
 from collections.abc import Iterator, Sequence
@@ -66,6 +67,17 @@ class Parameters(State):
         kept = super().only(fits)
         kept.made = kept.split(kept.flat)
         return kept
+
+
+@contextlib.contextmanager
+def undone(state: State) -> Iterator[list[Tensor]]:
+    """Yield copies of the state's tensors, and put those values back at the end."""
+    before = [tensor.clone() for tensor, _ in state.tensors()]
+    try:
+        yield before
+    finally:
+        for (tensor, _), value in zip(state.tensors(), before):
+            tensor.copy_(value)
 
 
 def finished(tensor: Tensor) -> Tensor:
