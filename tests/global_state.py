@@ -7,13 +7,10 @@ import warnings
 
 import numpy as np
 import torch
-from helpers import CONFIGS, spec
+from helpers import BRIEF, CONFIGS, spec
 
 import dagbench
-from dagbench.runs.provenance import installed
-
-BRIEF = {"rounds": 1, "min_rounds": 0, "epochs": 2, "max_steps": 1, "steps": 4, "wide_units": 8, "stages": 1}
-BRIEF |= {"k_max_iter": 1, "update_freq": 2, "iterations": 200, "max_iter": 1, "num_iter": 2, "warm_iter": 1}
+from dagbench.packages import installed
 
 
 def state():

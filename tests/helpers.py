@@ -20,6 +20,9 @@ from dagbench.sweep.planning import plan
 CONFIGS = Configs()
 needs_archives = pytest.mark.skipif(not os.environ.get("DAGBENCH_DATA"), reason="DAGBENCH_DATA is not set")
 COMMAND = [sys.executable, "-m", "dagbench"]
+# Settings that cut any method down to a few steps
+BRIEF = {"rounds": 1, "min_rounds": 0, "epochs": 2, "max_steps": 1, "steps": 4, "wide_units": 8, "stages": 1}
+BRIEF |= {"k_max_iter": 1, "update_freq": 2, "iterations": 200, "max_iter": 1, "num_iter": 2, "warm_iter": 1}
 
 
 @cache

@@ -13,7 +13,7 @@ from dagbench.data.samples import Samples
 from dagbench.errors import Declined
 from dagbench.fitting.learner import Learner
 from dagbench.graphs.dag import cpdag
-from dagbench.runs.provenance import installed
+from dagbench.packages import installed
 from dagbench.state import left_as_found
 
 # Settings that only shorten a test.

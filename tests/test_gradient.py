@@ -9,8 +9,9 @@ from sklearn.linear_model import Lasso
 from test_driver import samples
 from torch.nn.functional import leaky_relu
 
-from dagbench.methods import dag_gnn, gae, gran_dag, notears_mlp
+from dagbench.methods import dag_gnn, gae, notears_mlp
 from dagbench.methods.diffan import network
+from dagbench.methods.gran_dag.method import Likelihood
 from dagbench.regression import forest
 from dagbench.training import acyclicity
 from dagbench.training.lagrangian import Progress
@@ -123,9 +124,10 @@ def test_gaes_merged_layers_are_the_graph_autoencoder(name):
 
 
 def test_gran_dags_likelihood_adjacency_and_jacobian_are_those_of_a_loop_over_nodes():
-    made, _, (log_sigma, W1, b1, W2, b2, W3, b3) = problem(gran_dag.Likelihood, "gran_dag")
+    made, _, (log_sigma, W1, b1, W2, b2, W3, b3) = problem(Likelihood, "gran_dag")
     rows = made.training[0].clone().requires_grad_()
-    loss, A = made.model(made.training, *made.parameters.views)
+    made.held_out = made.training
+    loss, A = made.evaluate()[0], made.lagrangian_gradient(made.training)[1]
     expected = 0
     for j, mask in enumerate(1 - torch.eye(4)):
         mean = W3[j] @ leaky_relu(W2[j] @ leaky_relu(W1[j] @ (rows * mask).T + b1[j]) + b2[j]) + b3[j]
@@ -134,6 +136,29 @@ def test_gran_dags_likelihood_adjacency_and_jacobian_are_those_of_a_loop_over_no
         assert torch.allclose(A[0, j], (W3[j].abs() @ W2[j].abs() @ W1[j].abs())[0] * mask / 100)
         assert torch.allclose(made.weights(0)[:, j], torch.autograd.grad(log_p.sum(), rows)[0].abs().mean(0))
     assert loss.item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("likelihood", ["anm", "plus_plus"])
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_gran_dags_gradient_is_autograds(likelihood, depth):
+    settings = method("gran_dag", "dtype=float64", f"likelihood={likelihood}", f"hidden_layers={depth}")
+    made = Likelihood(batch_of(samples(1)), settings)
+    made.parameters.flat += normal(*made.parameters.flat.shape) / 20
+    made.lam += 2
+    made.c += 30
+    theta, rows = made.parameters.flat.clone().requires_grad_(), made.training[0]
+    free_log_sigma, *layers = (view[0] for view in made.parameters.split(theta))
+    loss, A = 0, []
+    for j, mask in enumerate(1 - torch.eye(4)):
+        x, paths = (rows * mask).T, torch.diag(mask).double()
+        for k, (W, b) in enumerate(zip(layers[::2], layers[1::2])):
+            x, paths = W[j] @ (leaky_relu(x) if k else x) + b[j], W[j].abs() @ paths / len(W[j])
+        log_sigma = free_log_sigma[j] if likelihood == "anm" else x[1]
+        loss -= torch.distributions.Normal(x[0], log_sigma.exp()).log_prob(rows[:, j]).mean() / 4
+        A.append(paths.sum(0))
+    h = torch.matrix_exp(torch.stack(A)).trace() - 4
+    [expected] = torch.autograd.grad(loss + 2 * h + 30 * h * h / 2, theta)
+    assert torch.allclose(made.lagrangian_gradient(made.training)[0], expected)
 
 
 def test_notears_mlps_gradient_is_autograds():
@@ -162,8 +187,12 @@ def test_diffans_closed_form_is_autograds_derivative_of_the_deciduous_score(remo
         J = derivative(eps[..., leaf])
         score = score - eps[..., [leaf]] * J[..., :4] / J[..., [leaf]]
     expected = torch.stack([derivative(score[..., j])[..., j] for j in active], 2)
-    hessian = network.Hessian(inputs.detach(), weights, torch.float64, torch.tensor([removed], dtype=torch.long), -1)
-    assert torch.allclose(hessian.diagonal(slice(None), torch.tensor([active])), expected)
+    derivatives = network.Derivatives(inputs.detach(), weights)
+    rows, nodes = torch.cartesian_prod(torch.arange(7), torch.tensor(active)).T[:, None]
+    found = derivatives.diagonal(rows, nodes).view(1, 7, -1)
+    if removed:
+        found -= derivatives.residue(torch.tensor([removed]), torch.tensor([active])).mT
+    assert torch.allclose(found, expected)
 
 
 def test_subtracting_the_residue_marginalises_a_leaf():

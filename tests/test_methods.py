@@ -1,5 +1,7 @@
 """Each baseline's known answers."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,8 @@ from test_contract import SHORTER, simulated
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
-from dagbench.methods.diffan.ordering import is_decided, steadiest
+from dagbench.methods.diffan import network
+from dagbench.methods.diffan.ordering import VOTING_TIMES, Diagonal, causal_orders, is_decided
 from dagbench.records.store import Store
 
 
@@ -58,21 +61,17 @@ def test_a_vote_is_decided_only_when_no_later_votes_could_change_it():
     assert [is_decided(ballot) for ballot in ([1], [1, 1], [1, 2], [1, 2, 1], [1, 2, 2])] == [0, 1, 0, 1, 0]
 
 
-class KnownHessian:
-    def __init__(self, entries, removed):
-        self.entries, self.removed, self.asked = entries, torch.zeros(len(entries), removed), 0
+class KnownDerivatives:
+    def __init__(self, entries):
+        self.entries, self.asked = entries, 0
 
-    def rows_at_once(self, nodes):
-        return 30 // nodes
-
-    def diagonal(self, rows, active):
-        found = self.entries[:, rows].take_along_dim(active[:, None], 2)
-        self.asked += found.numel()
-        return found
+    def diagonal(self, rows, nodes):
+        self.asked += rows.numel()
+        return self.entries[torch.arange(len(rows))[:, None], rows, nodes]
 
 
-@pytest.mark.parametrize("removed", [0, 1])
-def test_diffan_votes_for_the_least_variance_without_working_out_every_entry(removed):
+@pytest.mark.parametrize("residue_share", [0, 0.5])
+def test_diffan_votes_for_the_least_variance_without_working_out_every_entry(residue_share):
     rng, asked = np.random.default_rng(1000), 0
     for _ in range(50):
         entries = rng.standard_t(4, (2, 100, 9)) * rng.lognormal(0, 1, (2, 1, 9)) + rng.normal(0, 5, (2, 1, 9))
@@ -80,10 +79,58 @@ def test_diffan_votes_for_the_least_variance_without_working_out_every_entry(rem
         entries[1, :, 7] = entries[1, :, 2]  # a tie goes to the first
         active = np.sort([rng.permutation(9)[:6] for _ in range(2)])
         expected = [own[np.nanargmin(table[:, own].var(0))] for table, own in zip(entries, active)]
-        hessian, stale = KnownHessian(torch.tensor(entries), removed), entries * rng.lognormal(0, 0.5, (2, 1, 9))
-        assert steadiest(hessian, torch.tensor(active), torch.tensor(stale)) == expected
-        asked += hessian.asked
-    assert removed or asked < 0.6 * 50 * 2 * 100 * 6
+        costly, stale = entries * (1 - residue_share), entries * rng.lognormal(0, 0.5, (2, 1, 9))
+        derivatives, residue = KnownDerivatives(torch.tensor(costly)), torch.tensor(entries - costly).mT
+        diagonal = Diagonal(derivatives, residue, torch.tensor(np.nan_to_num(stale)).mT.contiguous())
+        assert diagonal.steadiest(torch.tensor(active)) == expected
+        asked += derivatives.asked
+    assert asked < 0.6 * 50 * 2 * 100 * 6
+
+
+def order_by_every_vote(X, weights, sign):
+    """DiffAN's ordering as published, for one fit: all four votes, on all rows, by autograd."""
+    left, leaves = list(range(X.shape[2])), []
+    while left:
+        votes = []
+        for time in VOTING_TIMES:
+            x = torch.cat([X, X.new_full((1, X.shape[1], 1), time)], 2)
+            x[..., leaves] = 0
+            eps = score = network.predict(x.requires_grad_(), weights, X.dtype)
+            for leaf in leaves:
+                [J] = torch.autograd.grad(eps[..., leaf].sum(), x, create_graph=True)
+                score = score + sign * eps[..., [leaf]] * J[..., :-1] / J[..., [leaf]]
+            variances = [torch.autograd.grad(score[..., j].sum(), x, retain_graph=True)[0][..., j].var() for j in left]
+            votes.append(left[torch.stack(variances).argmin()])
+        leaves.append(Counter(votes).most_common(1)[0][0])
+        left.remove(leaves[-1])
+    return leaves[::-1]
+
+
+@pytest.mark.parametrize("sign", [0, -1])
+def test_diffans_shortcuts_leave_its_order_as_published(sign):
+    rng = np.random.default_rng(1000)
+    by_fit = [network.initial(rng, [8, 8, 16, 16, 8, 7]) for _ in range(6)]
+    weights, X = [torch.tensor(np.stack(layer)) for layer in zip(*by_fit)], torch.tensor(rng.normal(0, 0.3, (6, 60, 7)))
+    alone = [(X[[b]], [layer[[b]] for layer in weights]) for b in range(6)]
+    expected = [order_by_every_vote(*fit, sign) for fit in alone]
+    assert causal_orders(X, weights, True, sign) == expected
+    assert [causal_orders(*fit, True, sign)[0] for fit in alone] == expected
+
+
+def test_diffan_trains_in_bfloat16_where_it_can_and_votes_in_float32(monkeypatch):
+    types, activations = [], network.activations
+    monkeypatch.setattr("dagbench.methods.diffan.method.has_bfloat16", lambda device: True)
+    monkeypatch.setattr(network, "activations", lambda *given: types.append(given[2]) or activations(*given))
+    learn("diffan", simulated("nonlinear", "triangle")[0], "epochs=1", "wide_units=16")
+    assert types[:2] == [torch.bfloat16] * 2  # a step, and the validation
+    assert set(types[2:]) == {torch.float32}
+
+
+def test_diffan_gives_the_same_fit_whatever_the_columns_units_and_offsets():
+    X = simulated("nonlinear", "triangle")[0]
+    plain, moved = (learn("diffan", rows, "epochs=20", "wide_units=16") for rows in (X, X * [1e-3, 7, 1] + [0, 0, 1e5]))
+    assert moved.estimate.trace[-1]["loss"] == pytest.approx(plain.estimate.trace[-1]["loss"], rel=1e-5)
+    assert moved.estimate.notes["order"] == plain.estimate.notes["order"]
 
 
 def test_ica_lingam_agrees_with_the_lingam_package():

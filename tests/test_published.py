@@ -17,7 +17,7 @@ from dagbench.data.origins import Origin
 from dagbench.data.published import graph_from
 from dagbench.errors import UsageError
 from dagbench.graphs.dag import is_dag
-from dagbench.runs.provenance import installed
+from dagbench.packages import installed
 from dagbench.specs.cell import Replicate
 
 needs_networks = pytest.mark.skipif(installed("pgmpy") != "1.1.2", reason="needs pgmpy 1.1.2")

@@ -11,8 +11,8 @@ from sklearn.model_selection import cross_val_predict
 import dagbench
 from dagbench.data.samples import Samples
 from dagbench.errors import Declined
+from dagbench.packages import installed
 from dagbench.regression import kernels
-from dagbench.runs.provenance import installed
 from dagbench.specs.cell import Replicate
 
 

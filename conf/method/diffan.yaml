@@ -3,7 +3,7 @@ label: DiffAN
 citation: Sanchez et al., 2023
 tags: [batched, slow, nonlinear, allowed]
 _target_: dagbench.methods.diffan.DiffAN
-revision: 1
+revision: 2
 output: dag
 wide_units: 1024
 narrow_units: 128

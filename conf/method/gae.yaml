@@ -3,7 +3,7 @@ label: GAE
 citation: Ng et al., 2019
 tags: [batched, slow, linear, allowed]
 _target_: dagbench.methods.gae.GAE
-revision: 1
+revision: 2
 output: dag
 prune: 0.3 # of the largest weight
 hidden_layers: 1

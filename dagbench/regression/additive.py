@@ -21,7 +21,7 @@ class AdditiveModels:
         self.X, self.k = X, k
         self.basis = cache(lambda i, k: thin_plate(X[:, i], k))
 
-    def fit(self, child: int, parents: Sequence[int], start: np.ndarray | None = None) -> "AdditiveFit":
+    def fit(self, child: int, parents: Sequence[int], start: np.ndarray | None = None) -> AdditiveFit:
         n, p = len(self.X), len(parents)
         if n <= p + 2:
             raise Declined(f"{n} rows are too few for a regression on {p} parents")

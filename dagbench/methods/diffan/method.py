@@ -1,6 +1,7 @@
 """Training the noise predictor, then peeling off leaves and pruning."""
 
 import math
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,13 +10,14 @@ from numpy.random import Generator
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
+from dagbench.data.samples import Samples, standardize
 from dagbench.fitting.method import Estimate, require_more_rows
 from dagbench.graphs.dag import complete_dag
 from dagbench.methods.diffan import network
 from dagbench.methods.diffan.ordering import causal_orders
 from dagbench.regression.additive import AdditiveModels
 from dagbench.regression.pruning import significant_edges
-from dagbench.training.batch import Batch, TorchMethod, by_step, to_numpy
+from dagbench.training.batch import Batch, TorchMethod, by_step, for_each_fit, to_numpy
 from dagbench.training.driver import Driver
 from dagbench.training.operations import differentiate, take_rows
 from dagbench.training.optimisers import Adam
@@ -23,6 +25,8 @@ from dagbench.training.state import Parameters, State, flatten
 
 DIFFUSION_STEPS = 100
 ALPHA_BAR = np.cumprod(1 - np.linspace(1e-4, 0.02, DIFFUSION_STEPS))
+# For each t: sqrt(alpha_bar), sqrt(1 - alpha_bar) and t / T
+LEVELS = np.column_stack([ALPHA_BAR**0.5, (1 - ALPHA_BAR) ** 0.5, np.arange(DIFFUSION_STEPS) / DIFFUSION_STEPS])
 VALIDATE_EVERY = 10
 
 
@@ -35,7 +39,7 @@ class DiffAN(TorchMethod):
     patience: NonNegativeInt  # epochs before the first validation, and without improvement before stopping
     wide_units: PositiveInt
     narrow_units: PositiveInt
-    mixed_precision: bool  # bfloat16 products, on hardware that has them
+    mixed_precision: bool  # bfloat16 products in training, on hardware that has them
     masking: bool
     residue_up_to: NonNegativeInt  # larger graphs are ordered without the residue
     residue_sign: Literal[-1, 1]  # marginalising a leaf subtracts the residue; the authors' code adds it
@@ -52,22 +56,27 @@ class DiffAN(TorchMethod):
     def usual_steps(self, n: int) -> int:
         return min(self.epochs, 2 * self.patience + 100) * max(1, n * 4 // 5 // self.batch_size)
 
+    def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
+        """Standardise before rounding to `dtype`, so that a column's unit and offset change nothing."""
+        return super().fit_batch([replace(samples, X=standardize(samples.X)) for samples in batch], seeds, device)
+
     def train(self, batch: Batch) -> list[Estimate]:
         X, d = batch.X, batch.X.shape[2]
         require_more_rows(X[0])
-        X = (X - X.mean(1, keepdim=True)) / X.std(1, keepdim=True)
         fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
         products = torch.bfloat16 if fast else X.dtype
-        weights, estimates = train(Training(X, batch.rngs, self, products), Driver(batch.plan))
+        with Driver(batch.plan) as driver:
+            weights, estimates = train(Training(X, batch.rngs, self, products), driver)
+        with_residue = d <= self.residue_up_to
+        orders = causal_orders(X[:, : self.batch_size], weights, self.masking, self.residue_sign * with_residue)
 
-        def hessian_at(inputs: Tensor, leaves: Tensor) -> network.Hessian:
-            removed = leaves if d <= self.residue_up_to else leaves[:, :0]
-            return network.Hessian(inputs, weights, products, removed, self.residue_sign)
+        def pruned(order: list[int], samples: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+            return significant_edges(AdditiveModels(samples), complete_dag(order) & allowed, self.cutoff)
 
-        orders = causal_orders(X[:, : self.batch_size], hessian_at, self.masking)
-        for estimate, order, samples, allowed in zip(estimates, orders, to_numpy(X), to_numpy(batch.allowed) > 0):
-            estimate.graph = significant_edges(AdditiveModels(samples), complete_dag(order) & allowed, self.cutoff)
-            estimate.notes |= {"order": order, "residue": d <= self.residue_up_to, "products": str(products)}
+        graphs = for_each_fit(pruned, orders, to_numpy(X), to_numpy(batch.allowed) > 0)
+        for estimate, order, graph in zip(estimates, orders, graphs):
+            estimate.graph = graph
+            estimate.notes |= {"order": order, "residue": with_residue, "products": str(products)}
         return estimates
 
 
@@ -93,17 +102,18 @@ class Training(State):
         if products == torch.bfloat16:  # Adam's first step is the gradient's sign, and rounding flips 1% of those
             self.leeway = 0.5
 
-    def draw(self, rows: int) -> list[np.ndarray]:
-        """For each fit and row: sqrt(alpha_bar), sqrt(1 - alpha_bar) and t / T; the noise; and the dropout mask."""
+    def draw(self, rng: Generator, steps: int, rows: int) -> list[np.ndarray]:
+        """One fit's (steps, rows, ...) noise levels, noise and dropout mask."""
         d = self.training.shape[2]
-        t = np.stack([rng.integers(DIFFUSION_STEPS, size=(rows, 1)) for rng in self.rngs])
-        eps = np.stack([rng.standard_normal((rows, d)) for rng in self.rngs])
-        kept = [rng.random((rows, self.settings.widths(d)[1]), np.float32) >= network.DROPOUT for rng in self.rngs]
-        return [
-            np.concatenate([ALPHA_BAR[t] ** 0.5, (1 - ALPHA_BAR[t]) ** 0.5, t / DIFFUSION_STEPS], 2),
-            eps,
-            np.stack(kept),
-        ]
+        levels = LEVELS[rng.integers(DIFFUSION_STEPS, size=(steps, rows))]
+        eps = rng.standard_normal((steps, rows, d), np.float32)
+        kept = rng.random((steps, rows, self.settings.widths(d)[1]), np.float32) >= network.DROPOUT
+        return [levels, eps, kept]
+
+    def draws(self, steps: int, rows: int) -> list[np.ndarray]:
+        """The same for all fits, as (steps, B, rows, ...) arrays."""
+        by_fit = for_each_fit(lambda rng: self.draw(rng, steps, rows), self.rngs)
+        return [np.stack(arrays, 1) for arrays in zip(*by_fit)]
 
     def loss(self, x: Tensor, levels: Tensor, eps: Tensor, kept: Tensor, *weights: Tensor) -> Tensor:
         signal, sigma, time = levels.split(1, 2)
@@ -111,7 +121,7 @@ class Training(State):
         return (network.predict(inputs, list(weights), self.products, kept) - eps).square().mean((1, 2))
 
     def validation_loss(self) -> Tensor:
-        [draws] = by_step([array[None] for array in self.draw(self.validation.shape[1])], self.validation)
+        [draws] = by_step(self.draws(1, self.validation.shape[1]), self.validation)
         return self.loss(self.validation, *draws, *self.parameters.views)
 
     def epoch(self) -> list[tuple[Tensor, ...]]:
@@ -120,9 +130,8 @@ class Training(State):
         size = min(n, self.settings.batch_size)
         shuffle = np.stack([rng.permutation(n) + b * n for b, rng in enumerate(self.rngs)])
         minibatches = np.stack(np.split(shuffle[:, : n - n % size], n // size, 1))
-        draws = [np.stack(arrays) for arrays in zip(*(self.draw(size) for _ in minibatches))]
         rates = self.settings.learning_rate * self.optimiser.corrections(len(minibatches))
-        return by_step([rates, minibatches, *draws], self.training)
+        return by_step([rates, minibatches, *self.draws(len(minibatches), size)], self.training)
 
     def step(self, rate: Tensor, rows: Tensor, *draws: Tensor) -> None:
         x = take_rows(self.training, rows)

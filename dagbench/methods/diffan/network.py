@@ -4,7 +4,7 @@ The layers are Linear, LeakyReLU, LayerNorm, twice, then a leaky-ReLU network. O
 so the second derivatives have a closed form that costs little more than the Jacobian.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from dagbench.training.operations import uniform_layers
 SLOPE = 0.01
 DROPOUT = 0.2
 NORM_EPSILON = 1e-5
-VALUES_AT_ONCE = {"cpu": 1 << 20, "cuda": 1 << 23}  # in a (rows, nodes, width) block of derivatives
+VALUES_AT_ONCE = {"cpu": 1 << 19, "cuda": 1 << 23}  # in a (rows, nodes, width) block of derivatives
 
 
 def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
@@ -50,29 +50,31 @@ def predict(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: 
 
 
 class Norm(NamedTuple):
-    """A LayerNorm at the given rows: y = (a - mean a) / sigma."""
+    """A LayerNorm at some rows: y = (a - mean a) / sigma."""
 
     y: Tensor  # (B, rows, 1, width)
     sigma: Tensor  # (B, rows, 1, 1)
 
     @classmethod
-    def at(cls, a: Tensor) -> "Norm":
-        variance, mean = torch.var_mean(a[:, :, None], 3, correction=0, keepdim=True)
-        sigma = (variance + NORM_EPSILON).sqrt()
-        return cls((a[:, :, None] - mean) / sigma, sigma)
+    def of(cls, a: Tensor) -> Self:
+        centred = (a - a.mean(2, keepdim=True))[:, :, None]
+        sigma = (centred.square().mean(3, keepdim=True) + NORM_EPSILON).sqrt()
+        return cls(centred.div_(sigma), sigma)
+
+    def at(self, rows: Tensor) -> Self:
+        return type(self)(pick(self.y, rows), pick(self.sigma, rows))
 
     def jacobian_times(self, V: Tensor) -> Tensor:
-        """For (B, rows, k, width) vectors. The Jacobian is symmetric."""
-        basis = torch.cat([torch.ones_like(self.y), self.y], 2).to(V.dtype)
-        return (V - (V @ basis.mT / V.shape[-1]) @ basis).div_(self.sigma.to(V.dtype))
+        """Multiply (B, rows, k, width) vectors by the Jacobian of y in a, which is symmetric."""
+        along_y = (V * self.y).mean(3, keepdim=True)
+        return (V - V.mean(3, keepdim=True)).addcmul_(along_y, self.y, value=-1).div_(self.sigma)
 
-    def curvatures(self, G: Tensor, T: Tensor, r: int) -> tuple[Tensor, Tensor]:
+    def curvatures(self, G: Tensor, T: Tensor) -> tuple[Tensor, Tensor]:
         """The second derivatives of G_l . y along (T_j, T_j) and (T_l, T_j), each (B, rows, l, j).
 
-        G holds the gradients of r outputs; T holds the tangents of those r inputs, then of the others, j.
+        G holds the gradients of r outputs, l. T holds the tangents of those r inputs, and then of the others, j.
         """
-        m = T.shape[-1]
-        G, T = G.to(self.y.dtype), T.to(self.y.dtype)
+        r, m = G.shape[2:]
         T = T - T.mean(3, keepdim=True)
         gy, yt, gt, tt = G @ self.y.mT, self.y @ T.mT, G @ T.mT, T @ T.mT
         y_j, y_l = yt[..., r:], yt[..., :r].mT
@@ -82,43 +84,69 @@ class Norm(NamedTuple):
         return -jj / (m * self.sigma**2), -lj / (m * self.sigma**2)
 
 
+def pick(A: Tensor, index: Tensor) -> Tensor:
+    """A[b, index[b]] for each fit b, where A is (B, n, ...) and `index` is (B, m)."""
+    B, n = A.shape[:2]
+    flat = index + n * torch.arange(B, device=index.device)[:, None]
+    return A.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, index.shape)
+
+
 def times(V: Tensor, W: Tensor) -> Tensor:
-    """(B, rows, k, in) @ (B, in, out), in W's type."""
-    return V.flatten(1, 2).to(W.dtype).bmm(W).unflatten(1, V.shape[1:3])
+    """(B, rows, k, in) @ (B, in, out)."""
+    return V.flatten(1, 2).bmm(W).unflatten(1, V.shape[1:3])
 
 
-class Hessian:
-    """The diagonal of the Hessian of the log density, at the rows of `inputs`, once the `removed` nodes have gone."""
+class Derivatives:
+    """The derivatives of the predicted noise eps in x, at the (B, n, d + 1) `inputs`.
 
-    def __init__(
-        self, inputs: Tensor, weights: list[Tensor], products: torch.dtype, removed: Tensor, sign: int
-    ) -> None:
+    eps is proportional to the score, so d eps_j / d x_j stands for the diagonal of the log density's Hessian.
+    They are never worked out in bfloat16, whose rounding changes which node varies least.
+    """
+
+    def __init__(self, inputs: Tensor, weights: list[Tensor]) -> None:
         W1, W2, W3, W4, W5 = weights[:5]
-        self.ends, self.removed, self.sign = (W1, W5.mT), removed, sign
-        self.middle = [W.to(products).mT.contiguous() for W in (W2 * weights[9].mT, W3 * weights[11].mT, W4)]
-        *self.hidden, eps = activations(inputs, weights, products, None)
-        self.eps = eps.take_along_dim(removed[:, None], 2)[..., None]
+        gain1, gain2 = weights[9], weights[11]
+        self.W1, self.W2, self.W3, self.W4, self.W5 = W1, W2 * gain1.mT, W3 * gain2.mT, W4, W5
+        *hidden, self.eps = activations(inputs, weights, inputs.dtype, None)
+        self.slopes = [a.sign().clamp_min_(SLOPE)[:, :, None] for a in hidden]  # of the four leaky ReLUs
+        self.norms = [Norm.of(a) for a in hidden[:2]]
+        self.vectors_at_once = max(1, VALUES_AT_ONCE[inputs.device.type] // W3.shape[2])
 
-    def rows_at_once(self, nodes: int) -> int:
-        values = (nodes + self.removed.shape[1]) * self.middle[1].shape[1]
-        return max(1, VALUES_AT_ONCE[self.removed.device.type] // values)
+    def gradients(self, outputs: Tensor, slopes: list[Tensor], second: Norm) -> tuple[Tensor, Tensor]:
+        """Pull the (B, rows, k, narrow) last-layer weights of k outputs back to each LayerNorm's y."""
+        _, s2, s3, s4 = slopes
+        G2 = times(times(outputs * s4, self.W4.mT).mul_(s3), self.W3.mT)
+        G1 = times(second.jacobian_times(G2).mul_(s2), self.W2.mT)
+        return G1, G2
 
-    def diagonal(self, rows: slice, active: Tensor) -> Tensor:
-        """(B, rows, j): d/dx_j of eps_j + sign x sum over removed l of eps_l (d eps_l / dx_j) / (d eps_l / dx_l)."""
-        nodes, r, dtype = torch.cat([self.removed, active], 1), self.removed.shape[1], self.eps.dtype
-        W1, W5 = (W.take_along_dim(nodes[:, :, None], 1)[:, None] for W in self.ends)  # (B, 1, node, narrow)
-        (W2, W3, W4), outputs = self.middle, [a[:, rows] for a in self.hidden]
-        s1, s2, s3, s4 = (a.sign().clamp_min_(SLOPE)[:, :, None] for a in outputs)  # the activations' slopes
-        first, second = (Norm.at(a.to(dtype)) for a in outputs[:2])
-        G2 = times(times(W5 * s4, W4).mul_(s3), W3)  # each output's gradient at the second LayerNorm's y
-        G1 = times(second.jacobian_times(G2).mul_(s2), W2).to(dtype)
-        T1 = W1 * s1  # each input's tangent at the first LayerNorm's a
-        pushed = first.jacobian_times(T1)
-        diagonal = (G1[:, :, r:] * pushed[:, :, r:]).sum(3)
-        if r:
-            J = G1[:, :, :r] @ pushed.mT
+    def diagonal(self, rows: Tensor, nodes: Tensor) -> Tensor:
+        """(B, m) d eps_j / d x_j, for m pairs of a row and a node j."""
+        parts = []
+        for own_rows, own_nodes in zip(rows.split(self.vectors_at_once, 1), nodes.split(self.vectors_at_once, 1)):
+            slopes = [pick(slope, own_rows) for slope in self.slopes]
+            first, second = (norm.at(own_rows) for norm in self.norms)
+            G1, _ = self.gradients(pick(self.W5.mT, own_nodes)[:, :, None], slopes, second)
+            T1 = pick(self.W1, own_nodes)[:, :, None] * slopes[0]
+            parts.append((G1 * first.jacobian_times(T1)).sum((2, 3)))
+        return torch.cat(parts, 1)
+
+    def residue(self, removed: Tensor, active: Tensor) -> Tensor:
+        """(B, active j, n) d / d x_j of the sum over removed l of eps_l (d eps_l / d x_j) / (d eps_l / d x_l)."""
+        (B, n, _), r, parts = self.eps.shape, removed.shape[1], []
+        nodes = torch.cat([removed, active], 1)
+        inputs, outputs = pick(self.W1, nodes)[:, None], pick(self.W5.mT, removed)[:, None]  # (B, 1, node, narrow)
+        eps = self.eps.take_along_dim(removed[:, None], 2)[..., None]
+        for rows in (
+            torch.arange(n, device=eps.device).expand(B, n).split(-(-self.vectors_at_once // nodes.shape[1]), 1)
+        ):
+            slopes = [pick(slope, rows) for slope in self.slopes]
+            first, second = (norm.at(rows) for norm in self.norms)
+            G1, G2 = self.gradients(outputs, slopes, second)
+            T1 = inputs * slopes[0]  # each input's tangent at the first LayerNorm's a
+            pushed = first.jacobian_times(T1)
+            T2 = times(pushed, self.W2).mul_(slopes[1])
+            J = G1 @ pushed.mT
             J_lj, J_ll = J[..., r:], J.diagonal(0, 2, 3)[..., None]
-            T2 = times(pushed, W2.mT).mul_(s2)
-            H_jj, H_lj = map(torch.add, first.curvatures(G1[:, :, :r], T1, r), second.curvatures(G2[:, :, :r], T2, r))
-            diagonal += self.sign * ((J_lj**2 + self.eps[:, rows] * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2)
-        return diagonal
+            H_jj, H_lj = map(torch.add, first.curvatures(G1, T1), second.curvatures(G2, T2))
+            parts.append(((J_lj**2 + pick(eps, rows) * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2))
+        return torch.cat(parts, 1).mT

@@ -1,30 +1,37 @@
 """Peeling off leaves: a leaf's entry on the Hessian's diagonal is the same in every row."""
 
+import math
 from collections import Counter
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from dagbench.methods.diffan.network import Hessian
+from dagbench.methods.diffan.network import Derivatives, pick
 
 VOTING_TIMES = (0, 0.33, 0.66, 0.99)  # t / T
+FIRST_SHARE = 1 / 6  # of the rows, on which every node is measured before a favourite is chosen
+LATER_SHARE = 1 / 20  # of the rows, after each of which the nodes that can no longer win are dropped
 
 
-def causal_orders(X: Tensor, hessian_at: Callable[[Tensor, Tensor], Hessian], masking: bool) -> list[list[int]]:
-    """`hessian_at` takes the network's inputs and the (B, r) leaves so far."""
+def causal_orders(X: Tensor, weights: list[Tensor], masking: bool, residue_sign: int) -> list[list[int]]:
+    """Each fit's order of the nodes, causes first, from (B, n, d) rows. With a sign of 0 there is no residue."""
     B, n, d = X.shape
     left = [list(range(d)) for _ in range(B)]
     leaves: list[list[int]] = [[] for _ in range(B)]
-    latest = {time: (X, torch.zeros_like(X)) for time in VOTING_TIMES}  # the rows, and the entries last found at them
+    latest = {time: X.new_full((B, d, n), torch.nan) for time in VOTING_TIMES}
     for _ in range(d - 1):
         active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
+        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else X
         ballots: list[list[int]] = [[] for _ in range(B)]
         for time in VOTING_TIMES:
-            x, entries = latest[time] = extreme_rows_first(*latest[time], active)
-            x = x.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else x
-            hessian = hessian_at(torch.cat([x, x.new_full((B, n, 1), time)], 2), removed)
-            for ballot, vote in zip(ballots, steadiest(hessian, active, entries)):
+            derivatives = Derivatives(torch.cat([x, x.new_full((B, n, 1), time)], 2), weights)
+            residue = X.new_zeros(B, d, n)
+            if residue_sign and removed.numel():
+                residue.scatter_(1, active[:, :, None].expand(-1, -1, n), derivatives.residue(removed, active))
+            diagonal = Diagonal(derivatives, residue_sign * residue, latest[time])
+            if time == VOTING_TIMES[-1] and leaders_hold(ballots, diagonal.steadiest(active.new_tensor(ballots))):
+                break
+            for ballot, vote in zip(ballots, diagonal.steadiest(active)):
                 ballot.append(vote)
             if all(map(is_decided, ballots)):
                 break
@@ -34,48 +41,59 @@ def causal_orders(X: Tensor, hessian_at: Callable[[Tensor, Tensor], Hessian], ma
     return [root + peeled[::-1] for root, peeled in zip(left, leaves)]
 
 
-def steadiest(hessian: Hessian, active: Tensor, entries: Tensor) -> list[int]:
-    """Each fit's active node whose entry varies least. Its last (B, n, d) `entries` pick a favourite, and are updated.
+class Diagonal:
+    """The (B, d, n) diagonal of the Hessian in one vote, measured on no more rows than the vote needs.
 
-    A sum of squares only grows with further rows, so a rival is out as soon as its sum passes the favourite's total.
+    An entry is d eps_j / d x_j, which is costly, plus the residue. `jacobian` starts with the values from earlier
+    leaves, or NaN. They say which rows to measure first, and are overwritten in place, but they decide nothing.
     """
-    B, n, _ = entries.shape
 
-    def measure(nodes: Tensor, start: int) -> int:
-        rows = slice(start, min(n, start + hessian.rows_at_once(nodes.shape[1])))
-        found = hessian.diagonal(rows, nodes)
-        entries[:, rows].scatter_(2, nodes[:, None].expand_as(found), found)
-        return rows.stop
+    def __init__(self, derivatives: Derivatives, residue: Tensor, jacobian: Tensor) -> None:
+        self.derivatives, self.residue, self.jacobian = derivatives, residue, jacobian
+        guess = jacobian + residue
+        # Each node's rows, those likely to be furthest from its mean first.
+        self.rows = (guess - guess.mean(2, keepdim=True)).abs().argsort(dim=2, descending=True, stable=True)
 
-    at_first = active.shape[1] if hessian.removed.numel() else 1  # a second pass would work out the residue again
-    favourites, rivals = active.gather(1, squares(entries, active).argsort(1)).tensor_split([at_first], 1)
-    done = 0
-    while done < n:
-        done = measure(favourites, done)
-    bound, done = squares(entries, favourites).amin(1, keepdim=True), 0
-    while done < n and rivals.numel():
-        done = measure(rivals, done)
-        so_far, places = squares(entries[:, :done], rivals).sort(1)
-        rivals = rivals.gather(1, places[:, : (so_far <= bound).sum(1).max()])
-    finalists = torch.cat([favourites, rivals], 1).sort(1).values
-    return finalists.gather(1, squares(entries, finalists).argmin(1, keepdim=True)).view(B).tolist()
+    def steadiest(self, nodes: Tensor) -> list[int]:
+        """For each fit, which of its (B, k) nodes has the entry that varies least over the rows.
+
+        A sum of squares only grows with further rows, so a rival is out once its sum passes the favourite's total.
+        """
+        n = self.rows.shape[2]
+        done = n if pick(self.jacobian, nodes).isnan().any() else math.ceil(FIRST_SHARE * n)
+        self.measure(nodes, 0, done)
+        favourite, rivals = nodes.gather(1, self.squares(nodes, n).argsort(1)).tensor_split([1], 1)
+        self.measure(favourite, done, n)
+        bound = self.squares(favourite, n)
+        while rivals.numel():
+            so_far, places = self.squares(rivals, done).sort(1)
+            rivals = rivals.gather(1, places[:, : int((so_far <= bound).sum(1).max())])
+            if done == n:
+                break
+            start, done = done, min(n, done + math.ceil(LATER_SHARE * n))
+            self.measure(rivals, start, done)
+        finalists = torch.cat([favourite, rivals], 1).sort(1).values
+        return finalists.gather(1, self.squares(finalists, n).argmin(1, keepdim=True)).flatten().tolist()
+
+    def measure(self, nodes: Tensor, start: int, stop: int) -> None:
+        """Work out each of the (B, k) nodes' entries, from its `start`th row to before its `stop`th."""
+        rows = pick(self.rows, nodes)[:, :, start:stop]
+        if rows.numel():
+            owners = nodes[:, :, None].expand_as(rows).flatten(1)
+            found = self.derivatives.diagonal(rows.flatten(1), owners)
+            self.jacobian.flatten(1).scatter_(1, owners * self.rows.shape[2] + rows.flatten(1), found)
+
+    def squares(self, nodes: Tensor, count: int) -> Tensor:
+        """(B, k) sums of squared deviations over each node's first `count` rows."""
+        entries = (pick(self.jacobian, nodes) + pick(self.residue, nodes)).gather(
+            2, pick(self.rows, nodes)[..., :count]
+        )
+        return (entries - entries.mean(2, keepdim=True)).square().sum(2).nan_to_num(torch.inf)
 
 
-def deviations(entries: Tensor, nodes: Tensor) -> Tensor:
-    own = entries.take_along_dim(nodes[:, None], 2)
-    return (own - own.mean(1, keepdim=True)).square()
-
-
-def squares(entries: Tensor, nodes: Tensor) -> Tensor:
-    """(B, nodes) sums of squared deviations over the rows."""
-    return deviations(entries, nodes).sum(1).nan_to_num(torch.inf)
-
-
-def extreme_rows_first(X: Tensor, entries: Tensor, active: Tensor) -> tuple[Tensor, Tensor]:
-    """Those that last added most to the sums of squares are likely to again, and so put rivals out soonest."""
-    spread = deviations(entries, active)
-    rows = (spread / spread.sum(1, keepdim=True)).nansum(2, keepdim=True).argsort(1, descending=True)
-    return X.take_along_dim(rows, 1), entries.take_along_dim(rows, 1)
+def leaders_hold(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
+    """Whether the last vote cannot matter: it goes to the best node on the ballot, or to one that has no other."""
+    return all(winner([*ballot, vote]) == winner(ballot) for ballot, vote in zip(ballots, best_on_ballot))
 
 
 def winner(ballot: list[int]) -> int:

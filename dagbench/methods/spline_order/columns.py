@@ -23,7 +23,7 @@ class Column:
     levels: np.ndarray  # (n,) codes from 0, unless it is continuous
 
     @classmethod
-    def of(cls, x: np.ndarray, categorical: bool, usual: np.ndarray | slice = slice(None)) -> "Column":
+    def of(cls, x: np.ndarray, categorical: bool, usual: np.ndarray | slice = slice(None)) -> Column:
         """Ties count only in the `usual` rows, as an intervention may hold any column at one value."""
         _, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
         raw, below = unit(x), counts.cumsum() - counts
@@ -42,7 +42,7 @@ class Column:
     def is_warped(self) -> bool:
         return self.kind == "continuous" and self.values is not self.raw
 
-    def warped(self, values: np.ndarray | None) -> "Column":
+    def warped(self, values: np.ndarray | None) -> Column:
         return replace(self, values=self.raw if values is None else unit(values))
 
     def indicators(self) -> np.ndarray:

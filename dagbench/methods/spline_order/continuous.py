@@ -29,7 +29,7 @@ class Warp(NamedTuple):
     counts: np.ndarray  # (k,) rows on each ramp
 
     @classmethod
-    def of(cls, x: np.ndarray, scores: np.ndarray) -> "Warp":
+    def of(cls, x: np.ndarray, scores: np.ndarray) -> Warp:
         shares = special.ndtr(scores[special.ndtr(-np.abs(scores)) * len(x) > 4])
         inner = np.unique(np.quantile(x, shares, method="nearest"))
         inner = inner[(inner > x.min()) & (inner < x.max())]

@@ -87,7 +87,7 @@ class Ordering:
             start, [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
         )
 
-    def clone(self) -> "Ordering":
+    def clone(self) -> Ordering:
         twin = copy.copy(self)
         twin.order, twin.before, twin.choices = list(self.order), list(self.before), list(self.choices)
         return twin

@@ -33,7 +33,7 @@ class Prices(NamedTuple):
 
     @staticmethod
     @cache
-    def of(K: int, responses: int, n: int, false_edge_rate: float) -> "Prices":
+    def of(K: int, responses: int, n: int, false_edge_rate: float) -> Prices:
         """Each size is priced as a chi-square test, and the sizes share the false-edge rate.
 
         With many rows any misfit is significant, so past TRUSTED_ROWS a parent's price grows as the root of n.
@@ -71,7 +71,7 @@ class Role(NamedTuple):
 
 
 class Choice(NamedTuple):
-    fit: "Fit"
+    fit: Fit
     used: int  # parents at any step on the way
     wanted: int  # nodes that would have changed a step, had they been allowed
 
@@ -110,12 +110,12 @@ class Node:
     def responses(self, samples: np.ndarray) -> np.ndarray:
         return self.features.rows[np.array(self.response)[:, None], samples]
 
-    def fit(self, terms: frozenset[Term]) -> "Fit":
+    def fit(self, terms: frozenset[Term]) -> Fit:
         if terms not in self.fits:
             self.fits[terms] = Fit(self, terms)
         return self.fits[terms]
 
-    def choose(self, allowed: int, start: "Fit | None" = None) -> Choice:
+    def choose(self, allowed: int, start: Fit | None = None) -> Choice:
         fit, wanted, barred = start or self.root, 0, ~allowed
         while True:
             for parents, term in fit.offers:
@@ -162,12 +162,12 @@ class Fit:
         """The Cholesky factor of the Gram matrix of the regressors and, last, the responses."""
         return dpotrf(self.node.gram(self.columns, square=True), lower=True)[0]
 
-    def grown(self, term: Term) -> "Fit":
+    def grown(self, term: Term) -> Fit:
         if term not in self.children:
             self.children[term] = self.node.fit(frozenset(t for t in self.terms if t.start != term.start) | {term})
         return self.children[term]
 
-    def without(self, parent: int) -> "Fit":
+    def without(self, parent: int) -> Fit:
         return self.node.fit(frozenset(term for term in self.terms if not term.parents >> parent & 1))
 
     @cached_property
@@ -201,7 +201,7 @@ class Fit:
         return [(term.parents, term) for _, term in offers]
 
     @cached_property
-    def shrunk(self) -> "Fit":
+    def shrunk(self) -> Fit:
         """After dropping or shortening terms for as long as that lowers the cost."""
         if len(self.terms) < 2:
             return self

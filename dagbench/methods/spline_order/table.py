@@ -29,7 +29,7 @@ class Table:
     memory: np.ndarray  # (d,) correlations with the previous row, or 0
 
     @classmethod
-    def of(cls, samples: Samples, rng: Generator) -> "Table":
+    def of(cls, samples: Samples, rng: Generator) -> Table:
         variances, skews = samples.X.var(0), np.abs((unit(samples.X.T) ** 3).mean(1))
         variances += 1e-100 * variances.max() + 1e-300  # a column may be constant
         places = np.lexsort([skews.round(9), np.log(variances).round(9)])
