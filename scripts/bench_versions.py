@@ -2,7 +2,7 @@
 
     python scripts/bench_versions.py OTHER/.venv/bin/dagbench
 
-The two versions take turns, and each one's best run counts, as single runs can differ by half. Run nothing else meanwhile.
+The versions take turns, and each one's best run counts, as single runs can differ by half. Run nothing else meanwhile.
 """
 
 import argparse

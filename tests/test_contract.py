@@ -21,7 +21,6 @@ SHORTER = {
     "dagma_mlp": ["warm_iter=1000", "max_iter=300", "lr=0.002", "stages=2"],
     "diffan": ["wide_units=64", "narrow_units=32", "epochs=400", "learning_rate=0.005"],
     "diffusion_paper": ["steps=100", "learning_rate=0.005", "hidden_units=8"],
-    "gae": ["learning_rate=0.01", "epochs=300"],
     "gran_dag": ["learning_rate=0.003", "window=20", "tolerance=0.001"],
     "gcastle_dag_gnn": ["epochs=20", "k_max_iter=3"],
     "gcastle_gae": ["update_freq=400", "epochs=2"],
@@ -38,10 +37,8 @@ BARS = {
     # The Hessian of a noised density blurs the sign of a leaf, and one wrong place in the order costs an edge.
     ("diffan", "collider"): (1, 0, 0),
     ("diffan", "triangle"): (0, 1, 0),
-    # GAE's threshold is a share of its largest weight, so the weakest edge can fall under it. With gCastle's settings
-    # it has no sparsity term either, and nothing tests an edge to a column that is only noise.
+    # GAE's threshold is a share of its largest weight, so the weakest edge can fall under it.
     **{(name, "triangle"): (1, 0, 0) for name in ("gae", "gae_authors", "gcastle_gae")},
-    ("gae", "collider"): (0, 0, 3),
     # gCastle's GraN-DAG does not prune.
     ("gcastle_gran_dag", "collider"): (0, 0, 3),
 }

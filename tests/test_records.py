@@ -47,8 +47,9 @@ def test_format_1_is_reused_where_it_can_be_trusted_and_its_files_stay(cli, old)
     before = contents("records1")
     assert "6 reused, 0 run" in old("method=notears,random,alone", *SMALL, "seed=0..1")
     assert "0 reused, 2 run" in old("method=pc", *SMALL, "seed=0..1")  # it has a new revision
-    assert "1 reused, 0 run" in old("method=cam", "data=file", "data.path=table.csv", "data.truth=truth.csv", "seed=0")
-    assert "1 reused, 1 run" in old("method=empty", "data=sachs", "seed=0..1")
+    # The columns of these two were not shuffled then.
+    assert "0 reused, 1 run" in old("method=cam", "data=file", "data.path=table.csv", "data.truth=truth.csv", "seed=0")
+    assert "0 reused, 2 run" in old("method=empty", "data=sachs", "seed=0..1")
     assert "1 reused, 0 run" in old("method=listed", *SMALL, "seed=0")
     assert "0 reused, 1 run" in old("method=marks", *SMALL, "seed=0")  # its marks were taken for weights
     Path("mine/limits.py").write_text("THRESHOLD = 2")

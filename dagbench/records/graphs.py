@@ -71,15 +71,6 @@ def has_truth(record: Record, truth: Graph) -> bool:
     return all(scores[name] == record[name] for name in TELLING)
 
 
-def is_of(record: Record, dataset: Dataset) -> bool:
-    """Whether a record that lacks its true graph was made from these data, as far as it can tell."""
-    from dagbench.graphs.sortability import sortability
-
-    X, truth = dataset.samples.X, dataset.truth
-    same_samples = len(X) == record["samples"] and sortability(truth.adjacency, X.var(0)) == record["var_sortability"]
-    return same_samples and has_truth(record, truth)
-
-
 def with_truth(record: Record) -> Record:
     """A record from format 1 gets its true graph, if that can be made again and gives the recorded scores."""
     if "true_edges" in record or record["status"] != "ok":

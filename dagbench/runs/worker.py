@@ -20,6 +20,7 @@ from dagbench.specs.modules import path_with
 from dagbench.specs.spec import Spec
 
 START_UP_SECONDS = 300  # allowed on top of the time limit, for imports, making the data and compiling
+RECENT_BYTES = 16_000  # of a worker's output. After a crash, the C stack and a list of modules follow Python's stack.
 THREAD_VARIABLES = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 THREAD_VARIABLES += ["RAYON_NUM_THREADS"]
 # glibc would hand each large temporary back to the system, and fault it in again on the next step.
@@ -152,7 +153,7 @@ class Worker:
         return Failure(status, f"{printed}\n{reason}".strip(), time.monotonic() - self.since)
 
     def recent_output(self) -> str:
-        self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - 4000))
+        self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - RECENT_BYTES))
         return self.output.read().decode(errors="replace")
 
     @property

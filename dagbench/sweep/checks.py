@@ -5,7 +5,6 @@ import sys
 
 from dagbench.errors import UsageError, warn
 from dagbench.packages import how_to_install, installed
-from dagbench.records.graphs import is_of
 from dagbench.records.store import SETTLED, Record, Store
 from dagbench.runs import provenance
 from dagbench.specs.cell import Cell, Replicate
@@ -43,12 +42,7 @@ def is_done(cell: Cell, record: Record) -> bool:
 
 
 def outdated(cell: Cell, record: Record) -> bool:
-    """Whether something has changed that the fit's identity could not foresee.
-
-    That is a module which only the fit showed; or, for format 1, the way that a user's files are read.
-    """
-    if record["status"] == "ok" and "true_edges" not in record and cell.data.own.named:
-        return not is_of(record, cell.dataset(Replicate(record["seed"], record["instance"])))
+    """Whether a module has changed that only the fit itself showed, so that its identity could not cover it."""
     return not all(getattr(cell, part).own.still_has(files) for part, files in record.get("imported", {}).items())
 
 

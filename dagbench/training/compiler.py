@@ -55,9 +55,8 @@ class CompiledStep:
         self.last_arguments: list[Any] = []
         # For each state: the code's arguments, and which of the step's inputs goes to which place among them.
         self.calls: WeakKeyDictionary[State, tuple[list[Any], dict[int, int]]] = WeakKeyDictionary()
-        own = FunctionType(
-            step.__code__.replace(), step.__globals__, step.__name__
-        )  # torch keeps graphs by code object
+        # torch keeps its graphs by code object, so the step's is copied.
+        own = FunctionType(step.__code__.replace(), step.__globals__, step.__name__)
         unguarded: dict[str, Any] = {"guard_filter_fn": lambda guards: [False] * len(guards)}
         self.traced = torch.compile(own, backend=self.backend, fullgraph=True, dynamic=False, options=unguarded)
 

@@ -1,4 +1,4 @@
-"""Whether the torch methods' steps are compiled, and what getting ready has cost. This imports no torch."""
+"""How a worker runs the torch methods' steps, and what getting ready has cost. This imports no torch."""
 
 import time
 from collections.abc import Callable, Iterator

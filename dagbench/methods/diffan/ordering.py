@@ -18,6 +18,7 @@ def causal_orders(X: Tensor, weights: list[Tensor], masking: bool, residue_sign:
     B, n, d = X.shape
     left = [list(range(d)) for _ in range(B)]
     leaves: list[list[int]] = [[] for _ in range(B)]
+    # For each time, d eps_j / d x_j as last measured on each row
     latest = {time: X.new_full((B, d, n), torch.nan) for time in VOTING_TIMES}
     for _ in range(d - 1):
         active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
@@ -85,14 +86,16 @@ class Diagonal:
 
     def squares(self, nodes: Tensor, count: int) -> Tensor:
         """(B, k) sums of squared deviations over each node's first `count` rows."""
-        entries = (pick(self.jacobian, nodes) + pick(self.residue, nodes)).gather(
-            2, pick(self.rows, nodes)[..., :count]
-        )
+        entries = pick(self.jacobian, nodes) + pick(self.residue, nodes)
+        entries = entries.gather(2, pick(self.rows, nodes)[:, :, :count])
         return (entries - entries.mean(2, keepdim=True)).square().sum(2).nan_to_num(torch.inf)
 
 
 def leaders_hold(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
-    """Whether the last vote cannot matter: it goes to the best node on the ballot, or to one that has no other."""
+    """Whether each ballot's leader wins, however the last vote goes.
+
+    That vote goes to the best of the nodes on the ballot, or else to a new node, which cannot win with one vote.
+    """
     return all(winner([*ballot, vote]) == winner(ballot) for ballot, vote in zip(ballots, best_on_ballot))
 
 

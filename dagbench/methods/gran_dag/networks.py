@@ -1,4 +1,4 @@
-"""GraN-DAG's d networks and their gradients, which are written out because autograd's compile to slower loops.
+"""GraN-DAG's d networks and their gradients. These are written out, as autograd's gradients compile to slower loops.
 
 Layer l has weights W[l] (B, d, out, in) and biases b[l] (B, d, out, 1). The samples x are (B, d, rows), and every
 network's first layer reads all of them.
@@ -25,7 +25,8 @@ def is_fused(weights: int) -> bool:
 def times(W: Tensor, h: Tensor) -> Tensor:
     """(B, d, out, in) weights times (B, d, in, rows) values. Values that all networks share are (B, 1, in, rows)."""
     if is_fused(W.shape[2] * W.shape[3]):
-        return sum(map(torch.mul, W.split(1, 3)[1:], h.split(1, 2)[1:]), W[..., :1] * h[:, :, :1])
+        first, *others = map(torch.mul, W.split(1, 3), h.split(1, 2))  # a term for each input
+        return sum(others, first)
     return blas_product(W, h)
 
 
