@@ -111,8 +111,8 @@ class Likelihood(Problem):
         B, n, _ = self.training.shape
         size = min(n, self.settings.batch_size)
         records = [self.held_out_loss + self.penalty(self.h)]
-        for _ in range(2):
-            picks = subsets(self.rngs, n, size, self.settings.window) + n * np.arange(B)[:, None]
+        minibatches = subsets(self.rngs, n, size, self.steps) + n * np.arange(B)[:, None]
+        for picks in np.split(minibatches, 2):  # a stretch is two windows
             self.driver.repeat(self.step, by_step([picks], self.c))
             for kept, value in zip((self.held_out_loss, self.h), self.evaluate()):
                 kept.copy_(value)
