@@ -129,7 +129,7 @@ def legend(cells: pd.DataFrame) -> list[str]:
     sentences = {
         f"Mean ± sd over {', or over '.join(over)}.": over,
         "Each number is from one seed.": not over,
-        "Over seeds, the spread is only a method's own randomness.": seeds,
+        "Over seeds, the spread comes only from a method's randomness and the columns' order.": seeds,
         BOLD: cells.best.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & ~cells.skipped).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
