@@ -27,7 +27,6 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
     ("name", "fits", "axis", "values"),
     [
         ("ablation", 2 * 4 * 2 * 10, lambda c: c.method.config["denoisers"], {"tied", "gaussian"}),
-        ("diffan", 10 + 20 + 40, lambda c: c.method.name, {"diffan"}),
         (
             "gran_dag",
             5 * 5 + 5 * 2 * 5,
@@ -50,10 +49,10 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
         ("pruning", 7 * 2 * 2 * 10 + 5 * 2 * 2 * 5 + 6 * 10, lambda c: c.method.config["prune"], {"significance", 0.3}),
         ("quick", 16 * (4 * 2 + 1), lambda c: c.data.config.get("samples"), {200, None}),
         ("rivals", 3 * 90 + 80, lambda c: c.method.config.get("variances"), {"auto", "free", None}),
-        ("robustness", 880 + 220 + 60 + 60 + 200 + 100 + 30, lambda c: c.scale, {"raw", "standardized", "iscm"}),
+        ("robustness", 880 + 220 + 60 + 60 + 20 + 200 + 100 + 30, lambda c: c.scale, {"raw", "standardized", "iscm"}),
         ("sample_size", 4 * 4 * 5 * 10, lambda c: c.data.config["samples"], {100, 200, 500, 1000, 2000}),
-        ("standardized", (15 + 13) * 4 * 10, lambda c: c.scale, {"standardized"}),
-        ("syntren", 15 * 10, lambda c: tuple(r.instance for r in c.replicates), {tuple(range(1, 11))}),
+        ("standardized", (16 + 13) * 4 * 10, lambda c: c.scale, {"standardized"}),
+        ("syntren", 16 * 10, lambda c: tuple(r.instance for r in c.replicates), {tuple(range(1, 11))}),
         ("tuned", 4 * 10 + 2 * 5, lambda c: len(c.method.trials), {6}),
         (
             "violations",

@@ -15,6 +15,9 @@ grids:
   - method: *slow
     data: gp,post_nonlinear
     seed: 0..9
+  - method: diffan # it standardises for itself, so experiment=paper covers that case
+    data: gp,post_nonlinear
+    seed: 0..9
   - method: &large spline_order,diffusion,pc,cam,notears
     data: linear_gauss,nonlinear_gauss
     data.nodes: 50
