@@ -60,7 +60,6 @@ A KEY is a column of `dagbench results` or any setting, such as nodes, data.grap
 
 def run(arguments: argparse.Namespace) -> int:
     """Fit what is not yet recorded, and print a summary."""
-    from dagbench.records.store import SETTLED
     from dagbench.report.listings import summary
     from dagbench.sweep.configs import Configs
     from dagbench.sweep.planning import plan
@@ -68,8 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     configs = Configs(arguments.config_dir)
     records = run(configs, plan(configs, arguments.overrides, arguments.multirun))
-    print(summary(records))
-    return int(any(record["status"] not in SETTLED for record in records))
+    print(summary([record.stored() for record in records]))
+    return int(not all(record.is_settled for record in records))
 
 
 def fits_of(arguments: argparse.Namespace, missing: bool = True) -> list[dict[str, Any]]:

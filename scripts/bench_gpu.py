@@ -17,13 +17,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dagbench.records.store import Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.report.table import Table
 from dagbench.runs.devices import core_count, gpus_for
 from dagbench.runs.provenance import cpu_name
+from dagbench.runtime import Runtime
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
-from dagbench.training.policy import Policy
 
 # The quickest first, each with the settings that cut it down to a few steps.
 FEW_STEPS = {
@@ -48,8 +49,7 @@ def difference(method: str, precision: str, device: str) -> float:
     def outcome(precision: str, device: str) -> np.ndarray:
         settings = FEW_STEPS[method] | {"dtype": precision.replace("bfloat16", "float32")}
         settings |= {"mixed_precision": precision == "bfloat16"} if "mixed_precision" in cell.method.config else {}
-        with Policy(False):
-            estimates = cell.method.build("method", **settings).fit_batch(samples, [0, 1], device)
+        estimates = cell.method.build("method", **settings).fit_batch(samples, [0, 1], Runtime(device, False))
         if "fallback" in estimates[0].notes:
             print(f"{method}: {estimates[0].notes['fallback']}", file=sys.stderr)
         if precision == "bfloat16" and "bfloat16" not in estimates[0].notes["products"]:
@@ -81,19 +81,19 @@ def sweep(seconds: float, overrides: list[str]) -> dict[str, list[Record]]:
                 process.wait(seconds)
             process.terminate()
         records = Store(out).records()
-    return {name: [r for r in records if r["method"] == name] for name in {r["method"] for r in records}}
+    return {name: [r for r in records if r.method == name] for name in {r.method for r in records}}
 
 
 def shown(records: list[Record], count: int, workers: int = 1) -> str:
-    if failed := [record for record in records if record["status"] not in ("ok", "timeout")]:
-        return failed[0]["status"]
+    if failed := [record for record in records if record.status not in ("ok", "timeout")]:
+        return failed[0].status
     if not records:
         return "out of time"
-    text = f"{statistics.fmean(record['seconds'] for record in records) / workers:.3g}"
-    if any(record["status"] == "timeout" for record in records):
+    text = f"{statistics.fmean(record.seconds for record in records) / workers:.3g}"
+    if any(record.status == "timeout" for record in records):
         return f"over {text}"
-    text += f", SHD {statistics.fmean(record['shd'] for record in records):.1f}"
-    text += "".join({f" ({record['notes']['fallback']})" for record in records if "fallback" in record["notes"]})
+    text += f", SHD {statistics.fmean(record.scores['shd'] for record in records):.1f}"
+    text += "".join({f" ({record.notes['fallback']})" for record in records if "fallback" in record.notes})
     return text if len(records) == count else f"{text} ({len(records)}/{count})"
 
 

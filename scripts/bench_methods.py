@@ -9,7 +9,7 @@ import os
 import statistics
 import tempfile
 
-from dagbench.records.store import Record
+from dagbench.records.record import Record
 from dagbench.report.table import Table
 from dagbench.runs.devices import core_count
 from dagbench.sweep.configs import Configs
@@ -30,7 +30,7 @@ def fits(seeds: int, *overrides: str) -> list[Record]:
 
 
 def mean(records: list[Record], key: str) -> float:
-    return statistics.fmean(record[key] for record in records)
+    return statistics.fmean(record.stored()[key] for record in records)
 
 
 def compare(method: str, nodes: int, options: argparse.Namespace) -> tuple[list[str], float]:
@@ -41,9 +41,9 @@ def compare(method: str, nodes: int, options: argparse.Namespace) -> tuple[list[
     cap = max(options.cap, 4 * mean(cell, "seconds"))
     on_gpu = ["+method.device_type=gpu"] * (options.device == "cuda" and method != "notears")
     library = fits(options.library_seeds, f"method=gcastle_{method}", *on_gpu, *common, f"timeout={cap}")
-    if failed := [record for record in cell + library if record["status"] not in ("ok", "timeout")]:
-        raise SystemExit(failed[0]["error"])
-    pairs = [(mine, theirs) for mine, theirs in zip(cell, library) if theirs["status"] == "ok"]
+    if failed := [record for record in cell + library if record.status not in ("ok", "timeout")]:
+        raise SystemExit(failed[0].error)
+    pairs = [(mine, theirs) for mine, theirs in zip(cell, library) if theirs.status == "ok"]
 
     def beside(key: str, digits: int) -> str:
         if not pairs:
@@ -52,7 +52,7 @@ def compare(method: str, nodes: int, options: argparse.Namespace) -> tuple[list[
 
     bound, ratio = "over " * (len(pairs) < len(library)), mean(library, "seconds") / mean(cell, "seconds")
     times = [f"{bound}{mean(library, 'seconds'):.3g}", f"{mean(cell, 'seconds'):.3g}", f"{bound}{ratio:.1f}"]
-    times += [f"{single[0]['seconds']:.3g}", f"{bound}{library[0]['seconds'] / single[0]['seconds']:.1f}"]
+    times += [f"{single[0].seconds:.3g}", f"{bound}{library[0].seconds / single[0].seconds:.1f}"]
     return [method, str(nodes), *times, beside("peak_mb", 0), beside("shd", 1), beside("f1", 2)], ratio
 
 

@@ -17,7 +17,7 @@ import pandas as pd
 MEASURE = """
 import sys, time
 import psutil
-from dagbench.api import Reading
+from dagbench.files.tables import Reading
 try:
     from dagbench.files.graphs import read_graph
 except ImportError:  # in 0.1.0.dev0

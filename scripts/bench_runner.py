@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from dagbench.records.store import FORMAT, Store, encode
+from dagbench.records.store import Store, encode
 from dagbench.report.table import Table
 
 DAGBENCH = [sys.executable, "-m", "dagbench"]
@@ -31,7 +31,7 @@ def multiply_records(source: Path, target: Path, count: int) -> None:
     (target / "records").mkdir(parents=True)
     for k in range(count):
         copy, original = k // len(records), records[k % len(records)]
-        record = original | {"format": FORMAT, "id": f"{k:024x}", "seed": original["seed"] + 10 * copy}
+        record = original.stored() | {"id": f"{k:024x}", "seed": original.seed + 10 * copy}
         Store(target).path(record["id"]).write_bytes(encode(record))
 
 

@@ -11,7 +11,8 @@ import subprocess
 import sys
 import tempfile
 
-from dagbench.records.store import Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.report.table import Table
 
 METHODS = ["notears", "notears_mlp", "diffusion", "dag_gnn", "gran_dag", "gae", "diffan"]
@@ -21,11 +22,11 @@ HEADER = ["method", "nodes", "fits", "other s", "this s", "ratio", "step", "setu
 def fits(command: list[str], overrides: list[str]) -> list[Record]:
     with tempfile.TemporaryDirectory() as out:
         subprocess.run([*command, "run", *overrides, f"out={out}"], check=True, capture_output=True)
-        return sorted(Store(out).records(), key=lambda record: record["seed"])
+        return sorted(Store(out).records(), key=lambda record: record.seed)
 
 
 def seconds(records: list[Record]) -> float:
-    return statistics.fmean(record["seconds"] for record in records)
+    return statistics.fmean(record.seconds for record in records)
 
 
 def main() -> None:
@@ -47,7 +48,7 @@ def main() -> None:
             then, now = seconds(other), seconds(this)
             gaps = [new["shd"] - old["shd"] for old, new in zip(other, this)]
             gap = f"{statistics.fmean(gaps):+.1f} ± {statistics.stdev(gaps) / len(gaps) ** 0.5:.1f}"
-            setup = max(record["setup_seconds"] * record["batch"] for record in this)
+            setup = max(record.setup_seconds * record.batch for record in this)
             ratios.append(then / now)
             numbers = [str(nodes), str(len(this)), f"{then:.3g}", f"{now:.3g}", f"{then / now:.2f}"]
             rows.append([method, *numbers, this[0]["notes"].get("step", ""), f"{setup:.0f}", gap])

@@ -7,19 +7,19 @@ import sys
 from dataclasses import replace
 
 from dagbench.files.text import aligned
-from dagbench.records.fits import fits
-from dagbench.records.store import SETTLED, Record, Store
+from dagbench.records.fits import Row, fits
+from dagbench.records.store import Store
 from dagbench.report.groups import grouped
 from dagbench.report.listings import CELL_COLUMNS, names
 from dagbench.report.published import verdict
 
 
-def outcome(record: Record) -> tuple:
+def outcome(record: Row) -> tuple:
     return record["status"], record.get("edges")
 
 
 if __name__ == "__main__":
-    old = {record["id"]: record for record in Store(sys.argv[1]).records(edges=True) if record["status"] in SETTLED}
+    old = {record.id: record.stored() for record in Store(sys.argv[1]).records(edges=True) if record.is_settled}
     new = fits(sys.argv[2], edges=True)
     same = {fit["id"] for fit in new if fit["id"] in old and outcome(fit) == outcome(old[fit["id"]])}
     rows = []

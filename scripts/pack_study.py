@@ -1,6 +1,7 @@
 """Pack the study's current records into the one file that is committed: pack_study.py EXPERIMENTS DIR."""
 
 import sys
+from dataclasses import replace
 
 from dagbench.records.graphs import with_truth
 from dagbench.records.store import Store
@@ -20,8 +21,8 @@ def cells_by_fit(configs: Configs, overrides: list[str]) -> dict[str, Cell]:
 if __name__ == "__main__":
     configs, store = Configs(), Store(sys.argv[2])
     study = cells_by_fit(configs, [f"experiment={sys.argv[1]}"])
-    records = (record for record in store.records(edges=True) if record["id"] in study)
-    current = {record["id"]: with_truth(record) | study[record["id"]].naming for record in records}
+    records = (record for record in store.records(edges=True) if record.id in study)
+    current = {record.id: replace(with_truth(record), **study[record.id].naming) for record in records}
     if current != store.packed:
         store.pack(current.values())
     for identity in study.keys() - cells_by_fit(configs, TRACED).keys():

@@ -13,6 +13,7 @@ from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
 from dagbench.graphs import metrics
 from dagbench.graphs.graph import Graph, numbered
+from dagbench.runtime import Runtime
 from dagbench.state import left_as_found
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
@@ -83,7 +84,7 @@ def batch_of(X, seeds=(0,)):
         torch.tensor(X),
         torch.tensor(allowed, dtype=torch.float64),
         list(map(np.random.default_rng, seeds)),
-        Plan("", 0, torch.device("cpu")),
+        Plan("", 0, Runtime()),
     )
 
 

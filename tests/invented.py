@@ -3,7 +3,8 @@
 import numpy as np
 
 from dagbench.graphs.metrics import METRICS
-from dagbench.records.store import FORMAT, Store
+from dagbench.records.record import FORMAT, Record
+from dagbench.records.store import Store
 from dagbench.specs.identity import digest
 
 
@@ -30,5 +31,5 @@ def fits(
 
 
 def folder(*groups, path="results/runs"):
-    Store(path).pack([record for group in groups for record in group])
+    Store(path).pack([Record.from_stored(record) for group in groups for record in group])
     return path

@@ -38,8 +38,8 @@ def test_an_undecided_edge_is_undirected_in_every_output_but_is_scored_as_direct
     assert "direction not decided" in Path("g.svg").read_text()
     assert cli("run", *unsure, "data=file", "data.path=chain.csv", "data.truth=g.csv", "seed=0")[0] == 0
     [record] = Store("results/runs").records(edges=True)
-    later_first = [sorted(pair, key=record["column_order"].index, reverse=True) for pair in [(0, 1), (1, 2)]]
-    assert (record["kind"], record["edges"]) == ("dag", sorted(later_first))
+    later_first = [sorted(pair, key=record.column_order.index, reverse=True) for pair in [(0, 1), (1, 2)]]
+    assert (record.kind, record.edges) == ("dag", sorted(later_first))
 
 
 def test_rows_that_are_set_aside_are_named_as_the_file_has_them(discover, monkeypatch, capsys):

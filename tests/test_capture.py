@@ -4,18 +4,18 @@ import gc
 import itertools
 import pkgutil
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from helpers import method
 from stand_in_cuda import Card
 from test_driver import BATCHED, result, samples, short, shortened
 
 from dagbench import errors
 from dagbench.data.samples import Samples
+from dagbench.runtime import Runtime
 from dagbench.training import batch
-from dagbench.training.policy import Policy
 
 SEEDS = [0, 1, 2]
 FITS_END_APART = ["dtype=float64", "stretch=5", "tolerance=0.01", "h_tolerance=0.01"]
@@ -27,13 +27,14 @@ def card(monkeypatch):
 
     def plug_in():
         plan = batch.Plan
-        monkeypatch.setattr(batch, "Plan", lambda key, saving, device: plan(key, saving, torch.device("cuda")))
+        monkeypatch.setattr(
+            batch, "Plan", lambda key, saving, runtime: plan(key, saving, replace(runtime, device="cuda"))
+        )
         return Card(monkeypatch)
 
     gc.freeze()  # so that the card's collections are quick
     gc.disable()  # and are the only ones
-    with Policy(compile=False):
-        yield plug_in
+    yield plug_in
     gc.enable()
     gc.unfreeze()
 
@@ -55,7 +56,7 @@ def test_a_captured_step_gives_the_eager_result_and_its_graphs_end_with_the_batc
 @pytest.mark.parametrize("name", ["notears", "notears_mlp"])
 def test_two_graphs_are_captured_anew_together_when_a_fit_leaves(name, card):
     def fit():
-        return method(name, *FITS_END_APART).fit_batch(list(map(Samples.of, samples())), SEEDS, "cpu")
+        return method(name, *FITS_END_APART).fit_batch(list(map(Samples.of, samples())), SEEDS, Runtime(compile=False))
 
     expected, used = fit(), card()
     assert_captured_and_equal(expected, fit())
@@ -72,8 +73,7 @@ def test_a_failed_capture_ends_the_batch_and_the_next_worker_does_without(card):
     card().refuses_capture = True
     with pytest.raises(errors.CaptureError, match="not permitted") as raised:
         shortened("gae")(samples(), SEEDS)
-    with Policy(compile=False, capture_fault=str(raised.value)):
-        notes = shortened("gae")(samples(), SEEDS)[0].notes
+    notes = shortened("gae")(samples(), SEEDS, Runtime(compile=False, capture_fault=str(raised.value)))[0].notes
     assert (notes["step"], notes["fallback"]) == ("eager", str(raised.value))
 
 
@@ -96,10 +96,11 @@ def test_a_graph_that_gives_another_result_is_dropped(card, monkeypatch):
     ],
 )
 def test_the_hosts_work_for_a_batchs_fits_runs_side_by_side_with_the_same_result(name, settings, work, monkeypatch):
-    def fit():
-        return method(name, *short(name), *settings).fit_batch(list(map(Samples.of, samples())), SEEDS, "cpu")
+    def fit(threads):
+        runtime = Runtime(compile=False, host_threads=threads)
+        return method(name, *short(name), *settings).fit_batch(list(map(Samples.of, samples())), SEEDS, runtime)
 
-    expected, original = fit(), pkgutil.resolve_name(f"dagbench.methods.{work}")
+    expected, original = fit(1), pkgutil.resolve_name(f"dagbench.methods.{work}")
     all_three, calls = threading.Barrier(3, timeout=60), itertools.count()
 
     def together(*arguments, **options):
@@ -108,7 +109,6 @@ def test_the_hosts_work_for_a_batchs_fits_runs_side_by_side_with_the_same_result
         return original(*arguments, **options)
 
     monkeypatch.setattr(f"dagbench.methods.{work}", together)
-    with Policy(compile=False, host_threads=3):
-        for serial, threaded in zip(expected, fit(), strict=True):
-            assert (result(threaded) == result(serial)).all()
-            assert np.array_equal(threaded.graph, serial.graph)
+    for serial, threaded in zip(expected, fit(3), strict=True):
+        assert (result(threaded) == result(serial)).all()
+        assert np.array_equal(threaded.graph, serial.graph)

@@ -160,9 +160,9 @@ def test_tuning_keeps_the_best_bic_and_records_every_trial(cli, tmp_path):
     (tmp_path / "method/searched.yaml").write_text("defaults: [var_sort, _self_]\nspace: {prune: [0.3, 1.5, 100]}")
     assert cli("run", "-cd", ".", "method=searched", "tune=bic", "data=linear_gauss", "seed=0")[0] == 0
     [record] = Store("results/runs").records(edges=True)
-    trials = {trial["settings"].get("prune"): trial for trial in record["notes"]["trials"]}
+    trials = {trial["settings"].get("prune"): trial for trial in record.notes["trials"]}
     assert trials[0.3]["bic"] < trials[1.5]["bic"] < trials[100]["bic"] == 0
-    assert record["edges"] == min(trials[0.3], trials[None], key=lambda trial: trial["bic"])["edges"]
+    assert record.edges == min(trials[0.3], trials[None], key=lambda trial: trial["bic"])["edges"]
 
 
 def trials_of(*overrides):

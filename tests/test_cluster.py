@@ -38,4 +38,4 @@ def test_a_job_that_cannot_use_its_gpu_says_so_at_once(tmp_path, monkeypatch):
     (cells := tmp_path / "cells.pkl").write_bytes(pickle.dumps(("", [cell("method=notears", "seed=0..1")])))
     with pytest.raises(UsageError):
         Job(cells, Options(out=str(tmp_path), force=False, device="cuda"))(OmegaConf.create({"job": 0}))
-    assert ["sees no GPU" in record["error"] for record in Store(tmp_path).records()] == [True, True]
+    assert ["sees no GPU" in record.error for record in Store(tmp_path).records()] == [True, True]

@@ -43,16 +43,16 @@ def test_following_the_order_of_the_columns_scores_as_chance_does(run, source):
 def test_a_record_has_its_graph_and_weights_in_the_order_of_the_source(run, source):
     by_mean = "def fit(X):\n    k = X.mean(0).argsort().argsort()\n    return (k - k[:, None] == 1) * (k + 1.5)"
     records = run(by_mean, *SOURCES[source], "seed=0..2")
-    assert len({tuple(record["column_order"]) for record in records}) == 3
+    assert len({tuple(record.column_order) for record in records}) == 3
     for record in records:
-        assert record["edges"] == record["true_edges"] == [[j, j + 1] for j in range(5)]
-        assert Store("results/runs").detail(record["id"])["weights"] == [[j, j + 1, j + 2.5] for j in range(5)]
+        assert record.edges == record.true_edges == [[j, j + 1] for j in range(5)]
+        assert Store("results/runs").detail(record.id)["weights"] == [[j, j + 1, j + 2.5] for j in range(5)]
 
 
 def test_knowledge_moves_with_its_columns(run):
     source = "def fit(X, required):\n    return required"
     records = run(source, *SOURCES["file"], "data.require=[[x4,x1]]", "seed=0..2")
-    assert [record["edges"] for record in records] == [[[4, 1]]] * 3
+    assert [record.edges for record in records] == [[[4, 1]]] * 3
 
 
 @pytest.mark.parametrize(

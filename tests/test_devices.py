@@ -15,7 +15,6 @@ from dagbench.runs import devices, pool
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 from dagbench.training.driver import Driver
-from dagbench.training.policy import Policy
 
 
 @pytest.fixture
@@ -70,10 +69,10 @@ def test_small_cells_share_a_batch_on_a_gpu_and_a_failure_costs_only_its_own_fit
     grid = ["-m", "-cd", ".", "method=batched", *SMALL, "data.degree=0,1,2", "seed=1..2"]
     cli("run", *grid, "device=cuda", "cores=1")
     found = Store("results/runs").records()
-    assert sorted((r["seed"], r["status"]) for r in found) == [(1, "ok")] * 3 + [(2, "killed" if crash else "ok")] * 3
-    assert {r["batch"] for r in found if r["status"] == "ok"} == {1 if crash else 6}
+    assert sorted((r.seed, r.status) for r in found) == [(1, "ok")] * 3 + [(2, "killed" if crash else "ok")] * 3
+    assert {r.batch for r in found if r.status == "ok"} == {1 if crash else 6}
     cli("run", *grid, "device=cpu", "out=apart")
-    assert {r["id"]: r.get("shd") for r in found} == {r["id"]: r.get("shd") for r in Store("apart").records()}
+    assert {r.id: r.scores.get("shd") for r in found} == {r.id: r.scores.get("shd") for r in Store("apart").records()}
 
 
 def test_cores_leave_torch_batches_to_the_gpu_only_if_told_to(cards, monkeypatch):
@@ -107,7 +106,7 @@ def test_a_gpu_takes_over_what_slow_cores_hold_and_each_fit_is_recorded_once(cli
     Path("hold-cpu").touch()
     code, _, errors = cli("run", "-m", "-cd", ".", "method=batched", *SMALL, "data.samples=range(20,26)", "cores=6")
     assert (code, "30/30 fits" in errors) == (0, True)
-    assert {record["device"] for record in Store("results/runs").records()} == {"cuda:0"}
+    assert {record.device for record in Store("results/runs").records()} == {"cuda:0"}
 
 
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
@@ -120,7 +119,7 @@ def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(cli, card
     code, _, errors = cli("run", "-m", "-cd", ".", *grid)
     assert code == 0, errors
     records = Store("results/runs").records()
-    assert {(r["method"], r["device"], r["notes"].get("visible"), r["notes"].get("asked")) for r in records} == {
+    assert {(r.method, r.device, r.notes.get("visible"), r.notes.get("asked")) for r in records} == {
         ("batched", "cuda:5", "5", "cuda"),
         ("batched", "cuda:7", "7", "cuda"),
         ("empty", "cpu", None, None),
@@ -128,7 +127,7 @@ def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(cli, card
 
 
 def statuses_and_devices():
-    return Counter((record["status"], record["device"]) for record in Store("results/runs").records())
+    return Counter((record.status, record.device) for record in Store("results/runs").records())
 
 
 @pytest.mark.parametrize("fault", ["raise", "abort"])
@@ -175,7 +174,7 @@ def test_a_worker_whose_capture_failed_is_replaced_and_the_batch_stays_whole(cli
     monkeypatch.setenv("BROKEN_CARDS", "0:capture")
     grid = ["method=batched", *SMALL, "data.degree=0,1", "seed=0..2", "cores=1", f"device={device}"]
     assert cli("run", "-m", "-cd", ".", *grid)[0] == 0
-    found = {(r["device"], r["batch"], r["notes"]["fallback"]) for r in Store("results/runs").records()}
+    found = {(r.device, r.batch, r.notes["fallback"]) for r in Store("results/runs").records()}
     assert found == {("cuda:0", 6, "capturing failed: no")}
 
 
@@ -183,9 +182,9 @@ def test_auto_compiles_the_long_steps_of_the_papers_study_on_a_gpu_and_not_one_s
     def compiled(*overrides):
         made, steps = dispatched(monkeypatch, *overrides, "cores=16", "device=cuda"), set()
         for task in [*made.torch, *(worker.task for worker in made.busy if worker.gpu)]:
-            with Policy(**made.policy(task, "0")):
-                if Driver(task.method.build("method").plan(*task.shape, len(task.replicates), "cuda")).compiles:
-                    steps.add((task.method.name, task.shape[1]))
+            batch_plan = task.method.build("method").plan(*task.shape, len(task.replicates), made.runtime(task, "0"))
+            if Driver(batch_plan).compiles:
+                steps.add((task.method.name, task.shape[1]))
         return steps
 
     cards(None)
@@ -212,7 +211,7 @@ def test_a_users_function_that_names_device_gets_a_card_to_itself(cli, cards, tm
     source = "def fit(X, device):\n    os.mkdir(device); time.sleep(0.2); os.rmdir(device)\n    return np.zeros((3, 3))"
     write_method(tmp_path, "mine", source)
     assert cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..2", "cores=3")[0] == 0
-    assert {record["device"] for record in Store("results/runs").records()} == {"cuda:0"}
+    assert {record.device for record in Store("results/runs").records()} == {"cuda:0"}
 
 
 def test_a_card_that_cannot_run_this_build_is_found_by_running_something(monkeypatch, tmp_path, capsys):
@@ -242,5 +241,5 @@ def test_a_reused_workers_crash_has_its_own_output_alone(cli, tmp_path):
     source = "def fit(X, seed):\n    print('last words' if seed else 'x' * 9000, flush=True)\n"
     write_method(tmp_path, "mine", source + "    return os._exit(3) if seed else np.zeros((3, 3))")
     cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..1", "cores=1")
-    [error] = [record["error"] for record in Store("results/runs").records() if "error" in record]
+    [error] = [record.error for record in Store("results/runs").records() if record.error]
     assert error == "last words\n\nthe worker exited with status 3"

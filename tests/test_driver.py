@@ -13,8 +13,8 @@ from torch.utils._pytree import tree_leaves
 from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
 from dagbench.records.store import Store
+from dagbench.runtime import Runtime
 from dagbench.training import batch, compiler, driver
-from dagbench.training.policy import Policy
 from dagbench.training.state import State
 
 BATCHED = tagged("batched")
@@ -35,7 +35,9 @@ def short(name):
 def shortened(name):
     """The method, as a function of (B, n, d) samples."""
     made = method(name, *short(name))
-    return lambda X, seeds, device="cpu": made.fit_batch(list(map(Samples.of, X)), seeds, device)
+    return lambda X, seeds, runtime=None: made.fit_batch(
+        list(map(Samples.of, X)), seeds, runtime or Runtime(compile=False)
+    )
 
 
 def samples(count=3):
@@ -169,7 +171,7 @@ class NoDefaultDevice(TorchDispatchMode):
 @pytest.mark.parametrize("name", BATCHED)
 def test_tensors_follow_the_samples_device(name):
     with torch.device("meta"), NoDefaultDevice():
-        assert len(shortened(name)(samples(2), [0, 1], "cpu")) == 2
+        assert len(shortened(name)(samples(2), [0, 1])) == 2
 
 
 @pytest.fixture
@@ -192,9 +194,9 @@ def graphs(monkeypatch, tmp_path):
 def agree(name, counts):
     for count in counts:
         eager = shortened(name)(samples(count), list(range(count)))
-        with Policy(True) as policy:
-            fast = shortened(name)(samples(count), list(range(count)))
-        assert (policy.setup_seconds > 0) == (count == counts[0])
+        runtime = Runtime(compile=True)
+        fast = shortened(name)(samples(count), list(range(count)), runtime)
+        assert (runtime.setup_seconds > 0) == (count == counts[0])
         for expected, found in zip(eager, fast, strict=True):
             assert found.notes == expected.notes | {"step": "compiled"}
             assert result(found) == pytest.approx(result(expected), abs=1e-6)
@@ -216,8 +218,9 @@ def test_a_step_that_is_compiled_to_machine_code_gives_the_eager_result(name, mo
 @pytest.mark.skipif(not compiler.has_cpp_compiler(), reason="needs a C++ compiler")
 def test_the_rounding_of_bfloat16_is_not_taken_for_a_fault_of_the_compiler(monkeypatch):
     monkeypatch.setattr("dagbench.methods.diffan.method.has_bfloat16", lambda device: True)
-    with Policy(True):
-        [estimate] = method("diffan", "epochs=1", "wide_units=128").fit_batch([Samples.of(samples(1)[0])], [0], "cpu")
+    [estimate] = method("diffan", "epochs=1", "wide_units=128").fit_batch(
+        [Samples.of(samples(1)[0])], [0], Runtime(compile=True)
+    )
     assert (estimate.notes["step"], estimate.notes["products"]) == ("compiled", "torch.bfloat16")
 
 
@@ -236,7 +239,7 @@ def test_minibatches_are_those_that_numpy_draws_one_at_a_time(n, size):
 
 
 def toy_steps(saving=0, mode="auto"):
-    with Policy(mode), driver.Driver(batch.Plan("toy", saving, torch.device("cpu"))) as own:
+    with driver.Driver(batch.Plan("toy", saving, Runtime(compile=mode))) as own:
         toy = Toy()
         own.repeat(toy.step, [()] * 3)
     assert (toy.x == 8).all()
@@ -278,8 +281,8 @@ def test_the_record_says_how_the_step_ran_and_compile_is_no_part_of_its_identity
     arguments = ["run", "method=notears", "data.nodes=3", "seed=0"]
     assert cli(*arguments, "compile=true")[0] == 0
     [record] = Store("results/runs").records()
-    assert (record["notes"]["step"], record["notes"]["fallback"]) == ("eager", "there is no C++ compiler")
-    assert record["setup_seconds"] > 0
+    assert (record.notes["step"], record.notes["fallback"]) == ("eager", "there is no C++ compiler")
+    assert record.setup_seconds > 0
     assert "1 reused" in cli(*arguments, "compile=false")[2]
 
 
@@ -287,8 +290,7 @@ def test_the_record_says_how_the_step_ran_and_compile_is_no_part_of_its_identity
 @pytest.mark.parametrize("mode", [False, True])
 @pytest.mark.parametrize("name", BATCHED)
 def test_cuda_agrees_with_the_cpu(name, mode):
-    with Policy(mode):
-        on_cuda = shortened(name)(samples(), [0, 1, 2], "cuda")
-    for expected, found in zip(shortened(name)(samples(), [0, 1, 2], "cpu"), on_cuda):
+    on_cuda = shortened(name)(samples(), [0, 1, 2], Runtime("cuda", mode))
+    for expected, found in zip(shortened(name)(samples(), [0, 1, 2]), on_cuda):
         assert "fallback" not in found.notes
         assert result(found) == pytest.approx(result(expected), abs=1e-6)

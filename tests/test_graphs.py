@@ -3,6 +3,7 @@ import json
 import sys
 
 import gadjid
+import invented
 import networkx as nx
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from dagbench.graphs.dag import break_cycles, cpdag, extension, is_dag
 from dagbench.graphs.graph import ENDS, Graph
 from dagbench.graphs.sortability import r_squared, sortability
 from dagbench.records.graphs import graph_fields, graph_of
+from dagbench.records.record import Record
 
 SEEDS = range(40)
 
@@ -181,7 +183,9 @@ def test_each_kind_of_edge_over_a_true_one(edge, kind, tpr, shd):
     assert metrics.score(estimate, estimate)["f1"] == 1
     assert estimate.symbol(0, 1) == edge.split()[1]
     assert estimate.over(list("CBA")).symbol(2, 1) == edge.split()[1]
-    record = json.loads(json.dumps(graph_fields(truth, estimate))) | {"nodes": 3}
+    record = Record.from_stored(
+        invented.fits("any", [0], nodes=3)[0] | json.loads(json.dumps(graph_fields(truth, estimate)))
+    )
     assert (graph_of(record).marks == estimate.marks).all()
     assert graph_of(record).kind == kind
 

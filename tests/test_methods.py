@@ -18,7 +18,7 @@ from dagbench.records.store import Store
 def test_notears_on_sachs_is_the_published_graph_and_one_edge_just_over_the_threshold(cli):
     """Its least-squares weight is 0.313. gCastle's solver stalls at 0.295 or 0.307, by the processor's BLAS kernel."""
     assert cli("run", "-m", "method=notears,gcastle_notears", "data=sachs", "seed=0")[0] == 0
-    edges = {record["method"]: record["edges"] for record in Store("results/runs").records(edges=True)}
+    edges = {record.method: record.edges for record in Store("results/runs").records(edges=True)}
     sachs = dataset("sachs", 0)
     estimate, found, _ = learn("notears", sachs.X)
     i, j = sachs.names.index("Plcg"), sachs.names.index("PIP3")

@@ -68,7 +68,7 @@ def test_editing_the_file_invalidates_its_records_and_keeps_the_versions_apart(c
         write_method(tmp_path, "mine", f"def fit(X):\n    return np.eye(3, k={k})")
         assert "0 reused" in cli(*arguments)[2]
     assert "1 reused" in cli(*arguments)[2]
-    assert sorted(record["nnz"] for record in Store("results/runs").records()) == [1, 2]
+    assert sorted(record.scores["nnz"] for record in Store("results/runs").records()) == [1, 2]
     assert cli("status", "--all-versions")[1].count("mine file=sha256:") == 2
 
 
@@ -77,13 +77,13 @@ def test_a_faulty_result_is_never_given_a_wrong_score(cli, tmp_path):
     results += "np.eye(3, k=1) + 0.1 * np.eye(3, k=-1)]"
     write_method(tmp_path, "mine", f"def fit(X, seed):\n    return {results}[seed]")
     code, table, _ = cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..5")
-    *failed, ring, both_ways = sorted(Store("results/runs").records(), key=lambda record: record["seed"])
+    *failed, ring, both_ways = sorted(Store("results/runs").records(), key=lambda record: record.seed)
     for record, message in zip(failed, ["shape (2, 2)", "NaN", "self-loops", "not NoneType"], strict=True):
-        assert message in record["error"]
-        assert "shd" not in record
-    assert ring["notes"]["cyclic"]
-    assert both_ways["notes"]["cyclic"]
-    assert (code, ring["sid"]) == (1, None)
+        assert message in record.error
+        assert not record.scores
+    assert ring.notes["cyclic"]
+    assert both_ways.notes["cyclic"]
+    assert (code, ring.scores["sid"]) == (1, None)
     assert "2 of its fits returned a cyclic graph" in table
 
 
@@ -115,7 +115,7 @@ def test_a_command_gets_its_arguments_as_they_are(cli, tmp_path):
         f"command: [{sys.executable}, fit it.py, '{{data}}', '{{edges}}', '$HOME; {{k}}']\nk: 7"
     )
     assert cli("run", "-cd", ".", "method=other", *SMALL, "seed=0")[0] == 0
-    assert Store("results/runs").records(edges=True)[0]["edges"] == [[1, 0]]
+    assert Store("results/runs").records(edges=True)[0].edges == [[1, 0]]
     assert "exited with status 1" in cli("run", "-cd", ".", "method=other", "method.k=8", *SMALL, "seed=0")[2]
 
 
@@ -125,7 +125,7 @@ def test_own_generator(cli, tmp_path):
     (tmp_path / "data/chain.yaml").write_text(blocks("own-method.md", "yaml")[-1])
     assert cli("run", "-cd", ".", "method=var_sort", "prune=0.3", "data=chain", "data.nodes=4", "seed=0")[0] == 0
     [record] = Store("results/runs").records()
-    assert (record["nodes"], record["shd"]) == (4, 0)
+    assert (record.nodes, record.scores["shd"]) == (4, 0)
 
 
 @pytest.fixture(scope="module")

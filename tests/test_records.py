@@ -14,7 +14,8 @@ from helpers import cell, dataset, write_method
 import dagbench
 from dagbench.graphs import metrics
 from dagbench.records.graphs import remade_truth
-from dagbench.records.store import FORMAT, Store
+from dagbench.records.record import FORMAT
+from dagbench.records.store import Store
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 
@@ -39,8 +40,8 @@ def test_format_1_opens_whole_with_its_scores(cli, old):
     pd.testing.assert_frame_equal(now[then.columns], then)
     assert cli("status", "records1")[1].splitlines()[-2].split() == ["empty", "sachs", "11", "853", "1", "0", "1"]
     assert cli("tables", "records1")[0] == 0
-    [marks] = [record for record in Store("records1").records() if record["method"] == "marks"]
-    assert Store("records1").detail(marks["id"])["weights"] == [[0, 1, -1], [1, 0, 1]]
+    [marks] = [record for record in Store("records1").records() if record.method == "marks"]
+    assert Store("records1").detail(marks.id)["weights"] == [[0, 1, -1], [1, 0, 1]]
 
 
 def test_format_1_is_reused_where_it_can_be_trusted_and_its_files_stay(cli, old):
@@ -72,24 +73,24 @@ def test_a_new_metric_needs_no_refit_in_either_format(cli, old, monkeypatch):
     measures = {"true_count": lambda graphs: graphs.true_edges, "weighted": lambda g: g.estimate.weights is not None}
     for name, measure in measures.items():
         monkeypatch.setitem(metrics.METRICS, name, metrics.Metric(measure, name, None))
-    records = {(record["method"], record["seed"]): record for record in Store("records1").records()}
+    records = {(record.method, record.seed): record for record in Store("records1").records()}
     for seed in range(3):
-        assert records["random", seed]["true_count"] == dataset("linear_gauss", seed, "nodes=4").truth.sum()
-    assert records["empty", 0]["true_count"] == 17
-    assert (records["marks", 0]["weighted"], records["alone", 0]["weighted"]) == (True, False)
-    assert "true_count" not in records["cam", 0]  # format 1 did not keep the truth of a user's table
+        assert records["random", seed].scores["true_count"] == dataset("linear_gauss", seed, "nodes=4").truth.sum()
+    assert records["empty", 0].scores["true_count"] == 17
+    assert (records["marks", 0].scores["weighted"], records["alone", 0].scores["weighted"]) == (True, False)
+    assert "true_count" not in records["cam", 0].scores  # format 1 did not keep the truth of a user's table
 
 
 def test_what_a_later_format_wrote_is_left_alone_and_hides_nothing(cli):
     arguments, store = ["run", "method=random", *SMALL, "seed=0..3"], Store("results/runs")
     cli(*arguments)
-    loose, *others = sorted(store.records(edges=True), key=lambda record: record["seed"])
-    lines = [json.dumps(record | {"format": FORMAT + (record is others[0])}) for record in others]
+    loose, *others = sorted(store.records(edges=True), key=lambda record: record.seed)
+    lines = [json.dumps(record.stored() | {"format": FORMAT + (record is others[0])}) for record in others]
     (store.folder / "records.jsonl.gz").write_bytes(gzip.compress("\n".join([lines[0], "torn", *lines[1:]]).encode()))
     for record in others:
-        store.path(record["id"]).unlink()
-    for path in (store.path(loose["id"]), store.path(loose["id"], settled=False), *store.folder.glob("plans/*")):
-        path.write_text(json.dumps(loose | {"format": FORMAT + 1}))
+        store.path(record.id).unlink()
+    for path in (store.path(loose.id), store.path(loose.id, settled=False), *store.folder.glob("plans/*")):
+        path.write_text(json.dumps(loose.stored() | {"format": FORMAT + 1}))
     before = contents(store.folder)
     assert "2 reused, 2 run, 0 failed" in cli(*arguments)[2]
     assert "4 reused" in cli(*arguments)[2]

@@ -72,7 +72,7 @@ def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
     assert (cli("tables")[0], cli("report")[0]) == (0, 0)
     table = pd.read_csv("results/runs/tables/table3_nonlinear_gauss.csv", index_col="metric")
     shd = pd.Series(
-        [r["shd"] for r in Store("results/runs").records() if (r["method"], r["samples"]) == ("random", 1000)]
+        [r.scores["shd"] for r in Store("results/runs").records() if (r.method, r.samples) == ("random", 1000)]
     )
     assert table.loc["SHD", ["random", "random sd"]].tolist() == pytest.approx([shd.mean(), shd.std()])
     assert "| 0.00 (1/2) |" in Path("results/runs/tables/table3_nonlinear_gauss.md").read_text()
@@ -103,7 +103,7 @@ def test_a_repeated_study_is_compared_fit_by_fit(cli):
     assert (compare().returncode, compare().stdout) == (0, "3 of 3 fits gave the same graph.\n")
     old = Store("old")
     for record in old.records(edges=True):
-        old.path(record["id"]).write_text(json.dumps(record | {"shd": 99, "edges": []}))
+        old.path(record.id).write_text(json.dumps(record.stored() | {"shd": 99, "edges": []}))
     assert compare().returncode == 1
     assert re.search(r"0/3 +99.0 .* better", compare().stdout)
     cli("run", "method=random", "seed=3", "out=new")

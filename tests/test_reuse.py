@@ -1,6 +1,7 @@
 """`reuse=`: taking fits from the shipped study or from another folder."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def contents(folder):
 
 
 def by_identity(folder):
-    return {record["id"]: record for record in Store(folder).records(edges=True)}
+    return {record.id: record for record in Store(folder).records(edges=True)}
 
 
 @pytest.fixture
@@ -47,10 +48,10 @@ def test_a_new_method_stands_beside_the_baselines_of_the_experiment(run):
     assert sorted(results.method) == sorted(f"{BASELINES} {CONTROLS} mine".split() * 2)
     study = Store(STUDY).packed
     for identity, record in by_identity("results/runs").items():
-        assert record.get("copied_from") == (None if record["method"] == "mine" else "study")
-        if record["method"] != "mine":
+        assert record.copied_from == (None if record.method == "mine" else "study")
+        if record.method != "mine":
             for field in ("edges", "shd", "seconds", "cpu", "versions", "finished"):
-                assert record[field] == study[identity][field]
+                assert record.stored()[field] == study[identity].stored()[field]
 
 
 def test_force_refits_what_is_named_and_a_baseline_that_is_not_held_is_neither_fitted_nor_missing(cli, run):
@@ -85,10 +86,10 @@ def test_a_folder_is_only_read_and_its_fits_take_the_new_name_with_their_weights
 def test_a_failure_is_never_copied_and_gives_way_to_a_result(run):
     run("method=mine", *SMALL, "seed=0", "out=good")
     [record] = by_identity("good").values()
-    Store("bad").write(record | {"status": "timeout", "error": "too slow"})
+    Store("bad").write(replace(record, status="timeout", error="too slow"))
     assert "0 reused, 1 run" in run("method=mine", *SMALL, "seed=0", "reuse=bad")
     assert "1 reused, 0 run" in run("method=mine", *SMALL, "seed=0", "reuse=good", "out=bad")
-    assert [path.name for path in Path("bad/records").iterdir()] == [f"{record['id']}.jsonl"]
+    assert [path.name for path in Path("bad/records").iterdir()] == [f"{record.id}.jsonl"]
 
 
 def test_format_1_lends_what_can_be_trusted(run, tmp_path):
@@ -96,7 +97,9 @@ def test_format_1_lends_what_can_be_trusted(run, tmp_path):
     before, sweep = contents("records1"), ["-cd", "mine", *SMALL, "reuse=records1"]
     assert "6 reused, 0 run" in run("method=notears,random,alone", "seed=0..1", *sweep)
     then = by_identity("records1")
-    assert all(record["shd"] == then[identity]["shd"] for identity, record in by_identity("results/runs").items())
+    assert all(
+        record.scores["shd"] == then[identity].scores["shd"] for identity, record in by_identity("results/runs").items()
+    )
     assert "0 reused, 1 run" in run("method=marks", "seed=0", *sweep)
     assert contents("records1") == before
 

@@ -56,7 +56,7 @@ def test_only_torch_methods_ask_for_a_gpu(tmp_path):
     done = dagbench("run", "-m", "method=empty,notears", *SMALL, "seed=0", "cluster.gpus=1", *CLUSTER, cwd=tmp_path)
     assert done.returncode == 1
     assert "gres" in done.stderr
-    assert [record["method"] for record in Store(tmp_path / "results/runs").records()] == ["empty"]
+    assert [record.method for record in Store(tmp_path / "results/runs").records()] == ["empty"]
 
 
 def test_a_job_cancelled_midway_keeps_its_fits(tmp_path):

@@ -22,10 +22,10 @@ BATCHED = """
 import os, time, numpy as np
 from dagbench.errors import CaptureError
 from dagbench.fitting.method import Estimate, Method
-from dagbench.training.policy import current_policy
 
 class Batched(Method):
-    def fit_batch(self, batch, seeds, device):
+    def fit_batch(self, batch, seeds, runtime):
+        device = runtime.device
         if 2 in seeds and os.environ.get("CRASH"):
             os.abort()
         card, _, fault = os.getenv("BROKEN_CARDS", "none").partition(":")
@@ -34,14 +34,14 @@ class Batched(Method):
                 os.abort()
             if fault == "raise" or os.getenv("SPOILT"):
                 raise RuntimeError("CUDA out of memory")
-            if not current_policy().capture_fault:
+            if not runtime.capture_fault:
                 os.environ["SPOILT"] = "for this process"
                 raise CaptureError("capturing failed: no")
         while os.path.exists(f"hold-{device}"):
             time.sleep(0.01)
         time.sleep(0.05)
         notes = {"visible": os.getenv("CUDA_VISIBLE_DEVICES"), "asked": device, "threads": os.getenv("OMP_NUM_THREADS")}
-        notes["fallback"] = current_policy().capture_fault
+        notes["fallback"] = runtime.capture_fault
         return [Estimate(np.zeros((3, 3), bool), notes=dict(notes)) for _ in seeds]
 """
 STAND_IN_TORCH = """
@@ -51,7 +51,7 @@ sys.modules["torch"] = unittest.mock.Mock(**{"get_default_dtype.return_value": "
 
 
 def by_seed(folder="results/runs"):
-    return {record["seed"]: record for record in Store(folder).records()}
+    return {record.seed: record for record in Store(folder).records()}
 
 
 def wait_for(condition):
@@ -89,7 +89,7 @@ def test_only_what_is_missing_or_changed_is_fitted(cli):
     assert by_seed()[0] == first[0]
     assert "4 reused, 0 run" in run("seed=0..3", "timeout=9")
     assert "0 reused, 1 run" in run("seed=0", "force=true")
-    assert by_seed()[0]["finished"] > first[0]["finished"]
+    assert by_seed()[0].finished > first[0].finished
     assert "0 reused, 4 run" in run("seed=0..3", "method.degree=1")
     assert "| Random graph | Random graph degree=1 |" in cli("tables")[1]
 
@@ -111,9 +111,9 @@ def fit(X, seed):
     code, table, errors = cli("run", "-cd", ".", "method=faulty", *SMALL, "seed=0..8", "timeout=5", "memory_gb=0.5")
     records = by_seed()
     statuses = ["ok", "error", "timeout", "killed", "killed", "error", "killed", "killed", "ok"]
-    assert (code, [records[seed]["status"] for seed in range(9)]) == (1, statuses)
-    assert all("faulty.py" in records[seed]["error"] for seed in (1, 2, 3, 5))  # a traceback each
-    assert "memory_gb" in records[7]["error"]
+    assert (code, [records[seed].status for seed in range(9)]) == (1, statuses)
+    assert all("faulty.py" in records[seed].error for seed in (1, 2, 3, 5))  # a traceback each
+    assert "memory_gb" in records[7].error
     assert "2/9" in table
     assert "noise" not in table
     assert "my own fault" in errors
@@ -149,7 +149,7 @@ def test_a_failed_refit_does_not_cost_the_earlier_result(cli, tmp_path):
     cli(*arguments)
     (tmp_path / "broken").touch()
     assert cli(*arguments, "force=true")[0] == 1
-    assert by_seed()[0]["status"] == "ok"
+    assert by_seed()[0].status == "ok"
 
 
 def test_the_next_fit_does_not_see_a_changed_default_dtype(cli, tmp_path):
@@ -179,12 +179,12 @@ def test_a_method_that_declines_its_data_is_skipped_and_not_retried(cli):
 def test_batch_mates_of_a_crash_are_refitted(cli, batched, monkeypatch):
     monkeypatch.setenv("CRASH", "1")
     assert cli("run", "-cd", ".", "method=batched", *SMALL, "seed=0..3", "cores=1")[0] == 1
-    assert [record["status"] for _, record in sorted(by_seed().items())] == ["ok", "ok", "killed", "ok"]
+    assert [record.status for _, record in sorted(by_seed().items())] == ["ok", "ok", "killed", "ok"]
 
 
 def test_one_cell_is_shared_between_the_cores_with_a_thread_each(cli, batched):
     cli("run", "-cd", ".", "method=batched", *SMALL, "seed=0..5", "cores=3")
-    assert {(record["batch"], record["notes"]["threads"]) for record in by_seed().values()} == {(2, "1")}
+    assert {(record.batch, record.notes["threads"]) for record in by_seed().values()} == {(2, "1")}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -232,7 +232,7 @@ def test_twenty_kills_at_random_moments_lose_and_double_nothing(tmp_path, batche
 
     def contents(name):
         store = Store(tmp_path / name)
-        records = {r["id"]: r | store.detail(r["id"]) for r in store.records(edges=True)}
+        records = {r.id: r.stored() | store.detail(r.id) for r in store.records(edges=True)}
         assert not store.skipped
         assert count(tmp_path / name) == len(records) == 240
         return {i: {key: r[key] for key in r.keys() - TIMINGS - {"batch"}} for i, r in records.items()}

@@ -122,9 +122,7 @@ def test_causal_learns_marks_get_the_score_of_pc(cli, tmp_path):
     call = "pc(X, 0.01, show_progress=False, uc_rule=1, uc_priority=4).G.graph"
     write_method(tmp_path, "mine", f"from causallearn.search.ConstraintBased.PC import pc\ndef fit(X): return {call}")
     cli("run", "-m", "-cd", ".", "method=mine,pc", "data=linear_gauss", "seed=0..1")
-    edges = {
-        (record["method"], record["seed"]): record["edges"] for record in Store("results/runs").records(edges=True)
-    }
+    edges = {(record.method, record.seed): record.edges for record in Store("results/runs").records(edges=True)}
     assert [edges["mine", seed] for seed in (0, 1)] == [edges["pc", seed] for seed in (0, 1)]
     assert any([j, i] not in edges["pc", 0] for i, j in edges["pc", 0])
 
@@ -133,8 +131,8 @@ def test_other_codes_for_marks_are_refused_and_their_conversion_works(cli, tmp_p
     source = "import dagbench\ndef fit(X, seed):\n    m = 2 * np.eye(5, k=1) + np.eye(5, k=-1)\n"
     write_method(tmp_path, "mine", source + "    return dagbench.Graph.from_causal_learn(m) if seed else m")
     assert "dagbench.Graph.from_causal_learn(matrix)" in cli("run", "-cd", ".", "method=mine", *SMALL, "seed=0..1")[2]
-    [record] = [record for record in Store("results/runs").records(edges=True) if record["status"] == "ok"]
-    assert (record["kind"], record["edges"][0], record["marks"][0]) == ("pag", [0, 1], [0, 1, "o->"])
+    [record] = [record for record in Store("results/runs").records(edges=True) if record.status == "ok"]
+    assert (record.kind, record.edges[0], record.marks[0]) == ("pag", [0, 1], [0, 1, "o->"])
 
 
 @pytest.mark.parametrize("rule", [0.3, "half_mean", "significance"])
@@ -188,7 +186,7 @@ def make(seed):
     write({"data/made.yaml": "file: gen.py\nfunction: make", "gen.py": source})
     cli("run", "-m", "-cd", "mine", "method=empty,random", "data=made", "seed=0..3")
     records = Store("results/runs").records(edges=True)
-    assert len({(r["seed"], str(r["true_edges"]), r["r2_sortability"]) for r in records}) == 4
+    assert len({(r.seed, str(r.true_edges), r.r2_sortability) for r in records}) == 4
 
 
 def test_a_methods_random_numbers_are_not_those_of_a_users_generator(cli, tmp_path):

@@ -116,7 +116,9 @@ def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table
     assert "another machine: There" in notes
     folder(fits("mine", [1]), fits("reused", [1], finished="2001", copied_from="study"))
     assert table("metrics=[seconds]")[0][1] == ["Seconds", "1.00", "1.00‡"]
-    assert summary(Store("results/runs").records()).endswith("another machine, the study's Here: fits of reused")
+    assert summary([record.stored() for record in Store("results/runs").records()]).endswith(
+        "another machine, the study's Here: fits of reused"
+    )
 
 
 def test_a_partial_ablation_leaves_no_holes_in_the_folders_own_table(cli):

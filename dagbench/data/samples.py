@@ -1,5 +1,6 @@
 """All that a method may know of its data."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -44,6 +45,11 @@ class Samples:
     @property
     def is_observational(self) -> np.ndarray:
         return np.isin(self.environment, self.observational_environments)
+
+    def content_hash(self) -> str:
+        """Return a short hash of the values and of each row's environment."""
+        parts = str(self.X.shape).encode(), self.X.astype(float).tobytes(), self.environment.astype(np.int64).tobytes()
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
     def unordered(self) -> list[str]:
         """The columns whose codes cannot stand for numbers: categories of more than two levels."""

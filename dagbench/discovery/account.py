@@ -2,7 +2,7 @@
 
 from dagbench.discovery.resampling import Finding
 from dagbench.errors import some, warn
-from dagbench.files.advice import KEY, advice
+from dagbench.files.advice import KEY, Style, advice
 from dagbench.files.briefing import TableSamples
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
@@ -28,7 +28,7 @@ def environment(samples: TableSamples, k: int) -> str:
     return f"{samples.labels[k]} ({(samples.environment == k).sum():,} rows, {targets})"
 
 
-def tell_of_environments(samples: TableSamples, method: Spec) -> None:
+def tell_of_environments(samples: TableSamples, method: Spec, style: Style) -> None:
     if not loses_rows(samples, method):
         return
     rows, kept = samples.is_observational.sum(), samples.observational_environments
@@ -39,7 +39,7 @@ def tell_of_environments(samples: TableSamples, method: Spec) -> None:
     else:
         known = {label: [samples.names[j] for j in own] for label, own in zip(samples.labels, samples.targets) if own}
         known[labels] = []
-        remedy = advice(targets=known) if all(map(KEY.fullmatch, known)) else "a file of targets that says so"
+        remedy = advice(style, targets=known) if all(map(KEY.fullmatch, known)) else "a file of targets that says so"
         warn(f"{start} rows of environment {labels}. None is known to be observational; if these are, give {remedy}")
 
 

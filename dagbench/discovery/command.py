@@ -18,8 +18,9 @@ def discover_file(path: str, arguments: Sequence[str], config_dir: str | None) -
     settings = {key: only_value(override) for key, override in overrides.items() if key not in for_method}
     out = settings.pop("out", [])
     destinations = [Path(str(name)) for name in (out if isinstance(out, list) else [out])]
-    for key in settings.keys() - Discovery.model_fields.keys():
-        raise unknown("setting", key, [*Discovery.model_fields, *METHOD_KEYS, "out"])
+    known = Discovery.model_fields.keys() - {"style"}
+    for key in settings.keys() - known:
+        raise unknown("setting", key, [*known, *METHOD_KEYS, "out"])
     discovery = checked(Discovery, settings)
     inputs = {"data": path, "knowledge": discovery.knowledge, "targets": discovery.targets}
     for destination in destinations:

@@ -21,7 +21,7 @@ def check_abilities(samples: Samples, method: Spec, reading: Reading) -> None:
         remedy = f"give {reading.advice(exclude=samples.unordered())}"
     else:
         others = able(set(needs)) or able(needs.keys() - {Tag.CATEGORIES})
-        remedy = f"give {' or '.join(advice(method=name) for name in others[:3])}"
+        remedy = f"give {' or '.join(advice(reading.style, method=name) for name in others[:3])}"
         remedy += f", and leave out the setting {some(method.changes)}" if method.changes else ""
         remedy += f", or let its function take the parameter `{lacking[0]}`" if method.own.roots else ""
     raise UsageError(f"{method.name} {needs[lacking[0]]}; {remedy}")

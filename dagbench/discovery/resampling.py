@@ -23,10 +23,10 @@ from dagbench.runs.devices import gpus_for, may_have_gpus
 from dagbench.runs.options import Resources
 from dagbench.runs.pool import Pool
 from dagbench.runs.worker import Failure
+from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 from dagbench.state import left_as_found
-from dagbench.training.policy import Policy
 
 WHOLE = -1  # the replicate that has all the rows
 
@@ -83,10 +83,10 @@ def finding_of(outcome: Outcome, samples: Samples) -> Finding | str:
     return Finding(shown, estimate.remarks, list(estimate.notes.get("set_aside", [])))
 
 
-def fit_here(method: Spec, samples: Samples, seed: int) -> Outcome:
+def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None = None) -> Outcome:
     with left_as_found(), contextlib.redirect_stdout(sys.stderr):  # libraries print
         try:
-            return Learner(method)([samples], [seed])[0]
+            return Learner(method, runtime)([samples], [seed])[0]
         except UsageError:
             raise
         except ValueError as error:
@@ -122,8 +122,7 @@ def findings(
     if not (count or method.own.roots or (method.has(Tag.GPU) and resources.device != "cpu" and may_have_gpus())):
         if resources.device == "cuda" and method.has(Tag.GPU):
             gpus_for("cuda")
-        with Policy(resources.compile):
-            outcome = fit_here(method, samples, seed)
+        outcome = fit_here(method, samples, seed, Runtime(compile=resources.compile))
         yield WHOLE, finding_of(outcome, samples)
         return
     from rich.console import Console

@@ -20,13 +20,13 @@ from dagbench.files.briefing import Briefing, TableSamples
 from dagbench.fitting.learner import Learner
 from dagbench.graphs.graph import Graph
 from dagbench.runs.options import Resources
+from dagbench.runtime import Compile
 from dagbench.specs.spec import Spec
 from dagbench.state import left_as_found
 from dagbench.sweep.checks import check_method
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.overrides import parse
 from dagbench.sweep.planning import plan
-from dagbench.training.policy import Compile
 
 
 class Discovery(Briefing):
@@ -44,7 +44,7 @@ class Discovery(Briefing):
                 method.description = Learner(method).description
         check_abilities(samples, method, self)
         account.tell_of_samples(samples)
-        account.tell_of_environments(samples, method)
+        account.tell_of_environments(samples, method, self.style)
         resources = Resources(device=self.device, cores=self.cores, compile=self.compile)
         with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
             finding = find(method, self.prepared(samples), self.seed, self.bootstrap, resources)

@@ -65,7 +65,9 @@ class Briefing(Reading):
             [name] = listed([self.environment], table)
             return read_environments(table[name], self.decimal_mark(table[[name]]), as_list(self.na))
         if self.targets is not None:
-            raise UsageError(f"targets needs the column of conditions too, as in {advice(environment='COLUMN')}")
+            raise UsageError(
+                f"targets needs the column of conditions too, as in {advice(self.style, environment='COLUMN')}"
+            )
         return None, []
 
     def known(self, columns: list[str], variables: list[str]) -> Knowledge:
@@ -77,17 +79,19 @@ class Briefing(Reading):
             pairs = list(map(as_list, getattr(self, key) or []))
             if any(len(pair) != 2 for pair in pairs):
                 example = [*pairs[0], *pairs[1]] if list(map(len, pairs)) == [1, 1] else variables[:2]
-                raise UsageError(f"{key} lists pairs of a cause and an effect, as in {advice(**{key: [example]})}")
+                raise UsageError(
+                    f"{key} lists pairs of a cause and an effect, as in {advice(self.style, **{key: [example]})}"
+                )
             rules += [knowledge.rule(as_list(cause), as_list(effect), key) for cause, effect in pairs]
         if self.knowledge is not None:
-            read_knowledge(Source(Path(self.knowledge), self.encoding), knowledge)
+            read_knowledge(Source(Path(self.knowledge), self.encoding, style=self.style), knowledge)
         return knowledge
 
     def acted_on(self, labels: list[str], knowledge: Knowledge) -> dict[str, list[int]]:
         """The positions of each environment's targets, where they are known."""
         given = self.targets or {}
         if isinstance(given, str):
-            given = read_targets(Source(Path(given), self.encoding))
+            given = read_targets(Source(Path(given), self.encoding, style=self.style))
         named = {key: knowledge.named(as_list(own), "targets") for key, own in given.items() if own is not None}
         targets = {}
         for label, names in by_label(named, labels).items():

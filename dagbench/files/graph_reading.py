@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import NonNegativeFloat
 
 from dagbench.errors import UsageError, unknown
-from dagbench.files.advice import advice
+from dagbench.files.advice import Style, advice
 from dagbench.files.edges import MAX_NODES
 from dagbench.files.opening import Source
 from dagbench.settings import Settings, checked
@@ -17,6 +17,7 @@ TRUTH = "truth_"  # what the truth's settings start with
 
 class GraphReading(Settings):
     prefix: str = ""  # how the user spells the settings below
+    style: Style = "command"  # where the user types them
     encoding: str = "utf-8"
     sheet: str | int | None = None
     header: bool | None = None  # whether an edge list's first row is one
@@ -32,28 +33,32 @@ class GraphReading(Settings):
         return [self.exclude] if isinstance(self.exclude, str) else [str(name) for name in self.exclude or []]
 
     def source(self, path: str | Path) -> Source:
-        return Source(Path(path), self.encoding, self.sheet, self.prefix, most_cells=(MAX_NODES + 1) ** 2)
+        return Source(
+            Path(path), self.encoding, self.sheet, self.prefix, most_cells=(MAX_NODES + 1) ** 2, style=self.style
+        )
 
     def advice(self, **settings: Any) -> str:
-        return advice(**{self.prefix + key: value for key, value in settings.items()})
+        return advice(self.style, **{self.prefix + key: value for key, value in settings.items()})
 
 
-KEYS = [key for key in GraphReading.model_fields if key != "prefix"]
+KEYS = [key for key in GraphReading.model_fields if key not in ("prefix", "style")]
 
 
-def truth_reading(settings: dict[str, Any]) -> GraphReading:
+def truth_reading(settings: dict[str, Any], style: Style) -> GraphReading:
     """From the settings that start with `truth_`. Its encoding is that of the other file, unless given."""
     own = {key: value for key in KEYS if (value := settings.get(TRUTH + key)) is not None}
     try:
-        return checked(GraphReading, {"prefix": TRUTH, "encoding": settings.get("encoding", "utf-8")} | own)
+        return checked(
+            GraphReading, {"prefix": TRUTH, "style": style, "encoding": settings.get("encoding", "utf-8")} | own
+        )
     except UsageError as error:  # it starts with the setting's name
         raise UsageError(f"{TRUTH}{error}") from None
 
 
-def readings(settings: dict[str, Any]) -> tuple[GraphReading, GraphReading]:
+def readings(settings: dict[str, Any], style: Style) -> tuple[GraphReading, GraphReading]:
     """The truth's and the estimate's."""
     choices = [prefix + key for prefix in ("", TRUTH) for key in KEYS]
     for key in settings.keys() - choices:
         raise unknown("setting", key, choices)
-    estimate = checked(GraphReading, {key: value for key, value in settings.items() if key in KEYS})
-    return truth_reading(settings), estimate
+    estimate = checked(GraphReading, {key: value for key, value in settings.items() if key in KEYS} | {"style": style})
+    return truth_reading(settings, style), estimate

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from dagbench.errors import UsageError, some
-from dagbench.files.advice import advice
+from dagbench.files.advice import Style, advice
 
 MIB = 1 << 20
 MAX_BYTES = 1024 * MIB
@@ -66,6 +66,7 @@ class Source:
     prefix: str = ""
     most_columns: int = MAX_CELLS  # of delimited text
     most_cells: int = MAX_CELLS
+    style: Style = "command"
 
     def __str__(self) -> str:
         return str(self.path)
@@ -88,7 +89,7 @@ class Source:
         return suffix
 
     def advice(self, **settings: Any) -> str:
-        return advice(**{self.prefix + key: value for key, value in settings.items()})
+        return advice(self.style, **{self.prefix + key: value for key, value in settings.items()})
 
     @contextlib.contextmanager
     def reading(self, kind: str, package: str | None = None) -> Iterator[None]:

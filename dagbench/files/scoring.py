@@ -3,6 +3,7 @@
 from typing import Any
 
 from dagbench.errors import warn
+from dagbench.files.advice import Style
 from dagbench.files.graph_reading import readings
 from dagbench.files.graphs import read_graph
 from dagbench.graphs import metrics
@@ -12,8 +13,8 @@ from dagbench.graphs.matching import matched
 NEARLY_ALL = 0.8
 
 
-def score_graphs(truth: Any, estimate: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    truth_reading, reading = readings(settings)
+def score_graphs(truth: Any, estimate: Any, settings: dict[str, Any], style: Style = "command") -> dict[str, Any]:
+    truth_reading, reading = readings(settings, style)
     known = read_graph(truth, truth_reading)
     known, found = matched(known, read_graph(estimate, reading, known.names, known.lists_all_nodes))
     true, estimated = (graph.adjacency & ~graph.adjacency.T for graph in (known, found))

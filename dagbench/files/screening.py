@@ -159,6 +159,7 @@ class Screening:
         if names := [samples.names[j] for j in discrete if doubts.acts_as_category(samples.names[j], X, j)]:
             warn(
                 f"{some(names)} may hold codes of categories, but is taken for numbers. Give "
-                f"{self.reading.advice(exclude=names)}, or {advice(categorical=names)} with a method that takes "
-                f"categories; {advice(categorical=[])} says that there are none"
+                f"{self.reading.advice(exclude=names)}, or {advice(self.reading.style, categorical=names)} "
+                "with a method that takes "
+                f"categories; {advice(self.reading.style, categorical=[])} says that there are none"
             )

@@ -11,7 +11,7 @@ import pandas as pd
 from dagbench.data.dataset import MAX_NODES
 from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, unknown
-from dagbench.files.advice import advice
+from dagbench.files.advice import Style, advice
 from dagbench.files.arrays import TYPED, as_frame, read_typed
 from dagbench.files.columns import MISSING, Column, holds_numbers, read_column
 from dagbench.files.degenerate import check_shape
@@ -30,6 +30,7 @@ SAMPLE_NAME = re.compile(r"(cell|sample|subject|patient|obs|gsm|srr)[-_ .]?\d+",
 
 
 class Reading(Settings):
+    style: Style = "command"  # where the user types these settings, for advice; not itself one of them
     encoding: str = "utf-8"
     sheet: str | int | None = None
     header: bool | None = None  # whether the first row has names, if it is all numbers
@@ -47,7 +48,7 @@ class Reading(Settings):
     def advice(self, **settings: Any) -> str:
         """A list takes the place of the one that was given, so it includes that one."""
         lists = {key: as_list(getattr(self, key)) + new for key, new in settings.items() if isinstance(new, list)}
-        return advice(**settings | {key: list(dict.fromkeys(values)) for key, values in lists.items()})
+        return advice(self.style, **settings | {key: list(dict.fromkeys(values)) for key, values in lists.items()})
 
     def not_samples(self) -> UsageError:
         return UsageError(
@@ -60,7 +61,9 @@ class Reading(Settings):
         if not isinstance(data, str | Path):
             return self.from_frame(as_frame(data))
         narrowed = self.columns or self.exclude or self.transpose
-        source = Source(Path(data), self.encoding, self.sheet, most_columns=MAX_COLUMNS if narrowed else MAX_NODES)
+        source = Source(
+            Path(data), self.encoding, self.sheet, style=self.style, most_columns=MAX_COLUMNS if narrowed else MAX_NODES
+        )
         if source.suffix in TYPED:
             return self.from_frame(as_frame(read_typed(source)))
         if source.suffix in READERS:
@@ -123,7 +126,7 @@ class Reading(Settings):
             return False
         if self.header is not None:
             return self.header
-        choices = f"{advice(header=True)} or {advice(header=False)}"
+        choices = f"{advice(self.style, header=True)} or {advice(self.style, header=False)}"
         raise UsageError(f"{source}: line {grid.index[0]} could be names or values; give {choices}")
 
     def check_not_covariances(self, grid: pd.DataFrame) -> None:
@@ -146,7 +149,8 @@ class Reading(Settings):
         if self.transpose is None and self.columns is None and len(names) > 2 and turned and labels.is_unique:
             raise UsageError(
                 f"the table has {n} named rows, such as {labels.iloc[0]}, and {len(names)} columns, such as "
-                f"{names[0]}. Are the variables in rows? Give {advice(transpose=True)} or {advice(transpose=False)}"
+                f"{names[0]}. Are the variables in rows? "
+                f"Give {advice(self.style, transpose=True)} or {advice(self.style, transpose=False)}"
             )
 
     def samples(self, table: pd.DataFrame) -> Samples:

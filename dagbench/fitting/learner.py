@@ -12,6 +12,7 @@ from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate, Method
 from dagbench.fitting.selection import bic
 from dagbench.graphs.graph import Graph
+from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 from dagbench.state import seeded
@@ -37,8 +38,8 @@ def demands(samples: Samples) -> dict[Tag, str]:
 class Learner:
     """A configured method with its pruning and its search over settings. It is given samples, never a truth."""
 
-    def __init__(self, spec: Spec, device: str = "cpu") -> None:
-        self.spec, self.device = spec, device
+    def __init__(self, spec: Spec, runtime: Runtime | None = None) -> None:
+        self.spec, self.runtime = spec, runtime or Runtime()
         with spec.own.imported(), seeded(0):  # a user's module may draw as it is imported
             self.methods: list[Method] = [spec.build("method", **trial) for trial in spec.trials]
         self.description = spec.description.tagged(self.methods[0].tags())
@@ -76,7 +77,7 @@ class Learner:
         copies = [replace(s, X=s.X.copy(), allowed=s.allowed.copy(), required=s.required.copy()) for s in batch]
         try:
             with self.spec.own.imported(), seeded(seeds[0]):
-                estimates = method.fit_batch(copies, seeds, self.device)
+                estimates = method.fit_batch(copies, seeds, self.runtime)
         except Declined as error:
             return [Outcome(Estimate(), None, error) for _ in batch]
         rule, outcomes = (self.spec.config | trial).get("prune"), []

@@ -7,6 +7,7 @@ import numpy as np
 
 from dagbench.data.samples import Samples
 from dagbench.errors import Declined
+from dagbench.runtime import Runtime
 from dagbench.settings import Settings
 from dagbench.specs.description import Tag
 
@@ -31,7 +32,7 @@ class Method(Settings):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         raise NotImplementedError
 
-    def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
+    def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
         """The samples of a batch have one shape."""
         return [self.fit(samples, seed) for samples, seed in zip(batch, seeds)]
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from dagbench.errors import UsageError, warn
 from dagbench.records.manifests import planned_cells
-from dagbench.records.store import Record, Store
+from dagbench.records.store import Store
 from dagbench.records.versions import Naming, current
 
+Row = dict[str, Any]  # a record as it is stored
 NAMES = ("method", "data", "changes", "presets", "tags")
 
 
@@ -31,25 +32,25 @@ def without_collection() -> Iterator[None]:
 
 
 @without_collection()
-def fits(folder: str | Path, missing: bool = True, all_versions: bool = False, edges: bool = False) -> list[Record]:
+def fits(folder: str | Path, missing: bool = True, all_versions: bool = False, edges: bool = False) -> list[Row]:
     """With `missing`, each planned fit that has no record gets a stand-in with that status.
 
     A record is listed under each name that a sweep has asked for it by, as a name is no part of its identity.
     """
     store = Store(folder)
-    cells: dict[str, dict[str, Record]] = defaultdict(dict)
+    cells: dict[str, dict[str, Row]] = defaultdict(dict)
     namings: dict[tuple, Naming] = {}
 
-    def note(record: Record) -> None:
+    def note(record: Row) -> None:
         key, asked = (record["cell"], record["method"], record["data"]), record.get("planned", "")
         if key not in namings or namings[key]["asked"] < asked:
             namings[key] = record | {"asked": asked}
 
-    for record in store.records(edges):
+    for record in (each.stored() for each in store.records(edges)):
         cells[record["cell"]][record["id"]] = record
         note(record)
-    for cell, planned in planned_cells(store, store.folder / "plans"):
-        note(cell)
+    for first, planned in planned_cells(store, store.folder / "plans"):
+        note(cell := first.stored())
         for identity in planned.keys() - cells[cell["cell"]].keys() if missing else ():
             cells[cell["cell"]][identity] = cell | planned[identity] | {"id": identity, "status": "missing"}
     every = list(namings.values())
@@ -70,7 +71,7 @@ def fits(folder: str | Path, missing: bool = True, all_versions: bool = False, e
     return listed
 
 
-def report_hidden(every: list[Naming], shown: list[Naming], cells: dict[str, dict[str, Record]]) -> None:
+def report_hidden(every: list[Naming], shown: list[Naming], cells: dict[str, dict[str, Row]]) -> None:
     visible = {naming["cell"] for naming in shown}
     hidden = {
         naming["cell"]: f"{naming['method']} on {naming['data']}" for naming in every if naming["cell"] not in visible

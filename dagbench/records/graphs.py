@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -11,13 +12,13 @@ from dagbench.data.dataset import Dataset
 from dagbench.errors import UsageError
 from dagbench.graphs.graph import ENDS, Graph, numbered, plain_marks
 from dagbench.graphs.metrics import METRICS, score
+from dagbench.records.record import Record
 
-Record = dict[str, Any]
 TELLING = ("shd", "tpr", "skeleton_f1")  # together they fix how many edges the truth has, and shares with the estimate
 GRAPH_FIELDS = ("edges", "marks", "true_edges", "true_marks", "names")
 
 
-def graph_fields(truth: Graph, estimate: Graph) -> Record:
+def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
     optional = {
         "marks": estimate.marked_edges(),
         "true_marks": truth.marked_edges(),
@@ -29,22 +30,26 @@ def graph_fields(truth: Graph, estimate: Graph) -> Record:
 
 def graph_of(record: Record, prefix: str = "", **fields: Any) -> Graph:
     """The estimate or, with the prefix `true_`, the truth."""
-    adjacency = np.zeros((record["nodes"],) * 2, dtype=bool)
-    adjacency[tuple(np.array(record[f"{prefix}edges"], dtype=int).reshape(-1, 2).T)] = True
+    nodes = record.nodes or 0
+    adjacency = np.zeros((nodes, nodes), dtype=bool)
+    adjacency[tuple(np.array(getattr(record, f"{prefix}edges"), dtype=int).reshape(-1, 2).T)] = True
     marks = plain_marks(adjacency)
-    for i, j, symbol in record.get(f"{prefix}marks", []):
+    for i, j, symbol in getattr(record, f"{prefix}marks") or []:
         marks[j, i], marks[i, j] = ENDS[symbol]
-    names = record.get("names") or numbered(record["nodes"])
-    return Graph.from_marks(names, marks, promised=None if prefix else record.get("kind"), **fields)
+    names = record.names or numbered(nodes)
+    return Graph.from_marks(names, marks, promised=None if prefix else record.kind, **fields)
 
 
 def dataset_of(record: Record) -> Dataset:
-    """The samples of a fit on dagbench's own data, made again."""
+    """Make the samples of a fit on dagbench's own data again."""
+    return remade(record.settings["data"], record.seed, record.instance, record.scale)
+
+
+def remade(data: dict[str, Any], seed: int, instance: int | None, scale: str) -> Dataset:
     from dagbench.settings import build
 
-    instance = {} if record["instance"] is None else {"instance": record["instance"]}
-    settings = {key: value for key, value in record["settings"]["data"].items() if key != "revision"}
-    return build(settings | instance, "data")(record["seed"], record["scale"])
+    settings = {key: value for key, value in data.items() if key != "revision"}
+    return build(settings | ({} if instance is None else {"instance": instance}), "data")(seed, scale)
 
 
 @lru_cache(1024)
@@ -56,7 +61,7 @@ def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
     if settings["_target_"] == "Simulator":
         settings["samples"] = 3  # which leaves the graph as it is
     try:
-        return dataset_of({"settings": {"data": settings}, "seed": seed, "instance": instance, "scale": "raw"}).truth
+        return remade(settings, seed, instance, "raw").truth
     except UsageError:  # a user's data, or a download that is no longer there
         return None
     finally:
@@ -65,31 +70,32 @@ def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
 
 def has_truth(record: Record, truth: Graph) -> bool:
     """Whether that graph gives the recorded scores."""
-    if len(truth.names) != record["nodes"]:
+    if len(truth.names) != record.nodes:
         return False
     scores = score(truth, graph_of(record), TELLING)
-    return all(scores[name] == record[name] for name in TELLING)
+    return all(scores[name] == record.scores[name] for name in TELLING)
 
 
 def with_truth(record: Record) -> Record:
     """A record from format 1 gets its true graph, if that can be made again and gives the recorded scores."""
-    if "true_edges" in record or record["status"] != "ok":
+    if record.true_edges is not None or record.status != "ok":
         return record
-    truth = remade_truth(json.dumps(record["settings"]["data"]), record["seed"], record["instance"])
-    return record | graph_fields(truth, graph_of(record)) if truth and has_truth(record, truth) else record
+    truth = remade_truth(json.dumps(record.settings["data"]), record.seed, record.instance)
+    return replace(record, **graph_fields(truth, graph_of(record))) if truth and has_truth(record, truth) else record
 
 
 def with_all_scores(record: Record, detail: Callable[[], dict[str, Any]]) -> Record:
     """The recorded scores stay. A metric that is newer than the record is worked out now."""
-    if record["status"] != "ok" or record.keys() >= METRICS.keys():
+    if record.status != "ok" or record.scores.keys() >= METRICS.keys():
         return record
-    record, newer = with_truth(record), [name for name in METRICS if name not in record]
-    if "true_edges" not in record:
+    record, newer = with_truth(record), [name for name in METRICS if name not in record.scores]
+    if record.true_edges is None:
         return record
     weights = None
     if (entries := detail().get("weights")) is not None:
-        weights = np.zeros((record["nodes"],) * 2)
+        weights = np.zeros((record.nodes or 0,) * 2)
         for i, j, weight in entries:
             weights[i, j] = weight
     scores = score(graph_of(record, "true_"), graph_of(record, weights=weights), newer)
-    return record | scores | {"blank_reason": record.get("blank_reason") or scores["blank_reason"]}
+    scores["blank_reason"] = record.scores.get("blank_reason") or scores["blank_reason"]
+    return replace(record, scores=record.scores | scores)

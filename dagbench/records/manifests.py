@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dagbench.files.atomic import write_atomically
 from dagbench.records.migration import migrated_plan
-from dagbench.records.store import FORMAT, UNREADABLE, Record, Store, check_format, encode, is_later
+from dagbench.records.record import FORMAT, Record
+from dagbench.records.store import UNREADABLE, Store, check_format, encode, is_later
 from dagbench.specs.identity import digest, fit_identity
 
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ def write_manifest(folder: Path, cells: list[Cell], planned: str) -> Path:
     return path
 
 
-def planned_cells(store: Store, folder: Path) -> Iterator[tuple[Record, dict[str, Record]]]:
-    """For each cell of each manifest there, what its records will share, and what sets each of them apart."""
+def planned_cells(store: Store, folder: Path) -> Iterator[tuple[Record, dict[str, dict[str, Any]]]]:
+    """Yield each cell of each plan there: a `missing` record of it, and each fit's seed and instance by identity."""
     for path in sorted(folder.glob("*.json")):
         try:
             content = json.loads(path.read_bytes())
@@ -34,6 +35,6 @@ def planned_cells(store: Store, folder: Path) -> Iterator[tuple[Record, dict[str
             for cell in content["cells"]:
                 replicates = ({"seed": seed, "instance": instance} for seed, instance in cell.pop("replicates"))
                 fits = {fit_identity(cell["cell"], **replicate): replicate for replicate in replicates}
-                yield cell | {"planned": content["planned"]}, fits
+                yield Record.from_stored(cell | {"status": "missing", "planned": content["planned"]}), fits
         except UNREADABLE as error:
             store.skip(path, error)

@@ -9,7 +9,7 @@ from typing import Any
 
 from dagbench.specs.identity import canonical, digest, fit_identity, without_neutral
 
-Record = dict[str, Any]
+Stored = dict[str, Any]  # a record as JSON
 TAGS = {"Empty": ["control"], "Random": ["control"], "SortAndRegress": ["control"], "Flop": ["unrepeatable"]}
 
 
@@ -28,14 +28,14 @@ def settings_and_key(text: str, trusted: bool) -> tuple[dict[str, Any], str]:
     return settings, digest(settings)
 
 
-def misread_marks(record: Record) -> bool:
+def misread_marks(record: Stored) -> bool:
     """Whether a user's function may have returned end marks, which were taken for weights of undirected edges."""
     edges = {(i, j) for i, j in record.get("edges", [])}
     weighted = record["settings"]["method"]["_target_"].endswith(".Function") and record.get("auprc") is not None
     return weighted and bool(edges) and all((j, i) in edges for i, j in edges)
 
 
-def migrated(record: Record) -> Record:
+def migrated(record: Stored) -> Stored:
     """Format 1 has no true graph, so that stays out; `scores` makes it again when a metric needs it."""
     settings, cell = settings_and_key(json.dumps(record["settings"]), not misread_marks(record))
     identity = fit_identity(cell, record["seed"], record["instance"])
@@ -44,7 +44,7 @@ def migrated(record: Record) -> Record:
 
 
 def migrated_plan(cells: list[dict[str, Any]]) -> dict[str, Any]:
-    def described(cell: dict[str, Any]) -> Record:
+    def described(cell: dict[str, Any]) -> Stored:
         samples, nodes = cell["shape"] or (None, None)
         record = {part: cell[part]["name"] for part in ("method", "data")} | {"nodes": nodes, "samples": samples}
         record["changes"] = {part: cell[part]["changes"] for part in ("method", "data")}

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -20,16 +21,11 @@ from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
 from dagbench.records.graphs import GRAPH_FIELDS, with_all_scores
 from dagbench.records.migration import migrated
+from dagbench.records.record import FORMAT, Record
 from dagbench.specs.identity import DIGITS
 
-FORMAT = 2
-REQUIRED = {"id", "cell", "method", "data", "instance", "nodes", "samples", "scale", "seed"}
-REQUIRED |= {"changes", "settings", "status", "finished"}
-SETTLED = ("ok", "skipped")  # a fit with any other status is tried again
 UNREADABLE = (OSError, ValueError, EOFError, zlib.error, KeyError, TypeError)
 NAMED_BY_IDENTITY = re.compile(rf"[0-9a-f]{{{DIGITS}}}\.")  # format 1's identities are shorter
-
-Record = dict[str, Any]
 
 
 class LaterFormat(ValueError):
@@ -55,11 +51,14 @@ def parse(line: bytes) -> Any:
         return json.loads(line)
 
 
-def decode(line: bytes) -> Record:
-    check_format(record := parse(line))
-    if not record.keys() >= REQUIRED:
-        raise ValueError("not a record")
-    return migrated(record) if record["format"] == 1 else record
+def decode(line: bytes) -> tuple[Record, int]:
+    """Return a line's record, and the length of the detail that should follow it."""
+    check_format(stored := parse(line))
+    detail_bytes = stored.pop("detail_bytes", 0)
+    try:
+        return Record.from_stored(migrated(stored) if stored["format"] == 1 else stored), detail_bytes
+    except KeyError, TypeError:
+        raise ValueError("not a record") from None
 
 
 def is_later(line: bytes) -> bool:
@@ -72,9 +71,7 @@ def is_later(line: bytes) -> bool:
 
 def preferred(*records: Record | None) -> Record | None:
     """Of several records of one fit: a settled one over a failure, then the later."""
-    return max(
-        filter(None, records), key=lambda record: (record["status"] in SETTLED, record["finished"]), default=None
-    )
+    return max(filter(None, records), key=lambda record: (record.is_settled, record.finished), default=None)
 
 
 class Store:
@@ -94,19 +91,20 @@ class Store:
 
     def write(self, record: Record) -> None:
         """The first line is the record; the second, which is only read on demand, its weights and trace."""
-        detail = encode(record.get("detail", {}))
-        head = {"format": FORMAT} | {key: value for key, value in record.items() if key != "detail"}
-        settled = record["status"] in SETTLED
-        write_atomically(self.path(record["id"], settled), encode(head | {"detail_bytes": len(detail)}) + detail)
+        detail = encode(record.detail)
+        settled = record.is_settled
+        write_atomically(
+            self.path(record.id, settled), encode(record.stored() | {"detail_bytes": len(detail)}) + detail
+        )
         if settled:
-            self.path(record["id"], settled=False).unlink(missing_ok=True)
+            self.path(record.id, settled=False).unlink(missing_ok=True)
 
     def read(self, path: str | Path) -> Record | None:
         try:
             with open(path, "rb", 8192) as file:  # noqa: PTH123  (a Path for each of 100,000 files is slow)
                 line = file.readline(1 << 28)
-                record = decode(line)
-                if os.fstat(file.fileno()).st_size != len(line) + record.pop("detail_bytes", 0):
+                record, detail_bytes = decode(line)
+                if os.fstat(file.fileno()).st_size != len(line) + detail_bytes:
                     raise ValueError("it is cut short")
                 return with_all_scores(record, lambda: json.loads(file.read() or "{}"))
         except FileNotFoundError, NotADirectoryError:
@@ -137,7 +135,7 @@ class Store:
         for path in sorted(self.folder.glob("*.jsonl.gz")):
             for line in self.pack_lines(path):
                 try:
-                    yield with_all_scores(decode(line), dict)
+                    yield with_all_scores(decode(line)[0], dict)
                 except UNREADABLE as error:
                     self.skip(f"a line of {path}", error)
 
@@ -146,23 +144,26 @@ class Store:
         return merged(self.read_packs())
 
     @cached_property
-    def misnamed(self) -> dict[str, Record]:
-        """The loose records that their identity does not lead to, as those of format 1, each with its `path`."""
-        paths = (entry.path for entry in self.files() if not NAMED_BY_IDENTITY.match(entry.name))
-        return merged(record | {"path": path} for path in paths if (record := self.read(path)))
+    def misnamed(self) -> dict[str, list[str]]:
+        """By identity, the paths of the loose records that are not named for it, such as those of format 1."""
+        paths = defaultdict(list)
+        for entry in self.files():
+            if not NAMED_BY_IDENTITY.match(entry.name) and (record := self.read(entry.path)):
+                paths[record.id].append(entry.path)
+        return dict(paths)
 
     def loose(self, identity: str, settled: bool = True) -> Record | None:
         record = self.read(self.path(identity, settled))
-        return record if record and record["id"] == identity else None
+        return record if record and record.id == identity else None
 
     def get(self, identity: str) -> Record | None:
         loose = self.loose(identity) or self.loose(identity, settled=False)
-        return preferred(loose, self.misnamed.get(identity), self.packed.get(identity))
+        return preferred(loose, *map(self.read, self.misnamed.get(identity, [])), self.packed.get(identity))
 
     def detail(self, identity: str) -> dict[str, Any]:
         """A fit's weights and trace; empty if it was packed."""
-        for path in (self.path(identity), self.misnamed.get(identity, {}).get("path")):
-            if path and self.read(path):
+        for path in [str(self.path(identity)), *self.misnamed.get(identity, [])]:
+            if (record := self.read(path)) and record.is_settled:
                 return json.loads(Path(path).read_bytes().partition(b"\n")[2] or "{}")
         return {}
 
@@ -180,7 +181,7 @@ class Store:
     def pack(self, records: Iterable[Record], name: str = "records") -> Path:
         """Write records, without weights and traces, as one file that is read like the loose ones."""
         path = self.folder / f"{name}.jsonl.gz"
-        lines = map(encode, sorted(records, key=lambda record: (record["cell"], record["id"])))
+        lines = (encode(record.stored()) for record in sorted(records, key=lambda record: (record.cell, record.id)))
         later = (line.rstrip() + b"\n" for line in self.pack_lines(path) if is_later(line))
         write_atomically(path, gzip.compress(b"".join([*lines, *later]), mtime=0))
         return path
@@ -192,12 +193,12 @@ def merged(records: Iterable[Record], drop: tuple[str, ...] = ()) -> dict[str, R
     first_of_cell: dict[str, Record] = {}
     for record in records:
         for key in drop:
-            record.pop(key, None)
-        first = first_of_cell.setdefault(record["cell"], record)
+            setattr(record, key, None)
+        first = first_of_cell.setdefault(record.cell, record)
         for key in ("settings", "changes", "presets", "tags", "versions"):
-            if key in record and record[key] == first.get(key):
-                record[key] = first[key]
-        rival = by_identity.setdefault(record["id"], record)
+            if getattr(record, key) == getattr(first, key):
+                setattr(record, key, getattr(first, key))
+        rival = by_identity.setdefault(record.id, record)
         if rival is not record and preferred(rival, record) is record:
-            by_identity[record["id"]] = record
+            by_identity[record.id] = record
     return by_identity

@@ -8,8 +8,10 @@ from threadpoolctl import threadpool_limits
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate
 from dagbench.graphs.metrics import score
+from dagbench.records.fits import Row
 from dagbench.records.graphs import dataset_of, graph_of
-from dagbench.records.store import Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.report.drawing import draw, layered
 from dagbench.report.folder import Fits, NothingToShow
 from dagbench.report.style import COLOURS, PAGE, Chart, chart, plain_log_ticks, wrapped
@@ -34,13 +36,15 @@ def graphs(fits: Fits, view: View) -> Chart:
     records, store = table.fits.records, Store(fits.folder.path)
     seed = min(record["seed"] for record in records)
     shown = {
-        code: store.get(records[fit]["id"]) or {}
+        code: record
         for code, fit in zip(table.frame.method, table.frame.fit)
-        if records[fit]["seed"] == seed
+        if records[fit]["seed"] == seed and (record := store.get(records[fit]["id"]))
     }
     truth = dataset_of(shown[min(shown)]).truth
     panels = {"Truth": truth}
-    panels |= {f"{table.levels['method'][k].label}, SHD {shown[k]['shd']}": graph_of(shown[k]) for k in sorted(shown)}
+    panels |= {
+        f"{table.levels['method'][k].label}, SHD {shown[k].scores['shd']}": graph_of(shown[k]) for k in sorted(shown)
+    }
     columns = min(len(panels), 5)
     rows = ceil(len(panels) / columns)
     colours = np.where(truth.adjacency, RIGHT, np.where(truth.adjacency.T, REVERSED, EXTRA))
@@ -60,7 +64,7 @@ def training(fits: Fits, view: View) -> Chart:
     """The first fit on the most nodes whose record still has an ELBO's trace."""
     fits, store = simulated(fits.only(fits.has("status", "ok"))), Store(fits.folder.path)
     loose = {entry.name.partition(".")[0] for entry in store.files()}
-    firsts: dict[str, Record] = {}
+    firsts: dict[str, Row] = {}
     for record in sorted(fits.records, key=lambda record: (-record["nodes"], record["seed"])):
         if record["id"] in loose or record["id"] in store.misnamed:
             firsts.setdefault(record["cell"], record)
@@ -68,7 +72,7 @@ def training(fits: Fits, view: View) -> Chart:
     record, trace = next(((record, trace) for record, trace in traced if trace and "elbo" in trace[0]), ({}, []))
     if not trace:
         raise NothingToShow("no record has the trace of an ELBO")
-    dataset, rule = dataset_of(record), record["settings"]["method"].get("prune")
+    dataset, rule = dataset_of(Record.from_stored(record)), record["settings"]["method"].get("prune")
     for entry in trace:
         weights = np.zeros(dataset.truth.adjacency.shape)
         for i, j, weight in entry["edges"]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dagbench.errors import UsageError
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.keys import FIT_KEYS, canonical_key, fit_value, matches, settings_by_key, value_order
 from dagbench.report.labels import Key, is_drawn, key_of, own_machine, variants
@@ -34,10 +34,10 @@ def factorized(values: Iterable[Any]) -> Column:
 class Folder:
     """All the fits of a folder. What a cell's fits share is worked out once, from one of them: its head."""
 
-    def __init__(self, records: list[Record], path: str | Path, catalogue: Catalogue) -> None:
+    def __init__(self, records: list[Row], path: str | Path, catalogue: Catalogue) -> None:
         self.records, self.path, self.catalogue, self.machine = records, path, catalogue, own_machine(records)
         self.cell = factorized(map(key_of, records))
-        heads: dict[int, Record] = {}
+        heads: dict[int, Row] = {}
         for cell, record in zip(self.cell.codes.tolist(), records):
             if not heads.get(cell, {}).get("nodes"):  # a fit that never ran may not know its size
                 heads[cell] = record
@@ -90,11 +90,11 @@ class Fits:
         return replace(self, left_out=(*self.left_out, note))
 
     @property
-    def records(self) -> list[Record]:
+    def records(self) -> list[Row]:
         return [self.folder.records[row] for row in self.rows]
 
     @cached_property
-    def heads(self) -> dict[Key, Record]:
+    def heads(self) -> dict[Key, Row]:
         codes, keys = self.folder.cell
         return {keys[cell]: self.folder.heads[cell] for cell in np.unique(codes[self.rows]).tolist()}
 

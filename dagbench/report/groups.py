@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.report.catalogue import method_place
 from dagbench.report.labels import Key, joined, key_of, spans, spelt, variants
 from dagbench.report.quantities import TIMES, quantity
@@ -37,14 +37,14 @@ class Group:
     method: str
     variant: str
     setting: Setting
-    records: list[Record]
+    records: list[Row]
 
     @property
     def name(self) -> str:
         return joined(self.method, self.variant)
 
     @property
-    def ok(self) -> list[Record]:
+    def ok(self) -> list[Row]:
         return [record for record in self.records if record["status"] == "ok"]
 
     def values(self, metric: str) -> list[float]:
@@ -65,10 +65,10 @@ class Group:
         return " ± ".join(f"{x:.{quantity(metric).decimals}f}" for x in numbers) or "n/a"
 
 
-def grouped(records: list[Record]) -> list[Group]:
+def grouped(records: list[Row]) -> list[Group]:
     """One group for each cell and instance, and one more for each cell that pools its several instances."""
     method_variants, data_variants = variants(records, "method"), variants(records, "data")
-    cells: dict[Key, dict[int | None, list[Record]]] = defaultdict(lambda: defaultdict(list))
+    cells: dict[Key, dict[int | None, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         cells[key_of(record)][record["instance"]].append(record)
     groups = []
@@ -88,5 +88,5 @@ def grouped(records: list[Record]) -> list[Group]:
     return sorted(groups, key=lambda group: (group.setting.place, method_place(group.method), group.name))
 
 
-def replicate(record: Record) -> tuple[int, int]:
+def replicate(record: Row) -> tuple[int, int]:
     return record["instance"] or 0, record["seed"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.report.catalogue import part_names, shipped
 from dagbench.report.labels import brief, last_line, machine_of, word
 from dagbench.report.listings import FIT_COLUMNS, NOTE_COLUMNS
@@ -25,7 +25,7 @@ def is_of_method(key: str) -> bool:
     return canonical_key(key).startswith(("method", "tune")) or key in ("control", "unrepeatable")
 
 
-def settings_by_key(record: Record) -> dict[str, Any]:
+def settings_by_key(record: Row) -> dict[str, Any]:
     """What all the fits of a cell share, under the keys that `run` takes."""
     keys = {key: record[key] for key in ("method", "data", "nodes", "samples", "scale")}
     keys |= {tag: tag in record.get("tags", []) for tag in ("control", "unrepeatable")}
@@ -44,7 +44,7 @@ def settings_by_key(record: Record) -> dict[str, Any]:
     return {key: hashable(brief(value)) for key, value in keys.items() if not key.endswith("_target_")}
 
 
-def fit_value(key: str) -> Callable[[Record], Any]:
+def fit_value(key: str) -> Callable[[Row], Any]:
     """For a key in which the fits of a cell can differ."""
     if key in NOTE_COLUMNS or key.startswith("notes."):
         name = key.removeprefix("notes.")

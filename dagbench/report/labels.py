@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.specs.identity import flat
 
 Key = tuple[str, str, str]  # a cell, with the names of its method and its data
@@ -29,21 +29,21 @@ def listed(items: Iterable[Any], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def key_of(record: Record) -> Key:
+def key_of(record: Row) -> Key:
     return record["cell"], record["method"], record["data"]
 
 
-def machine_of(record: Record) -> str | None:
+def machine_of(record: Row) -> str | None:
     """What a fit was timed on. The study's machine is another than the user's, even if its processor has that name."""
     return f"the study's {record['cpu']}" if record.get("copied_from") == "study" else record.get("cpu")
 
 
-def own_machine(records: list[Record]) -> str | None:
+def own_machine(records: list[Row]) -> str | None:
     """That of the newest fit, if possible among those that were not copied from elsewhere."""
     return machine_of(max(records, key=lambda record: ("copied_from" not in record, record.get("finished", ""))))
 
 
-def is_drawn(record: Record) -> bool:
+def is_drawn(record: Row) -> bool:
     """Whether each seed draws other samples. Otherwise seeds only repeat a method on the same ones."""
     data = record["settings"]["data"]
     return record["instance"] is None and ("samples" in data or data.get("_target_") == "Generator")
@@ -54,7 +54,7 @@ def brief(value: Any) -> Any:
     return re.sub(r"(sha256:\w{8})\w+", r"\1", str(value)) if "sha256:" in str(value) else value
 
 
-def variants(records: list[Record], part: str, shown: Callable[[Key], dict] = lambda cell: {}) -> dict[Key, str]:
+def variants(records: list[Row], part: str, shown: Callable[[Key], dict] = lambda cell: {}) -> dict[Key, str]:
     """For each cell, what sets its `part` (method or data) apart from others of that name; mostly nothing.
 
     That is the overrides that it was run with, then any other setting in which namesakes still differ.
@@ -86,13 +86,13 @@ def spans(numbers: list[int]) -> str:
     return ",".join(str(a) if a == b else f"{a}..{b}" for a, b in zip(starts, ends))
 
 
-def describe_fit(record: Record) -> str:
+def describe_fit(record: Row) -> str:
     where = {key: record[key] for key in ("data", "instance", "nodes", "seed") if record[key] is not None}
     changes = record["changes"]
     return f"{spelt({'method': record['method'], **changes['method'], **where})} {spelt(changes['data'])}".strip()
 
 
-def last_line(record: Record) -> str | None:
+def last_line(record: Row) -> str | None:
     """Of why a fit failed or was skipped, if it did or was."""
     why = record.get("error", record.get("reason"))
     return why and why.strip().rpartition("\n")[2]

@@ -7,7 +7,7 @@ from typing import Any
 from dagbench.errors import some
 from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.report.groups import Group, grouped, replicate
 from dagbench.report.labels import describe_fit, key_of, last_line, machine_of, own_machine, variants
 
@@ -24,7 +24,7 @@ def names(group: Group) -> list[Any]:
     return [group.name, group.setting.title, group.setting.nodes, group.setting.samples]
 
 
-def summary(records: list[Record]) -> str:
+def summary(records: list[Row]) -> str:
     """Mean ± sd for each cell, over the fits that succeeded."""
     metrics = [*HEADLINE, "seconds"]
     rows = [[*CELL_COLUMNS, "fits", *HEADLINE.values(), "seconds"]]
@@ -34,7 +34,7 @@ def summary(records: list[Record]) -> str:
     return "\n".join([aligned(rows), *flags(records), *borrowed_times(records)])
 
 
-def flags(records: list[Record]) -> list[str]:
+def flags(records: list[Row]) -> list[str]:
     """Lines for the fits that were scored but deserve a second look."""
     counts = Counter(
         (record["method"], flag)
@@ -51,13 +51,13 @@ def flags(records: list[Record]) -> list[str]:
     return [f"{method}: {count} of its fits {flag}" for (method, flag), count in counts.items()]
 
 
-def borrowed_times(records: list[Record]) -> Iterator[str]:
+def borrowed_times(records: list[Row]) -> Iterator[str]:
     for machine in sorted({*map(machine_of, records)} - {own_machine(records), None}, key=str):
         methods = some(dict.fromkeys(record["method"] for record in records if machine_of(record) == machine), 20)
         yield f"Timed on another machine, {machine}: fits of {methods}"
 
 
-def status(records: list[Record]) -> str:
+def status(records: list[Row]) -> str:
     rows: list[list[Any]] = [[*CELL_COLUMNS, "done", "failed", "missing", "skipped"]]
     for group in grouped(records):
         counts = Counter(record["status"] for record in group.records)
@@ -69,7 +69,7 @@ def status(records: list[Record]) -> str:
     return "\n".join([aligned(rows), *sorted(failures)])
 
 
-def fit_rows(records: list[Record]) -> Iterator[list[Any]]:
+def fit_rows(records: list[Row]) -> Iterator[list[Any]]:
     """A header, then a row for each fit."""
     method_variants, data_variants = variants(records, "method"), variants(records, "data")
     yield [*FIT_COLUMNS, "method_variant", "data_variant", *VIOLATION_COLUMNS, *NOTE_COLUMNS, "error"]

@@ -8,7 +8,7 @@ import jinja2
 
 from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
-from dagbench.records.store import Record
+from dagbench.records.fits import Row
 from dagbench.report.catalogue import shipped
 from dagbench.report.commands import Results
 from dagbench.report.folder import NothingToShow
@@ -50,7 +50,7 @@ def write_report(results: Results) -> Path:
     return path
 
 
-def provenance(records: list[Record]) -> Table:
+def provenance(records: list[Row]) -> Table:
     ran = [record for record in records if "finished" in record]
     counts = Counter((r["finished"][:10], machine_of(r), r["device"], spelt(r["versions"])) for r in ran)
     rows = [[Number(count, 0), *where] for where, count in sorted(counts.items())]

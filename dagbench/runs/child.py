@@ -26,13 +26,13 @@ def serve(connection: Connection) -> None:
     from dagbench.errors import CaptureError
     from dagbench.fitting.learner import Learner
     from dagbench.specs.description import Tag
-    from dagbench.training.policy import Policy
 
     while True:
         order = connection.recv()
         sys.path[:] = order.path or sys.path
         try:
-            learner = Learner(order.task.method, order.device)
+            order.runtime.on_pause = lambda paused: connection.send(("paused", paused))
+            learner = Learner(order.task.method, order.runtime)
             if order.task.method.has(Tag.BATCHED):
                 import torch
 
@@ -41,8 +41,7 @@ def serve(connection: Connection) -> None:
                 gc.freeze()
                 gc.enable()
             dtype, work = default_dtype(), pkgutil.resolve_name(order.work)
-            with Policy(**order.policy, on_pause=lambda paused: connection.send(("paused", paused))):
-                results = work(order.task, learner, lambda: connection.send(("started", None)))
+            results = work(order.task, learner, lambda: connection.send(("started", None)))
             sys.stdout.flush()
             # After a fit that changed global state, the next one gets a new process.
             connection.send(("done" if default_dtype() == dtype else "spent", results))

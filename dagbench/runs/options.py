@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from dagbench.runtime import Compile
 from dagbench.settings import Settings
-from dagbench.training.policy import Compile
 
 
 class Resources(Settings):

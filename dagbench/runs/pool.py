@@ -20,6 +20,7 @@ from dagbench.runs import devices
 from dagbench.runs.bundle import Bundle, bundled, parts_of
 from dagbench.runs.options import Resources
 from dagbench.runs.worker import CaptureFailure, Failure, Task, Worker, family
+from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.identity import digest
 
@@ -180,22 +181,23 @@ class Pool:
             self.idle.remove(stale)
             stale.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
-        self.busy[-1].start(self.work, task, self.policy(task, gpu))
+        self.busy[-1].start(self.work, task, self.runtime(task, gpu))
 
-    def policy(self, task: Task, gpu: str | None) -> dict[str, Any]:
-        """The settings of the `Policy` under which a worker fits the task."""
+    def runtime(self, task: Task, gpu: str | None) -> Runtime:
+        """Return where and how a worker is to fit the task."""
         step = step_of(task)
         if gpu is None:
-            return {"compile": self.options.compile, "fits_ahead": self.fits[step] // self.size}
+            return Runtime("cpu", self.options.compile, fits_ahead=self.fits[step] // self.size)
         cards = len(self.gpus or [])
         cores = max(1, self.size // cards)
-        return {
-            "compile": self.options.compile,
-            "fits_ahead": self.fits[step] // cards,
-            "host_threads": cores,
-            "workers_on_device": max(1, min(WORKERS_A_GPU, cores, self.torch_tasks // cards)),
-            "capture_fault": self.capture_faults.get(step, ""),
-        }
+        return Runtime(
+            "cuda",
+            self.options.compile,
+            fits_ahead=self.fits[step] // cards,
+            host_threads=cores,
+            workers_on_device=max(1, min(WORKERS_A_GPU, cores, self.torch_tasks // cards)),
+            capture_fault=self.capture_faults.get(step, ""),
+        )
 
     def collect(self, worker: Worker) -> list[Finished]:
         results = worker.poll() if worker in self.busy else None

@@ -2,8 +2,10 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from typing import Any
 
-from dagbench.records.store import Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.runs.options import Options
 from dagbench.runs.pool import Pool
@@ -26,8 +28,8 @@ def record_failure(cells: list[Cell], options: Options, planned: str, error: str
         record(cell, [Failure("error", error, 0)._asdict()] * len(cell.replicates), options, planned, None)
 
 
-def record(task: Cell, parts: list[Record], options: Options, planned: str, gpu: str | None) -> list[Record]:
-    where = {
+def record(task: Cell, parts: list[dict[str, Any]], options: Options, planned: str, gpu: str | None) -> list[Record]:
+    where: dict[str, Any] = {
         "device": "cpu" if gpu is None else f"cuda:{gpu}",
         "threads": options.threads,
         "cpu": provenance.cpu_name(),
@@ -35,7 +37,7 @@ def record(task: Cell, parts: list[Record], options: Options, planned: str, gpu:
         "planned": planned,
         "finished": provenance.now(),
     }
-    records = [task.describe(replicate) | part | where for replicate, part in zip(task.replicates, parts)]
+    records = [Record(**task.describe(replicate) | part | where) for replicate, part in zip(task.replicates, parts)]
     for each in records:
         Store(options.out).write(each)
     return records

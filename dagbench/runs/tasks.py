@@ -17,7 +17,6 @@ from dagbench.graphs.sortability import r_squared, sortability
 from dagbench.records.graphs import graph_fields
 from dagbench.runs.bundle import Bundle, parts_of
 from dagbench.specs.cell import Cell
-from dagbench.training.policy import current_policy
 
 
 def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> list[dict[str, Any]]:
@@ -27,12 +26,12 @@ def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> l
     orders = [dataset.column_order(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
     shown = [dataset.samples.columns(order) for dataset, order in zip(datasets, orders)]
     started()
-    start, cpu_start, policy = time.perf_counter(), time.process_time(), current_policy()
+    start, cpu_start, runtime = time.perf_counter(), time.process_time(), learner.runtime
     outcomes = learner(shown, seeds)
     shared: dict[str, Any] = {
-        "seconds": (time.perf_counter() - start - policy.setup_seconds) / len(seeds),
-        "cpu_seconds": (time.process_time() - cpu_start - policy.setup_cpu_seconds) / len(seeds),
-        "setup_seconds": policy.setup_seconds / len(seeds),
+        "seconds": (time.perf_counter() - start - runtime.setup_seconds) / len(seeds),
+        "cpu_seconds": (time.process_time() - cpu_start - runtime.setup_cpu_seconds) / len(seeds),
+        "setup_seconds": runtime.setup_seconds / len(seeds),
         "batch": len(seeds),
         "peak_mb": peak_megabytes(),
     }
@@ -47,6 +46,7 @@ def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict
     (estimate, graph, error), X, truth = outcome, dataset.samples.X, dataset.truth
     detail: dict[str, Any] = {"trace": estimate.trace}
     fields = {"samples": len(X), "nodes": X.shape[1], "notes": estimate.notes, "detail": detail}
+    fields["samples_hash"] = dataset.samples.content_hash()
     if not dataset.is_shuffled:
         fields["column_order"] = column_order.tolist()
     if isinstance(error, Declined):
@@ -58,7 +58,7 @@ def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict
         detail["weights"] = [[i, j, float(W[i, j])] for i, j in np.argwhere(W).tolist()]
     return fields | {
         "status": "ok",
-        **score(truth, graph),
+        "scores": score(truth, graph),
         "var_sortability": sortability(truth.adjacency, X.var(0)),
         "r2_sortability": sortability(truth.adjacency, r_squared(X)),
         **graph_fields(truth, graph),

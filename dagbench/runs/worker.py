@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import psutil
 
 from dagbench.runs.options import Resources
+from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.modules import path_with
 from dagbench.specs.spec import Spec
@@ -48,8 +49,7 @@ class Order(NamedTuple):
 
     work: str  # the name of a function of the task, its method's `Learner` and a callback for when the fits begin
     task: Task
-    device: str
-    policy: dict[str, Any]  # the settings of a `Policy`
+    runtime: Runtime
     path: list[str] | None
 
 
@@ -96,15 +96,14 @@ class Worker:
         )
         theirs.close()
 
-    def start(self, work: str, task: Task, policy: dict[str, Any]) -> None:
+    def start(self, work: str, task: Task, runtime: Runtime) -> None:
         self.task, self.since, self.printed = task, time.monotonic(), ""
         self.allowed = (self.options.timeout or math.inf) * len(task.replicates)
         self.deadline = self.since + self.allowed + START_UP_SECONDS
         self.output.truncate(0)
         path = path_with([]) if any(spec.own.roots for spec in task.specs) else None  # a notebook may add to it
-        device = "cpu" if self.gpu is None else "cuda"
         with contextlib.suppress(OSError):  # if it has died, `poll` says so
-            self.connection.send(Order(work, task, device, policy, path))
+            self.connection.send(Order(work, task, runtime, path))
 
     def poll(self) -> list[Any] | Failure | None:
         """The task's results, its failure, or None while it runs. After a failure the process is gone."""

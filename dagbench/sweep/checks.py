@@ -5,7 +5,8 @@ import sys
 
 from dagbench.errors import UsageError, warn
 from dagbench.packages import how_to_install, installed
-from dagbench.records.store import SETTLED, Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.specs.cell import Cell, Replicate
 from dagbench.specs.identity import digest
@@ -24,10 +25,10 @@ def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
                 continue
             seen.add(identity)
             record = store.get(identity)
-            if not record or not is_done(cell, record) or record["finished"] < since:
+            if not record or not is_done(cell, record) or record.finished < since:
                 replicates.append(replicate)
                 continue
-            for name, then in record["versions"].items():
+            for name, then in record.versions.items():
                 if current.get(name) not in (then, None) and name not in ("python", "dagbench"):
                     drift.add(f"{name} {then} (now {current[name]})")
         if replicates:
@@ -38,12 +39,12 @@ def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
 
 
 def is_done(cell: Cell, record: Record) -> bool:
-    return record["status"] in SETTLED and not outdated(cell, record)
+    return record.is_settled and not outdated(cell, record)
 
 
 def outdated(cell: Cell, record: Record) -> bool:
     """Whether a module has changed that only the fit itself showed, so that its identity could not cover it."""
-    return not all(getattr(cell, part).own.still_has(files) for part, files in record.get("imported", {}).items())
+    return not all(getattr(cell, part).own.still_has(files) for part, files in (record.imported or {}).items())
 
 
 def check(cells: list[Cell]) -> None:

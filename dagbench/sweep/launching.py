@@ -22,7 +22,8 @@ from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
 from dagbench.packages import installed
 from dagbench.records.manifests import write_manifest
-from dagbench.records.store import Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.runs.devices import core_count
 from dagbench.runs.options import Options
 from dagbench.runs.recording import fit_cells, record_failure
@@ -55,7 +56,7 @@ class Job:
         cells = unfinished(cells[config.job * self.size :][: self.size], Store(self.options.out), since)
         try:
             for record in fit_cells(cells, self.options, planned):
-                print(record["id"], record["status"], record.get("error", ""), file=sys.stderr)
+                print(record.id, record.status, record.error or "", file=sys.stderr)
         except UsageError as error:  # such as a GPU that the job holds and cannot use
             record_failure(unfinished(cells, Store(self.options.out), since), self.options, planned, str(error))
             raise
@@ -174,6 +175,6 @@ def watch(store: Store, awaited: set[str], start: str, is_running: Callable[[], 
         for identity in sorted(awaited):
             for settled in (True, False):
                 record = store.loose(identity, settled)
-                if record and record["finished"] >= start and identity in awaited:
+                if record and record.finished >= start and identity in awaited:
                     awaited.remove(identity)
                     yield record

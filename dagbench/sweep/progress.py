@@ -8,7 +8,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from dagbench.records.store import Record
+from dagbench.records.record import Record
 from dagbench.report.labels import describe_fit
 from dagbench.specs.cell import Cell
 
@@ -23,10 +23,10 @@ def follow(records: Iterable[Record], cells: list[Cell]) -> None:
     with Progress(*columns, console=console, redirect_stdout=False) as progress:
         bar, estimated = progress.add_task("", total=total), start
         for record in records:
-            if "error" in record:
-                console.print(f"{record['status']}: {describe_fit(record)}\n{record['error'].rstrip()}")
-            left[record["cell"]] -= 1
-            seconds[record["cell"]].append(record["seconds"] + 1e-3)
+            if record.error is not None:
+                console.print(f"{record.status}: {describe_fit(record.stored())}\n{record.error.rstrip()}")
+            left[record.cell] -= 1
+            seconds[record.cell].append((record.seconds or 0) + 1e-3)
             progress.advance(bar)
             if (now := time.monotonic()) > estimated + 1:
                 estimated, remaining = (now, timedelta(seconds=round((now - start) * work_ratio(left, seconds))))

@@ -1,5 +1,6 @@
 """`reuse=`: copying the fits that the shipped study, or another folder, already holds."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from dagbench.errors import UsageError, some, warn
@@ -37,9 +38,8 @@ class Lender:
             return True
         if not (record := self.store.get(identity)) or not is_done(cell, record):
             return False
-        copy = {"copied_from": self.name} | record | cell.naming | {"detail": self.store.detail(identity)}
-        copy.pop("path", None)
-        self.borrower.write(copy)
+        source, detail = record.copied_from or self.name, self.store.detail(identity)
+        self.borrower.write(replace(record, **cell.naming, copied_from=source, detail=detail))
         self.copied += 1
         return True
 

@@ -4,10 +4,12 @@ import shutil
 import sys
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 from dagbench.errors import UsageError, warn
 from dagbench.records.manifests import write_manifest
-from dagbench.records.store import SETTLED, Record, Store
+from dagbench.records.record import Record
+from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.runs.devices import gpus_for
 from dagbench.runs.recording import fit_cells
@@ -53,8 +55,8 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
             follow(fitting, cells)
     records = [outcome(cell, replicate, store, since) for cell in sweep.cells for replicate in cell.replicates]
     records += [outcome(cell, replicate, store, "") for cell in baselines for replicate in cell.replicates]
-    fitted, counts = sum(len(cell.replicates) for cell in cells), Counter(record["status"] for record in records)
-    bad = len(records) - sum(counts[status] for status in SETTLED)
+    fitted, counts = sum(len(cell.replicates) for cell in cells), Counter(record.status for record in records)
+    bad = sum(not record.is_settled for record in records)
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
     summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {bad} failed or missing{skipped}"
     print(f"{summary}. Records are in {options.out}", file=sys.stderr)
@@ -63,9 +65,9 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
 
 def outcome(cell: Cell, replicate: Replicate, store: Store, since: str) -> Record:
     record = store.get(identity := cell.identity(replicate))
-    if record and (record["finished"] < since or outdated(cell, record)):  # the refit failed; the old record stays
+    if record and (record.finished < since or outdated(cell, record)):  # the refit failed; the old record stays
         record = store.loose(identity, settled=False)
-    return record | cell.naming if record else cell.describe(replicate) | {"status": "missing"}
+    return replace(record, **cell.naming) if record else Record(**cell.describe(replicate), status="missing")
 
 
 def ask_hydra(arguments: list[str]) -> None:

@@ -2,10 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -14,8 +12,8 @@ from torch import Tensor
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.method import Estimate, Method
+from dagbench.runtime import Runtime
 from dagbench.specs.identity import digest
-from dagbench.training.policy import current_policy
 
 CPU_CACHE_BYTES = 12 << 20  # past the cache, a larger batch is slower
 CPU_MEMORY_BYTES = 1 << 30
@@ -29,7 +27,7 @@ class Plan(NamedTuple):
 
     key: str  # the same for all batches that can share a compiled step
     saving: float  # about how many seconds compiling would save this core or card
-    device: torch.device
+    runtime: Runtime
 
 
 class Batch(NamedTuple):
@@ -66,38 +64,27 @@ class TorchMethod(Method):
         fixed = SAVED_A_STEP[device] * (1 if device == "cpu" else self.slowest / fits)
         return self.fusible * self.usual_steps(n) * (fixed + SAVED_A_NUMBER[device] * self.footprint(n, d))
 
-    def plan(self, n: int, d: int, fits: int, device: str) -> Plan:
+    def plan(self, n: int, d: int, fits: int, runtime: Runtime) -> Plan:
         """Describe a batch to the driver, with the saving over all like fits that this device has ahead."""
-        key = digest([type(self).__name__, self.model_dump(), n, d, device])
-        saving = self.saving(n, d, fits, torch.device(device).type) * max(fits, current_policy().fits_ahead)
-        return Plan(key, saving, torch.device(device))
+        key = digest([type(self).__name__, self.model_dump(), n, d, runtime.device])
+        return Plan(key, self.saving(n, d, fits, runtime.device) * max(fits, runtime.fits_ahead), runtime)
 
-    def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
+    def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
         """Fit the batch, in as few equal parts as suit the device."""
-        dtype, (n, d) = getattr(torch, self.dtype), batch[0].X.shape
+        dtype, device = getattr(torch, self.dtype), runtime.device
+        n, d = batch[0].X.shape
         if device == "cpu":
             size = min(CPU_CACHE_BYTES // self.footprint(n, d), CPU_MEMORY_BYTES // self.peak(n, d))
         else:
-            with current_policy().setting_up():
+            with runtime.setting_up():
                 size = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
-        plan = self.plan(n, d, len(batch), device)
+        plan = self.plan(n, d, len(batch), runtime)
         estimates = []
         for part in np.array_split(np.arange(len(batch)), math.ceil(len(batch) / max(1, size // dtype.itemsize))):
             arrays = np.stack([batch[b].X for b in part]), np.stack([batch[b].allowed for b in part])
             X, allowed = (torch.tensor(array, dtype=dtype, device=device).contiguous() for array in arrays)
             estimates += self.train(Batch(X, allowed, [np.random.default_rng(seeds[b]) for b in part], plan))
         return estimates
-
-
-def for_each_fit[T](function: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
-    """Map the host's part of each fit, such as its draws or its pruning. Threads share it if a GPU is waiting."""
-    threads = current_policy().host_threads
-    return list((map if threads == 1 else thread_pool(threads).map)(function, *arguments))
-
-
-@cache
-def thread_pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads)
 
 
 def to_numpy(tensor: Tensor) -> np.ndarray:

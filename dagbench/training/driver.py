@@ -15,7 +15,6 @@ from dagbench.errors import summary
 from dagbench.training import compiler
 from dagbench.training.batch import Plan
 from dagbench.training.capture import CudaGraph
-from dagbench.training.policy import current_policy
 from dagbench.training.state import State, undone
 
 Inputs = tuple[Tensor, ...]
@@ -34,12 +33,12 @@ class Driver:
     """Takes the steps of one batch, inside `with`. `notes` says how, for the records."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.policy = plan, current_policy()
+        self.plan, self.runtime = plan, plan.runtime
         # While one worker compiles, the others on its card keep that busy.
-        repaid = plan.saving > COMPILING_SECONDS[plan.device.type] / self.policy.workers_on_device
-        self.compiles = repaid if self.policy.compile == "auto" else self.policy.compile
-        self.captures = plan.device.type == "cuda" and not self.policy.capture_fault
-        self.fallback = self.policy.capture_fault
+        repaid = plan.saving > COMPILING_SECONDS[self.runtime.device] / self.runtime.workers_on_device
+        self.compiles = repaid if self.runtime.compile == "auto" else self.runtime.compile
+        self.captures = self.runtime.device == "cuda" and not self.runtime.capture_fault
+        self.fallback = self.runtime.capture_fault
         self.forms: dict[Step, Step] = {}
         self.graphs: dict[Step, CudaGraph] = {}
         self.checked: set[Step] = set()  # the steps whose graph has been compared with the eager step
@@ -77,7 +76,7 @@ class Driver:
 
     def compiled(self, function: Step, state: State, inputs: Inputs) -> Step | None:
         if (key := (function, self.plan.key)) not in COMPILED:
-            with self.policy.setting_up():
+            with self.runtime.setting_up():
                 COMPILED[key] = self.compile(function, state, inputs)
         if isinstance(form := COMPILED[key], str):
             self.compiles, self.fallback = False, form
@@ -86,13 +85,13 @@ class Driver:
 
     def compile(self, function: Step, state: State, inputs: Inputs) -> Step | str:
         """Return the compiled step, or why there is none."""
-        if self.plan.device.type == "cpu" and not compiler.has_cpp_compiler():
+        if self.runtime.device == "cpu" and not compiler.has_cpp_compiler():
             return "there is no C++ compiler"
         # On two fits, as a compiler treats a size of one apart.
         trial, doubled = state.only([0, 0]), tuple(torch.stack([tensor[0]] * 2) for tensor in inputs)
         try:
             with compiler.compiling(trial, doubled):
-                fast = compiler.CompiledStep(function, self.plan.device.type)
+                fast = compiler.CompiledStep(function, self.runtime.device)
                 check_agreement(function, fast, trial, doubled)
         except Exception as error:
             return f"compiling failed: {summary(error)}"
@@ -108,7 +107,7 @@ class Driver:
         if function in self.graphs:
             return
         first = function not in self.checked  # which also starts CUDA's libraries
-        with self.policy.setting_up() if first else contextlib.nullcontext():
+        with self.runtime.setting_up() if first else contextlib.nullcontext():
             self.graphs[function] = CudaGraph(self.forms[function], state, inputs)
             try:
                 if first:

@@ -15,6 +15,7 @@ from dagbench.errors import UsageError
 from dagbench.fitting.method import Estimate, Method
 from dagbench.graphs.codings import could_be_causal_learn, could_be_codes
 from dagbench.graphs.graph import Graph, numbered
+from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.user.code import UserCode
 
@@ -29,10 +30,10 @@ class Function(UserCode, Method):
     def tags(self) -> set[Tag]:
         return set() if isinstance(self.loaded, Method) else {TAGS[name] for name in self.wanted & TAGS.keys()}
 
-    def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
+    def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
         if isinstance(self.loaded, Method):
-            return self.loaded.fit_batch(batch, seeds, device)
-        return [self.fit_one(samples, seed, device) for samples, seed in zip(batch, seeds)]
+            return self.loaded.fit_batch(batch, seeds, runtime)
+        return [self.fit_one(samples, seed, runtime.device) for samples, seed in zip(batch, seeds)]
 
     def fit_one(self, samples: Samples, seed: int, device: str) -> Estimate:
         offered = {name: getattr(samples, name) for name in ("environment", "targets", "allowed", "required", "kinds")}

@@ -7,7 +7,7 @@ import numpy as np
 
 from dagbench.data.dataset import Dataset, Scale
 from dagbench.errors import UsageError, some
-from dagbench.files.advice import advising
+from dagbench.files.advice import Style
 from dagbench.files.briefing import Briefing
 from dagbench.files.degenerate import check_shape, degenerate
 from dagbench.files.graph_reading import truth_reading
@@ -19,6 +19,7 @@ from dagbench.user.code import UserCode
 
 
 class File(Briefing):
+    style: Style = "data"
     path: str
     truth: str
     # As in `GraphReading`, which checks them
@@ -33,13 +34,12 @@ class File(Briefing):
     truth_exclude: Any = None
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
-        with advising("data"):
-            table = self.table(self.path)
-            samples = self.samples(table)
-            return Dataset(samples, self.true_graph(list(table.columns), samples.names)).scaled(scale)
+        table = self.table(self.path)
+        samples = self.samples(table)
+        return Dataset(samples, self.true_graph(list(table.columns), samples.names)).scaled(scale)
 
     def true_graph(self, columns: list[str], chosen: list[str]) -> Graph:
-        truth = read_graph(self.truth, truth_reading(dict(self)), columns, whole=True)
+        truth = read_graph(self.truth, truth_reading(dict(self), self.style), columns, whole=True)
         if truth.names == numbered(len(truth.names)) and not set(truth.names) <= set(columns):
             # A bare matrix has only positions to go by.
             truth = replace(

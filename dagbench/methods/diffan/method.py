@@ -17,7 +17,8 @@ from dagbench.methods.diffan import network
 from dagbench.methods.diffan.ordering import causal_orders
 from dagbench.regression.additive import AdditiveModels
 from dagbench.regression.pruning import significant_edges
-from dagbench.training.batch import Batch, TorchMethod, by_step, for_each_fit, to_numpy
+from dagbench.runtime import Runtime
+from dagbench.training.batch import Batch, TorchMethod, by_step, to_numpy
 from dagbench.training.driver import Driver
 from dagbench.training.operations import differentiate, take_rows
 from dagbench.training.optimisers import Adam
@@ -56,9 +57,9 @@ class DiffAN(TorchMethod):
     def usual_steps(self, n: int) -> int:
         return min(self.epochs, 2 * self.patience + 100) * max(1, n * 4 // 5 // self.batch_size)
 
-    def fit_batch(self, batch: list[Samples], seeds: list[int], device: str) -> list[Estimate]:
+    def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
         """Standardise before rounding to `dtype`, so that a column's unit and offset change nothing."""
-        return super().fit_batch([replace(samples, X=standardize(samples.X)) for samples in batch], seeds, device)
+        return super().fit_batch([replace(samples, X=standardize(samples.X)) for samples in batch], seeds, runtime)
 
     def train(self, batch: Batch) -> list[Estimate]:
         X, d = batch.X, batch.X.shape[2]
@@ -66,14 +67,14 @@ class DiffAN(TorchMethod):
         fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
         products = torch.bfloat16 if fast else X.dtype
         with Driver(batch.plan) as driver:
-            weights, estimates = train(Training(X, batch.rngs, self, products), driver)
+            weights, estimates = train(Training(batch, self, products), driver)
         with_residue = d <= self.residue_up_to
         orders = causal_orders(X[:, : self.batch_size], weights, self.masking, self.residue_sign * with_residue)
 
         def pruned(order: list[int], samples: np.ndarray, allowed: np.ndarray) -> np.ndarray:
             return significant_edges(AdditiveModels(samples), complete_dag(order) & allowed, self.cutoff)
 
-        graphs = for_each_fit(pruned, orders, to_numpy(X), to_numpy(batch.allowed) > 0)
+        graphs = batch.plan.runtime.for_each_fit(pruned, orders, to_numpy(X), to_numpy(batch.allowed) > 0)
         for estimate, order, graph in zip(estimates, orders, graphs):
             estimate.graph = graph
             estimate.notes |= {"order": order, "residue": with_residue, "products": str(products)}
@@ -91,7 +92,8 @@ class Training(State):
 
     per_fit = ("parameters", "optimiser", "rngs", "training", "validation")
 
-    def __init__(self, X: Tensor, rngs: list[Generator], settings: DiffAN, products: torch.dtype) -> None:
+    def __init__(self, batch: Batch, settings: DiffAN, products: torch.dtype) -> None:
+        X, rngs, self.runtime = batch.X, batch.rngs, batch.plan.runtime
         _, n, d = X.shape
         self.rngs, self.settings, self.products = rngs, settings, products
         self.training, self.validation = (
@@ -112,7 +114,7 @@ class Training(State):
 
     def draws(self, steps: int, rows: int) -> list[np.ndarray]:
         """The same for all fits, as (steps, B, rows, ...) arrays."""
-        by_fit = for_each_fit(lambda rng: self.draw(rng, steps, rows), self.rngs)
+        by_fit = self.runtime.for_each_fit(lambda rng: self.draw(rng, steps, rows), self.rngs)
         return [np.stack(arrays, 1) for arrays in zip(*by_fit)]
 
     def loss(self, x: Tensor, levels: Tensor, eps: Tensor, kept: Tensor, *weights: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from dagbench.graphs.dag import break_cycles
 from dagbench.methods.diffusion.chain import Chain, learned_score
 from dagbench.methods.diffusion.layer import ProximalAdam, common_unit, features, group_squares
 from dagbench.methods.diffusion.model import FittedDiffusion
-from dagbench.training.batch import Batch, for_each_fit, to_numpy, uploaded
+from dagbench.training.batch import Batch, to_numpy, uploaded
 from dagbench.training.lagrangian import Constrained, Problem, Stretch, solve
 from dagbench.training.operations import differentiate, take_rows, uniform_layers
 from dagbench.training.optimisers import Adam
@@ -77,7 +77,7 @@ class Elbo(Problem):
         self.mean = list(samples.mean(1))
         self.unit = [common_unit(rows) if settings.rescale else 1.0 for rows in samples]
         scaled = [(rows - m) / unit for rows, m, unit in zip(samples, self.mean, self.unit)]
-        g = np.stack(for_each_fit(lambda x: features(x, K), scaled)).reshape(B, n, K * d)
+        g = np.stack(batch.plan.runtime.for_each_fit(lambda x: features(x, K), scaled)).reshape(B, n, K * d)
         self.g, self.variance = X.new_tensor(g), X.new_tensor(g[:, :, :d].var(1)[:, :, None])
         kept = self.chain.alpha_bar_middle
         self.gram = X.new_tensor(kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d))  # of noised g

@@ -13,7 +13,7 @@ from dagbench.fitting.method import Estimate
 from dagbench.graphs.dag import is_dag
 from dagbench.methods.gran_dag import networks
 from dagbench.regression.forest import by_extra_trees
-from dagbench.training.batch import Batch, by_step, for_each_fit, subsets, to_numpy
+from dagbench.training.batch import Batch, by_step, subsets, to_numpy
 from dagbench.training.lagrangian import Constrained, Problem, Stretch, solve
 from dagbench.training.operations import glorot_layers, take_rows
 from dagbench.training.optimisers import RMSprop
@@ -68,7 +68,7 @@ class Likelihood(Problem):
         self.mask = allowed.mT.contiguous()  # (B, child, parent)
         if d >= settings.neighbours_from:
             select = partial(by_extra_trees, trees=settings.trees, threshold=settings.neighbour_threshold)
-            self.mask *= X.new_tensor(np.stack(for_each_fit(select, to_numpy(X), rngs))).mT
+            self.mask *= X.new_tensor(np.stack(batch.plan.runtime.for_each_fit(select, to_numpy(X), rngs))).mT
         shuffled = torch.stack([rows[rng.permutation(n)] for rows, rng in zip(X, rngs)])
         split = min(max(1, int(n * settings.training_share)), n - 1)
         self.training, self.held_out = shuffled[:, :split].contiguous(), shuffled[:, split:].contiguous()
