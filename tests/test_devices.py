@@ -3,7 +3,6 @@
 import threading
 from collections import Counter
 from itertools import product
-from pathlib import Path
 
 import pytest
 from helpers import write_method
@@ -21,6 +20,7 @@ from dagbench.training.driver import Driver
 def cards(cli, tmp_path, monkeypatch):
     """Sets the fault of each card, or None for one that works."""
     stand_in_for_torch(tmp_path, monkeypatch)
+    (tmp_path / "method/batched.yaml").write_text("_target_: batched.Batched\ntags: [batched, slow]")
     return lambda *faults: monkeypatch.setattr(devices, "gpu_faults", lambda: list(faults))
 
 
@@ -30,7 +30,7 @@ class Idle:
     def __init__(self, task, gpu, options):
         self.gpu = gpu
 
-    def start(self, work, task, policy):
+    def start(self, work, task, runtime):
         self.task = task
 
 
@@ -44,22 +44,38 @@ def dispatched(monkeypatch, *overrides):
     return made
 
 
-@pytest.mark.parametrize("study", ["experiment=paper", "method=gae data.nodes=50 seed=0..99"])
-def test_sixteen_cores_and_a_gpu_are_all_busy(cards, monkeypatch, study):
+def test_the_papers_study_keeps_sixteen_cores_and_a_gpu_busy(cards, monkeypatch):
     cards(None)
-    busy = dispatched(monkeypatch, *study.split(), "cores=16").busy
+    busy = dispatched(monkeypatch, "experiment=paper", "cores=16").busy
     assert Counter(worker.gpu for worker in busy) == {"0": 8, None: 8}
-    assert all(worker.task.method.has("batched") for worker in busy if worker.gpu)
+    assert all(worker.task.method.has("slow") for worker in busy if worker.gpu)
 
 
-def test_a_gpu_gets_the_longest_batches_whole_and_cores_the_shortest(cards, monkeypatch):
+@pytest.mark.parametrize(
+    ("settings", "gpu"),
+    [
+        ("method=gae", "0"),
+        ("method=gae device=cpu", None),
+        ("method=diffusion", None),
+        ("method=diffusion data.nodes=100", "0"),
+        ("method=diffusion device=cuda", "0"),
+        ("method=cam device=cuda", None),
+    ],
+)
+def test_where_a_fit_runs_follows_from_its_method_and_size_alone(cards, monkeypatch, settings, gpu):
     cards(None)
-    grid = "method=notears,gae", "data.nodes=50,60", "data.degree=0,1,2,3,4", "seed=0..9"
-    busy = dispatched(monkeypatch, *grid, "cores=13").busy
-    assert Counter((w.gpu, w.task.method.name, len(w.task.replicates)) for w in busy) == {
-        ("0", "gae", 10): 8,
-        (None, "notears", 10): 5,
-    }
+    assert {worker.gpu for worker in dispatched(monkeypatch, *settings.split(), "cores=16").busy} == {gpu}
+
+
+def test_a_gpu_takes_a_cell_as_one_batch_and_without_one_the_cores_share_it(cards, monkeypatch):
+    def batches():
+        return [len(worker.task.replicates) for worker in dispatched(monkeypatch, "method=gae", *grid).busy]
+
+    grid = "seed=0..29", "cores=6"
+    cards(None)
+    assert batches() == [30]
+    cards()
+    assert batches() == [5] * 6
 
 
 @pytest.mark.parametrize("crash", ["", "yes"])
@@ -75,38 +91,16 @@ def test_small_cells_share_a_batch_on_a_gpu_and_a_failure_costs_only_its_own_fit
     assert {r.id: r.scores.get("shd") for r in found} == {r.id: r.scores.get("shd") for r in Store("apart").records()}
 
 
-def test_cores_leave_torch_batches_to_the_gpu_only_if_told_to(cards, monkeypatch):
-    cards(None)
-    assert {
-        worker.gpu for worker in dispatched(monkeypatch, "experiment=ablation", "cores=16", "device=cuda").busy
-    } == {"0"}
-
-
 def test_cores_start_while_the_cards_are_tried(cards, monkeypatch):
     tried = threading.Event()
     monkeypatch.setattr(devices, "may_have_gpus", lambda: True)
     monkeypatch.setattr(devices, "gpu_faults", lambda: [None] * tried.wait())
-    made = dispatched(monkeypatch, "experiment=ablation", "cores=2")
+    made = dispatched(monkeypatch, "method=gae,cam", "cores=2")
     assert [worker.gpu for worker in made.busy] == [None, None]
     tried.set()
     wait_for(lambda: made.gpus)
     made.dispatch()
     assert [worker.gpu for worker in made.busy] == [None, None, "0"]
-
-
-def test_a_late_gpu_races_the_cores_for_their_whole_cell_as_one_batch(cards, monkeypatch):
-    made = dispatched(monkeypatch, "method=gae", "seed=0..9", "cores=16")
-    made.gpus = ["0"]
-    made.dispatch()
-    assert Counter((worker.gpu, len(worker.task.replicates)) for worker in made.busy) == {(None, 1): 10, ("0", 10): 1}
-
-
-def test_a_gpu_takes_over_what_slow_cores_hold_and_each_fit_is_recorded_once(cli, cards):
-    cards(None)
-    Path("hold-cpu").touch()
-    code, _, errors = cli("run", "-m", "-cd", ".", "method=batched", *SMALL, "data.samples=range(20,26)", "cores=6")
-    assert (code, "30/30 fits" in errors) == (0, True)
-    assert {record.device for record in Store("results/runs").records()} == {"cuda:0"}
 
 
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
@@ -138,8 +132,7 @@ def test_a_card_that_passes_its_trial_and_then_fails_is_given_up(cli, cards, mon
     grid = ["method=batched", *SMALL, "data.samples=20,21", "seed=0..3", f"cores={cores}"]
     code, _, errors = cli("run", "-m", "-cd", ".", *grid)
     assert (code, statuses_and_devices()) == (0, {("ok", "cpu"): 8})
-    if cores == 1:  # further cores may have finished every fit before the card is tried on one alone
-        assert errors.count("GPU 0 is given up") == 1
+    assert errors.count("GPU 0 is given up") == 1
 
 
 def test_the_other_card_goes_on(cli, cards, monkeypatch):
@@ -148,9 +141,8 @@ def test_the_other_card_goes_on(cli, cards, monkeypatch):
     grid = ["method=batched", *SMALL, "data.samples=range(20,26)", "seed=0", "cores=1"]
     code, _, errors = cli("run", "-m", "-cd", ".", *grid)
     assert (code, "GPU 0 is given up" in errors, "out of memory" in errors) == (0, True, True)
-    found = statuses_and_devices()  # the fit that failed is the core's, unless the other card is quicker
-    assert found["ok", "cuda:1"] >= 5
-    assert found["ok", "cuda:1"] + found["ok", "cpu"] == found.total() == 6
+    found = statuses_and_devices()  # the fit that failed is the core's
+    assert found == {("ok", "cuda:1"): 5, ("ok", "cpu"): 1}
 
 
 def test_a_fit_that_fails_anywhere_costs_no_card(cli, cards, monkeypatch):
@@ -158,7 +150,7 @@ def test_a_fit_that_fails_anywhere_costs_no_card(cli, cards, monkeypatch):
     monkeypatch.setenv("CRASH", "yes")
     _, _, errors = cli("run", "-cd", ".", "method=batched", *SMALL, "seed=2..3", "cores=1")
     assert "given up" not in errors
-    assert statuses_and_devices() == {("killed", "cuda:0"): 1, ("ok", "cuda:0"): 1}
+    assert statuses_and_devices() == {("killed", "cpu"): 1, ("ok", "cpu"): 1}
 
 
 def test_a_users_function_moves_from_a_failing_card_to_a_core(cli, cards, tmp_path):
@@ -181,7 +173,7 @@ def test_a_worker_whose_capture_failed_is_replaced_and_the_batch_stays_whole(cli
 def test_auto_compiles_the_long_steps_of_the_papers_study_on_a_gpu_and_not_one_short_cell(cards, monkeypatch):
     def compiled(*overrides):
         made, steps = dispatched(monkeypatch, *overrides, "cores=16", "device=cuda"), set()
-        for task in [*made.torch, *(worker.task for worker in made.busy if worker.gpu)]:
+        for task in [*made.for_gpus, *(worker.task for worker in made.busy if worker.gpu)]:
             batch_plan = task.method.build("method").plan(*task.shape, len(task.replicates), made.runtime(task, "0"))
             if Driver(batch_plan).compiles:
                 steps.add((task.method.name, task.shape[1]))

@@ -15,12 +15,14 @@ from dagbench.training.descent import Descent, DescentProblem
 from dagbench.training.lagrangian import solve
 from dagbench.training.operations import uniform_layers
 from dagbench.training.piecewise import relu_network
-from dagbench.training.state import Parameters, finished
+from dagbench.training.state import Parameters, materialized
 
 SELF_LOOP_PENALTY = 100
 
 
 class DagGnn(Descent):
+    """DAG-GNN's settings."""
+
     hidden_units: PositiveInt
     batch_size: PositiveInt
 
@@ -35,7 +37,10 @@ class DagGnn(Descent):
 
 
 class Autoencoder(DescentProblem):
-    """z = (f(x) + b)(I - A) - b with A = sinh(3 a). The decoder's inverse cancels (I - A), leaving g(f(x))."""
+    """A batch of DAG-GNN's autoencoders.
+
+    The encoder is z = (f(x) + b)(I - A) - b with A = sinh(3 a). The decoder's inverse cancels (I - A), leaving g(f(x)).
+    """
 
     per_fit = (*DescentProblem.per_fit, "sorted", "unsort", "weight", "sorted_weight", "mask")
     constraint = staticmethod(acyclicity.polynomial)
@@ -63,27 +68,22 @@ class Autoencoder(DescentProblem):
         self.unsort, self.sorted_weight = order.argsort(2), self.weight.gather(2, order // self.d)
 
     def minibatches(self) -> list[tuple[Tensor, ...]]:
-        return list(
-            zip(
-                *(
-                    part.transpose(0, 1).contiguous()
-                    for part in (self.sorted, self.unsort, self.weight, self.sorted_weight)
-                )
-            )
-        )
+        parts = self.sorted, self.unsort, self.weight, self.sorted_weight
+        return list(zip(*(part.transpose(0, 1).contiguous() for part in parts)))
 
     def model(self, *tensors: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean of (|x - g(f(x))|^2 + |z|^2) / 2, and a penalty on self-loops."""
+        """Return the mean of (|x - g(f(x))|^2 + |z|^2) / 2 plus a penalty on self-loops, and S = A^2."""
         x, unsort, weight, sorted_weight, a, b, *networks = tensors
         encoded = relu_network(x, *networks[:4])
         error = relu_network(encoded, *networks[4:]) - x
-        f = finished(encoded.gather(1, unsort)).unflatten(1, (-1, self.d))
+        f = materialized(encoded.gather(1, unsort)).unflatten(1, (-1, self.d))
         A = torch.sinh(3 * a) * self.mask
         z, S = torch.baddbmm(f, f + b, A, alpha=-1), A * A
         loss = (error.square() * sorted_weight).sum(1) + (z.square().sum(2) * weight).sum(1)
         return loss.add(acyclicity.trace(S), alpha=SELF_LOOP_PENALTY), S
 
     def rate(self) -> Tensor:
+        """Return the authors' learning rate, which falls with log10 of the multiplier c."""
         return (self.settings.learning_rate / (self.c.log10() + 1e-10)).clamp(1e-4, 1e-2)
 
     def weights(self, b: int) -> Tensor:

@@ -18,6 +18,8 @@ SLOPE = 0.05
 
 
 class GAE(Descent):
+    """The graph autoencoder's settings."""
+
     slowest: ClassVar[float] = 4
 
     hidden_layers: PositiveInt
@@ -38,6 +40,8 @@ class GAE(Descent):
 
 
 class GraphAutoencoder(DescentProblem):
+    """A batch of graph autoencoders. The parameters are W (B, d, d), then the layers of f and of g."""
+
     settings: GAE
     per_fit = (*DescentProblem.per_fit, "X", "mask", "last_round", "undone")
 
@@ -53,7 +57,7 @@ class GraphAutoencoder(DescentProblem):
         self.undone = [False] * len(X)
 
     def model(self, *parameters: Tensor) -> tuple[Tensor, Tensor]:
-        """|X - g(f(X) W)|^2 / 2n + l1 |W|. The layers on both sides of W are linear, so they are merged."""
+        """Return |X - g(f(X) W)|^2 / 2n + l1 |W|, and S = W^2. The linear layers on both sides of W are merged."""
         B, d, n = self.X.shape
         W, half = parameters[0] * self.mask, len(parameters) // 2
         *encoder, to_latent, latent_bias = parameters[1 : half + 1]
@@ -61,7 +65,7 @@ class GraphAutoencoder(DescentProblem):
         x = self.X.view(B * d, 1, n)
 
         def shared(x: Tensor, *layers: Tensor) -> Tensor:
-            """One network for all d variables."""
+            """Apply one network to all d variables."""
             return mlp(x, [layer[:, None].expand(B, d, -1, -1) for layer in layers], SLOPE)
 
         H = shared(x, *encoder, from_latent @ to_latent, from_latent @ latent_bias)  # (B d, k, n)
@@ -75,6 +79,7 @@ class GraphAutoencoder(DescentProblem):
         return W / W.abs().max()
 
     def halts(self, b: int, loss: float, h: float, round_over: bool) -> bool:
+        """Return whether h is tiny and the last round has grown the error too much. That round is then undone."""
         if round_over and self.settings.error_growth:
             error = loss - self.settings.l1 * (self.parameters.views[0] * self.mask)[b].abs().sum().item()
             last = self.last_round[b]

@@ -12,6 +12,8 @@ from dagbench.training.state import Parameters
 
 
 class Notears(QuasiNewton):
+    """NOTEARS's settings."""
+
     def footprint(self, n: int, d: int) -> int:
         return (2 * self.memory + 10) * d * d
 
@@ -21,6 +23,8 @@ class Notears(QuasiNewton):
 
 
 class LeastSquares(QuasiNewtonProblem):
+    """A batch of linear models, whose one parameter is W (B, child, 1, parent)."""
+
     per_fit = (*QuasiNewtonProblem.per_fit, "gram", "accepted")
     shared = ("identity",)
 
@@ -34,7 +38,7 @@ class LeastSquares(QuasiNewtonProblem):
         self.accepted = self.parameters.flat.clone()
 
     def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """|X - XW|^2 / 2n."""
+        """Return |X - XW|^2 / 2n and its gradient."""
         error = parameters[0][:, :, 0] - self.identity
         gradient = error.bmm(self.gram)
         return (error * gradient).sum((1, 2)).mul_(0.5), [gradient[:, :, None]]
@@ -46,6 +50,9 @@ class LeastSquares(QuasiNewtonProblem):
         return self.parameters.views[0][b, :, 0].T
 
     def restart(self, b: int, retry: bool) -> None:
-        """A retry starts from the last accepted solution."""
+        """Go back to the last accepted solution for a retry, and otherwise accept the present one."""
         super().restart(b, retry)
-        self.parameters.flat[b] = self.accepted[b] = (self.accepted if retry else self.parameters.flat)[b].clone()
+        if retry:
+            self.parameters.flat[b] = self.accepted[b]
+        else:
+            self.accepted[b] = self.parameters.flat[b]

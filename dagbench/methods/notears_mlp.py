@@ -17,6 +17,8 @@ from dagbench.training.state import Parameters
 
 
 class NotearsMLP(QuasiNewton):
+    """NOTEARS-MLP's settings."""
+
     fusible: ClassVar[float] = 0.05
 
     hidden_units: PositiveInt
@@ -31,7 +33,11 @@ class NotearsMLP(QuasiNewton):
 
 
 class Networks(QuasiNewtonProblem):
-    """W1 (B, d, k, d) and b1 (B, d, k, 1) lead to k hidden units a node; w2 (B, d, 1, k) and b2 to its mean."""
+    """A batch of networks, one for each node.
+
+    W1 (B, d, k, d) and b1 (B, d, k, 1) lead to a node's k hidden units, and w2 (B, d, 1, k) and b2 from those to its
+    mean.
+    """
 
     per_fit = (*QuasiNewtonProblem.per_fit, "X", "inputs")
 
@@ -40,7 +46,7 @@ class Networks(QuasiNewtonProblem):
         d, self.l2 = X.shape[2], settings.l2
 
         def initial(rng: Generator) -> list[np.ndarray]:
-            """The authors' first layer is the difference of two with non-negative weights."""
+            """Draw the weights. As in the authors' code, the first layer is the difference of two non-negative ones."""
             W1, b1, w2, b2 = uniform_layers(rng, [d, settings.hidden_units, 1], (d,))
             W1_negative, b1_negative = uniform_layers(rng, [d, settings.hidden_units], (d,))
             return [W1.clip(0) - W1_negative.clip(0), b1 - b1_negative, w2, b2]
@@ -51,12 +57,12 @@ class Networks(QuasiNewtonProblem):
         self.inputs = torch.cat([self.X, torch.ones_like(self.X[:, :1])], 1)
 
     def hidden(self, W1: Tensor, b1: Tensor) -> Tensor:
-        """(B d, k, n) activations."""
+        """Return the (B d, k, n) activations of the hidden units."""
         H = torch.cat([W1, b1], 3).flatten(1, 2).bmm(self.inputs).sigmoid_()
         return H.view(-1, W1.shape[2], H.shape[2])
 
     def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """|X - f(X)|^2 / 2n + l2 (|W1|^2 + |w2|^2) / 2."""
+        """Return |X - f(X)|^2 / 2n + l2 (|W1|^2 + |w2|^2) / 2, and its gradient in each parameter."""
         W1, b1, w2, b2 = parameters
         B, d, n = self.X.shape
         H = self.hidden(W1, b1)
@@ -70,7 +76,7 @@ class Networks(QuasiNewtonProblem):
         return loss, [d_W1, d_b1, (d_w2 / n).add_(w2, alpha=self.l2), error.mean(2).view_as(b2)]
 
     def curvature(self, *parameters: Tensor) -> list[Tensor]:
-        """Gauss-Newton's diagonal."""
+        """Return the diagonal of the Gauss-Newton approximation to the Hessian, for each parameter."""
         W1, b1, w2, b2 = parameters
         H = self.hidden(W1, b1)
         gain = (H - H * H).square_().mean(2).view_as(b1) * w2.mT.square()

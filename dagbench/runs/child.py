@@ -12,39 +12,38 @@ from multiprocessing.connection import Connection
 
 
 def die_with_parent(lifeline: int) -> None:
-    """The parent never writes to this pipe, so the read returns only when the parent has gone."""
+    """Kill this process group once the parent has gone. It never writes to the pipe, so only then does a read end."""
     os.read(lifeline, 1)
     os.killpg(0, signal.SIGKILL)
 
 
 def default_dtype() -> str:
+    """Return torch's default type of number, without importing torch."""
     torch = sys.modules.get("torch")
     return str(torch.get_default_dtype()) if torch else "torch.float32"
 
 
 def serve(connection: Connection) -> None:
+    """Fit each task that arrives, and send back its results or its error."""
     from dagbench.errors import CaptureError
     from dagbench.fitting.learner import Learner
     from dagbench.specs.description import Tag
 
     while True:
-        order = connection.recv()
-        sys.path[:] = order.path or sys.path
+        request = connection.recv()
+        sys.path[:] = request.path or sys.path
         try:
-            order.runtime.on_pause = lambda paused: connection.send(("paused", paused))
-            learner = Learner(order.task.method, order.runtime)
-            if order.task.method.has(Tag.BATCHED):
+            request.runtime.on_pause = lambda paused: connection.send(("paused", paused))
+            learner = Learner(request.task.method, request.runtime)
+            if request.task.method.has(Tag.BATCHED):
                 import torch
 
                 torch.set_flush_denormal(True)  # vanishing weights would slow some processors a hundredfold
-            if not gc.isenabled():
-                gc.freeze()
-                gc.enable()
-            dtype, work = default_dtype(), pkgutil.resolve_name(order.work)
-            results = work(order.task, learner, lambda: connection.send(("started", None)))
+            dtype, work = default_dtype(), pkgutil.resolve_name(request.work)
+            results = work(request.task, learner, lambda: connection.send(("started", None)))
             sys.stdout.flush()
             # After a fit that changed global state, the next one gets a new process.
-            connection.send(("done" if default_dtype() == dtype else "spent", results))
+            connection.send(("done" if default_dtype() == dtype else "done, and spoilt", results))
         except CaptureError as error:
             connection.send(("capture error", str(error)))
         except BaseException:  # a library's sys.exit too
@@ -52,7 +51,7 @@ def serve(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()  # until the libraries are imported, whose objects all stay
+    gc.set_threshold(50_000)  # importing torch makes a million objects that all stay, so collect less often
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1, all_threads=False)
     for number in (signal.SIGTERM, signal.SIGUSR2):  # a scheduler signals every process; the parent decides

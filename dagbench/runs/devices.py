@@ -24,6 +24,7 @@ print(json.dumps([fault(index) for index in range(torch.cuda.device_count() * to
 
 
 def core_count() -> int:
+    """Return how many cores this process may use."""
     import joblib
 
     # joblib respects affinity and a container's quota, but Slurm may set neither.
@@ -31,33 +32,32 @@ def core_count() -> int:
 
 
 def may_have_gpus() -> bool:
-    """A quick test, which starts no process."""
+    """Return whether there is a GPU driver and a build of torch for it. This quick test starts no process."""
     has_driver = shutil.which("nvidia-smi") or any(Path("/dev", name).exists() for name in ("nvidiactl", "kfd", "dxg"))
     return bool(has_driver) and not str(installed("torch")).endswith("+cpu")
 
 
 def gpu_faults() -> list[str | None]:
-    """For each visible GPU, why it cannot be used, if so. Asked in another process, to keep CUDA out of this one."""
+    """Return, for each visible GPU, why it cannot be used, or None. Another process asks, to keep CUDA out of this."""
     if not may_have_gpus():
         return []
     trial = subprocess.run([sys.executable, "-P", "-c", TRIAL], capture_output=True, text=True, check=False)
-    return (
-        [trial.stderr.strip().rpartition("\n")[2] or "torch crashed"]
-        if trial.returncode
-        else json.loads(trial.stdout.splitlines()[-1])
-    )
+    if trial.returncode:
+        return [trial.stderr.strip().rpartition("\n")[2] or "torch crashed"]
+    return json.loads(trial.stdout.splitlines()[-1])
 
 
 def gpus_for(device: str) -> list[str]:
-    """Each usable GPU, as the value of CUDA_VISIBLE_DEVICES that shows it alone."""
-    faults, visible = [] if device == "cpu" else gpu_faults(), os.environ.get("CUDA_VISIBLE_DEVICES")
-    gpus = dict(zip(map(str.strip, visible.split(",")) if visible else map(str, range(len(faults))), faults))
-    torch, usable = f"torch {installed('torch')}", [name for name, fault in gpus.items() if fault is None]
+    """Return each usable GPU as the value of CUDA_VISIBLE_DEVICES that shows it alone. `cuda` must have one."""
+    faults = [] if device == "cpu" else gpu_faults()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    names = map(str.strip, visible.split(",")) if visible else map(str, range(len(faults)))
+    gpus, torch = dict(zip(names, faults)), f"torch {installed('torch')}"
+    usable = [name for name, fault in gpus.items() if fault is None]
     unusable = "; ".join(f"{torch} cannot use GPU {name}: {fault}" for name, fault in gpus.items() if fault)
     if device == "cuda" and not usable:
-        raise UsageError(
-            f"device=cuda, but {unusable or f'{torch} sees no GPU'}; use device=cpu, or another build of torch"
-        )
+        cause = unusable or f"{torch} sees no GPU"
+        raise UsageError(f"device=cuda, but {cause}; use device=cpu, or another build of torch")
     if unusable:
         warn(unusable)
     return usable

@@ -1,10 +1,7 @@
-"""Keeping one machine's cores and GPUs busy with tasks. A task is a cell cut down to one fit or one batch.
+"""Keeping one machine's cores and GPUs busy with tasks. A task is a cell, cut down to one fit or one batch.
 
-Under device=auto, no time is lost to a GPU: cores start at once, while the cards are tried, and go on taking torch
-batches. Nor is any lost to a core: GPUs take the longest batches and cores the shortest, and a GPU that has run out of
-work races the cores for those that they still hold.
-
-A fit that fails on a card is tried on a core, while the card rests. If it succeeds there, the card is given up.
+Each task waits in one of two queues, for the GPUs or for the cores, as `wants_gpu` says. Under device=auto, a task that
+fails on a GPU moves to the cores, and the GPU rests meanwhile. If all its fits succeed there, the GPU is given up.
 """
 
 import math
@@ -17,19 +14,24 @@ from typing import Any, NamedTuple
 
 from dagbench.errors import warn
 from dagbench.runs import devices
-from dagbench.runs.bundle import Bundle, bundled, parts_of
 from dagbench.runs.options import Resources
+from dagbench.runs.placement import (
+    CPU_BATCH,
+    GPU_BATCH,
+    batch_count,
+    bundled,
+    longest_first,
+    parts_of,
+    split,
+    wants_gpu,
+)
 from dagbench.runs.worker import CaptureFailure, Failure, Task, Worker, family
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.identity import digest
 
-CPU_BATCH = 10  # larger batches gain little, and an interruption loses a whole one
-GPU_BATCH = 100
-BATCH_VALUES = 20_000_000  # samples x nodes x fits
 WORKERS_A_GPU = 8  # so that it has steps to take while some of them prune, grow trees or draw
 POLL_SECONDS = 0.1
-Fit = tuple[str, Any]
 
 
 class Finished(NamedTuple):
@@ -39,68 +41,57 @@ class Finished(NamedTuple):
     printed: str
 
 
-def split(task: Task, parts: int) -> list[Task]:
-    """Tasks of nearly equal size."""
-    count, parts = len(task.replicates), min(parts, len(task.replicates))
-    return [task.only(task.replicates[count * k // parts : count * (k + 1) // parts]) for k in range(parts)]
+class Moved(NamedTuple):
+    """A task that failed on a GPU, and is being tried on the cores."""
+
+    gpu: str
+    error: str
+    unfinished: set[tuple[str, Any]]  # its fits that have not succeeded there yet
 
 
-def batches(task: Task, largest: int) -> int:
-    size = min(largest, BATCH_VALUES // math.prod(task.shape or [1])) if task.method.has(Tag.BATCHED) else 1
-    return math.ceil(len(task.replicates) / max(1, size))
-
-
-def fits_of(task: Task) -> set[Fit]:
+def fits_of(task: Task) -> set[tuple[str, Any]]:
+    """Return the task's fits, each as its cell's key and its replicate."""
     return {(part.key, replicate) for part in parts_of(task) for replicate in part.replicates}
 
 
 def step_of(task: Task) -> str:
-    """The same for tasks that could share a compiled step."""
+    """Return a key that is the same for all tasks that could share a compiled step."""
     return digest([task.method.settings, task.shape])
 
 
-def length(task: Task) -> tuple[bool, int]:
-    """Enough of a guess at a fit's time to put tasks in order."""
-    return task.method.has(Tag.SLOW), math.prod(task.shape or [1])
-
-
 class Pool:
+    """Runs the function that `work` names on every task, in worker processes."""
+
     def __init__(self, work: str, cells: Sequence[Task], options: Resources) -> None:
         self.work, self.options = work, options
         self.size = max(1, (options.cores or devices.core_count()) // options.threads)
         self.busy: list[Worker] = []
         self.idle: list[Worker] = []
-        self.raced: set[Fit] = set()
-        self.done: set[Fit] = set()  # of those
-        self.apart: set[str] = set()  # the cells of a bundle that failed
-        self.retried: dict[Fit, tuple[str, Failure]] = {}  # the fits that failed on a card: on which, and how
-        self.capture_faults: dict[str, str] = {}  # for a step that could not be captured, why
+        self.for_cores: deque[Task] = deque()
+        self.for_gpus: deque[Task] = deque()
+        self.fit_counts = Counter[str]()  # for each step
+        self.moved: list[Moved] = []
+        self.apart: set[str] = set()  # the cells that failed on a GPU, and so share no batch again
+        self.capture_faults: dict[str, str] = {}  # for a step that could not be captured as a CUDA graph, why
         self.started = False
-        self.plain: deque[Task] = deque()  # for cores
-        self.torch: deque[Task] = deque()  # for either, the longest first
-        self.other_gpu: deque[Task] = deque()  # a library's or a user's, which gets a card to itself if there is one
-        self.fits = Counter[str]()
-        for cell in cells:
-            self.queue_of(cell).extend(split(cell, batches(cell, GPU_BATCH)))
-            self.fits[step_of(cell)] += len(cell.replicates)
-        self.torch = deque(sorted(self.torch, key=length, reverse=True))
-        self.torch_tasks = len(self.torch)
-        self.gpus: list[str] | None = None if self.torch or self.other_gpu else []  # None until they have been tried
-        if self.gpus is None and options.device == "auto" and devices.may_have_gpus():
-            threading.Thread(target=self.find_gpus, daemon=True).start()
-        elif self.gpus is None:
+        self.gpus: list[str] | None = []  # None while they are being tried
+        wanted = any(wants_gpu(cell, options.device) for cell in cells)
+        if wanted and options.device == "auto" and devices.may_have_gpus():
+            self.gpus = None
+            threading.Thread(target=self.find_gpus, daemon=True).start()  # the cores start meanwhile
+        elif wanted:
             self.find_gpus()
+        for cell in sorted(cells, key=longest_first):
+            queue = self.for_gpus if self.gpus != [] and wants_gpu(cell, options.device) else self.for_cores
+            queue.extend(split(cell, batch_count(cell, GPU_BATCH)))
+            self.fit_counts[step_of(cell)] += len(cell.replicates)
+        self.gpu_tasks = len(self.for_gpus)
 
     def find_gpus(self) -> None:
         try:
             self.gpus = devices.gpus_for(self.options.device)
         finally:
             self.gpus = self.gpus or []
-
-    def queue_of(self, task: Task) -> deque[Task]:
-        if task.method.has(Tag.BATCHED):
-            return self.torch
-        return self.other_gpu if task.method.has(Tag.GPU) else self.plain
 
     def run(self) -> Generator[Finished]:
         """Yield each task as it ends. However this ends, no worker outlives it."""
@@ -114,72 +105,45 @@ class Pool:
                 worker.stop()
 
     def dispatch(self) -> bool:
-        """Give work to every free place. False once there is none left, queued or running."""
+        """Give work to every GPU and core that has room. Return False once none is left, queued or running."""
         gpus = self.gpus
-        # A time limit says little about a card, and the trial on a core would take as long again.
-        resting = {gpu for gpu, failure in self.retried.values() if failure.status != "timeout"}
-        for rank in range(WORKERS_A_GPU):
-            for position, gpu in enumerate(gpus or []):
-                sharing = [worker.task for worker in self.busy if worker.gpu == gpu]
-                # A card's first worker does not wait for a core that a long fit may hold.
-                has_core = len(self.busy) < self.size or (rank == 0 and any(w.gpu is None for w in self.busy))
-                has_room = len(sharing) == rank and all(task.method.has(Tag.BATCHED) for task in sharing)
-                if has_room and has_core and gpu not in resting:
-                    cards_left = 1 if rank else len(gpus or []) - position
-                    cores_left = 0 if self.options.device == "cuda" else self.size - len(self.busy)
-                    self.feed_gpu(gpu, rank, cards_left, cores_left)
-        queues = self.queues_for_cores(gpus)
-        while (free := self.size - len(self.busy)) > 0 and any(queues):
-            queue = next(filter(None, queues))
-            # A fit's last digits depend on its batch, so later batches must not depend on when the cores fall free.
-            shares = 1 if self.started else math.ceil(free / sum(map(len, queues)))
-            shortest = queue is self.torch and gpus != []
-            self.start(self.take(queue, CPU_BATCH, shares, from_end=shortest), None)
-        self.started = True
-        return bool(self.busy or self.torch or self.other_gpu)
-
-    def queues_for_cores(self, gpus: list[str] | None) -> list[deque[Task]]:
-        """The torch batches go first, as they are the longest, unless a GPU may be at them."""
         if gpus == []:
-            return [self.torch, self.other_gpu, self.plain]
-        return [self.plain] if self.options.device == "cuda" else [self.plain, self.torch]
+            self.for_cores.extendleft(reversed(self.for_gpus))
+            self.for_gpus.clear()
+        for gpu in (gpus or []) * WORKERS_A_GPU:  # in turn
+            if self.for_gpus and self.has_room(gpu, self.for_gpus[0]):
+                share = math.ceil(len(self.for_gpus) / len(gpus or []))
+                self.start(bundled(self.for_gpus.popleft(), self.for_gpus, share, self.apart), gpu)
+        while self.for_cores and (free := self.size - len(self.busy)) > 0:
+            # At first, few tasks are shared among many cores. Not later: a fit's last digits depend on its batch,
+            # so batches must not depend on when the cores fall free.
+            shares = 1 if self.started else math.ceil(free / len(self.for_cores))
+            task = self.for_cores.popleft()
+            first, *rest = split(task, max(batch_count(task, CPU_BATCH), shares))
+            self.for_cores.extendleft(reversed(rest))
+            self.start(first, None)
+        self.started = True
+        return bool(self.busy or self.for_gpus)
 
-    def feed_gpu(self, gpu: str, rank: int, cards: int, cores: int) -> None:
-        if self.other_gpu:
-            if rank == 0:
-                self.start(self.other_gpu.popleft(), gpu)
-        elif self.torch:  # a card fits a core's whole batch about as fast as one seed
-            places = max(cards, min(cores, len(self.torch[0].replicates) // CPU_BATCH))
-            share = math.ceil(len(self.torch) / cards)
-            first = self.take(self.torch, GPU_BATCH, math.ceil(places / len(self.torch)))
-            self.start(bundled(first, self.torch, share, self.apart), gpu)
-        else:
-            self.race_cores(gpu)
-
-    def race_cores(self, gpu: str) -> None:
-        """All that cores hold of one cell makes one batch again."""
-        on_cores = [worker.task for worker in self.busy if worker.gpu is None]
-        if held := [task for task in on_cores if task.method.has(Tag.BATCHED) and not fits_of(task) & self.raced]:
-            race = held[-1].only(
-                [replicate for task in held if task.key == held[-1].key for replicate in task.replicates]
-            )
-            self.raced |= fits_of(race)
-            self.start(race, gpu)
-
-    def take(self, queue: deque[Task], largest: int, shares: int, from_end: bool = False) -> Task:
-        """The next task, cut down to a batch, or further if several free places have to share it."""
-        task = queue.pop() if from_end else queue.popleft()
-        first, *rest = split(task, max(batches(task, largest), shares))
-        (queue.extend if from_end else queue.extendleft)(reversed(rest))
-        return first
+    def has_room(self, gpu: str, task: Task) -> bool:
+        """Return whether the task can start on the GPU now. Only dagbench's batched methods share one."""
+        if any(moved.gpu == gpu for moved in self.moved):
+            return False
+        sharing = [worker.task for worker in self.busy if worker.gpu == gpu]
+        has_core = len(self.busy) < self.size
+        if not sharing:  # a GPU does not stand idle for want of a core that a long fit holds
+            return has_core or any(worker.gpu is None for worker in self.busy)
+        all_batched = all(each.method.has(Tag.BATCHED) for each in [task, *sharing])
+        return has_core and all_batched and len(sharing) < WORKERS_A_GPU
 
     def start(self, task: Any, gpu: str | None) -> None:
+        """Hand the task to an idle worker that has run the same code, or else to a new one."""
         worker = next((w for w in self.idle if (w.family, w.gpu) == (family(task), gpu)), None)
         if worker:
             self.idle.remove(worker)
-        elif stale := next((w for w in self.idle if w.gpu == gpu), None):
-            self.idle.remove(stale)
-            stale.stop()
+        elif unsuited := next((w for w in self.idle if w.gpu == gpu), None):
+            self.idle.remove(unsuited)
+            unsuited.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
         self.busy[-1].start(self.work, task, self.runtime(task, gpu))
 
@@ -187,75 +151,56 @@ class Pool:
         """Return where and how a worker is to fit the task."""
         step = step_of(task)
         if gpu is None:
-            return Runtime("cpu", self.options.compile, fits_ahead=self.fits[step] // self.size)
-        cards = len(self.gpus or [])
-        cores = max(1, self.size // cards)
+            return Runtime("cpu", self.options.compile, fits_ahead=self.fit_counts[step] // self.size)
+        gpu_count = len(self.gpus or [])
+        cores = max(1, self.size // gpu_count)
         return Runtime(
             "cuda",
             self.options.compile,
-            fits_ahead=self.fits[step] // cards,
+            fits_ahead=self.fit_counts[step] // gpu_count,
             host_threads=cores,
-            workers_on_device=max(1, min(WORKERS_A_GPU, cores, self.torch_tasks // cards)),
+            workers_on_device=max(1, min(WORKERS_A_GPU, cores, self.gpu_tasks // gpu_count)),
             capture_fault=self.capture_faults.get(step, ""),
         )
 
     def collect(self, worker: Worker) -> list[Finished]:
-        results = worker.poll() if worker in self.busy else None
-        if results is None:
+        """Return what the worker has finished, if anything: an entry for each cell in its task."""
+        if (results := worker.poll()) is None:
             return []
         self.busy.remove(worker)
         if not worker.stopped:
             self.idle.append(worker)
-        if isinstance(results, CaptureFailure):
-            self.capture_faults[step_of(worker.task)] = results.error
-        if not isinstance(worker.task, Bundle):
-            return self.settle(worker, results)
         if isinstance(results, Failure):
-            if not isinstance(results, CaptureFailure):
-                self.apart |= {part.key for part in worker.task.parts}
-            self.torch.extendleft(worker.task.parts)
-            return []
+            return [] if self.retry(worker, results) else [Finished(worker.task, results, worker.gpu, worker.printed)]
+        self.give_up_faulty_gpus(fits_of(worker.task))
         each = iter(results)
-        return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, "") for part in worker.task.parts]
+        parts = parts_of(worker.task)
+        return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, worker.printed) for part in parts]
 
-    def settle(self, worker: Worker, results: list[Any] | Failure) -> list[Finished]:
-        """Keep what no other worker has finished, and stop those that have lost the race."""
-        task, failed = worker.task, isinstance(results, Failure)
-        elsewhere = self.done.union(*(fits_of(other.task) for other in self.busy if failed))
-        own = [k for k, replicate in enumerate(task.replicates) if (task.key, replicate) not in elsewhere]
-        left = task.only([task.replicates[k] for k in own])
-        if isinstance(results, Failure):
-            return self.retry(worker, left, results) if own else []
-        for fit in fits_of(task) & self.retried.keys():
-            self.give_up(*self.retried.pop(fit))
-        self.done |= fits_of(task) & self.raced
-        for beaten in [other for other in self.busy if fits_of(other.task) <= self.done]:
-            self.busy.remove(beaten)
-            beaten.stop()
-        return [Finished(left, [results[k] for k in own], worker.gpu, worker.printed)]
-
-    def retry(self, worker: Worker, task: Task, failure: Failure) -> list[Finished]:
-        """Queue a failed task again, unless it is one fit that has had all its tries."""
-        gpu = worker.gpu
-        if isinstance(failure, CaptureFailure) or (gpu is not None and gpu not in (self.gpus or [])):
-            self.queue_of(task).appendleft(task)
+    def retry(self, worker: Worker, failure: Failure) -> bool:
+        """Queue a failed task again. Return False instead if it is one fit that has had all its tries."""
+        parts = parts_of(worker.task)
+        if isinstance(failure, CaptureFailure):  # a new worker does without CUDA graphs
+            self.capture_faults[step_of(worker.task)] = failure.error
+            self.for_gpus.extendleft(parts)
+        elif worker.gpu is not None and self.options.device == "auto":
+            if failure.status != "timeout":  # which says little about the GPU
+                self.moved.append(Moved(worker.gpu, failure.error, fits_of(worker.task)))
+            self.for_cores.extendleft(parts)
         elif len(worker.task.replicates) > 1:  # one fit may be to blame, or the batch's size
-            parts = len(task.replicates) if failure.status == "timeout" else 2
-            self.queue_of(task).extendleft(split(task, parts))
-        elif gpu is not None and self.options.device == "auto":
-            self.retried |= dict.fromkeys(fits_of(task), (gpu, failure))
-            self.start(task, None)  # on the core that its worker held
-        else:
-            [fit] = fits_of(task)
-            gpu, failure = self.retried.pop(fit, (gpu, failure))  # the first failure is the one to report
-            return [Finished(task, failure, gpu, worker.printed)]
-        return []
+            queue = self.for_cores if worker.gpu is None else self.for_gpus
+            for part in parts:
+                self.apart.add(part.key)
+                queue.extendleft(split(part, len(part.replicates) if failure.status == "timeout" else 2))
+        else:  # the fit is to blame, so a GPU on which it failed goes on
+            self.moved = [moved for moved in self.moved if not moved.unfinished & fits_of(worker.task)]
+            return False
+        return True
 
-    def give_up(self, gpu: str, failure: Failure) -> None:
-        """Give a card no more work, as it failed a fit that has now succeeded elsewhere."""
-        if self.gpus and gpu in self.gpus:
-            self.gpus = [other for other in self.gpus if other != gpu]
-            warn(f"GPU {gpu} is given up, as it failed a fit that ran elsewhere: {failure.error.splitlines()[-1]}")
-        for worker in [worker for worker in self.idle if worker.gpu == gpu]:
-            self.idle.remove(worker)
-            worker.stop()
+    def give_up_faulty_gpus(self, succeeded: set[tuple[str, Any]]) -> None:
+        """Note that these fits have succeeded, and drop each GPU whose failed task has now done so whole."""
+        for gpu, error, unfinished in self.moved:
+            unfinished -= succeeded
+            if not unfinished and self.gpus and gpu in self.gpus:
+                self.gpus = [other for other in self.gpus if other != gpu]
+                warn(f"GPU {gpu} is given up, as it failed fits that then ran on the cores: {error.splitlines()[-1]}")

@@ -15,7 +15,7 @@ from dagbench.fitting.learner import Learner, Outcome
 from dagbench.graphs.metrics import score
 from dagbench.graphs.sortability import r_squared, sortability
 from dagbench.records.graphs import graph_fields
-from dagbench.runs.bundle import Bundle, parts_of
+from dagbench.runs.placement import Bundle, parts_of
 from dagbench.specs.cell import Cell
 
 

@@ -1,7 +1,6 @@
 """A worker process, from the outside: start it, watch its limits, and learn how its task ended."""
 
 import contextlib
-import fcntl
 import math
 import os
 import signal
@@ -10,10 +9,12 @@ import sys
 import tempfile
 import time
 from multiprocessing.connection import Pipe
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 import psutil
 
+from dagbench.errors import UsageError
 from dagbench.runs.options import Resources
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
@@ -29,7 +30,7 @@ REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_
 
 
 class Task(Protocol):
-    """Some fits of one method, such as a cell or a part of one."""
+    """Some fits of one method, such as a cell or a part of one. `shape` is that of each fit's samples."""
 
     method: Spec
     replicates: list[Any]
@@ -44,16 +45,18 @@ class Task(Protocol):
     def only(self, replicates: list[Any]) -> Self: ...
 
 
-class Order(NamedTuple):
-    """What a worker is sent."""
+class Request(NamedTuple):
+    """The message that asks a worker to fit a task."""
 
     work: str  # the name of a function of the task, its method's `Learner` and a callback for when the fits begin
     task: Task
     runtime: Runtime
-    path: list[str] | None
+    path: list[str] | None  # the `sys.path` on which a user's code is found
 
 
 class Failure(NamedTuple):
+    """How a task ended without results."""
+
     status: str  # error, timeout or killed
     error: str
     seconds: float
@@ -64,27 +67,35 @@ class CaptureFailure(Failure):
 
 
 def family(task: Task) -> list[Any]:
-    """Tasks share a process only if they run the same code, as importing a library can change global state."""
+    """Return a key for the code that the task runs.
+
+    Tasks share a process only if they have the same key, because importing a library can change global state.
+    """
     target, algorithm = map(task.method.config.get, ("_target_", "algorithm"))
-    torch_alone = task.method.has(Tag.BATCHED) and str(target).startswith("dagbench.")
-    return [
-        *(["torch"] if torch_alone else [target, algorithm]),
-        *(spec.own.paths for spec in task.specs if spec.own.roots),
-    ]
+    is_our_torch_method = task.method.has(Tag.BATCHED) and str(target).startswith("dagbench.")
+    libraries = ["torch"] if is_our_torch_method else [target, algorithm]
+    return [*libraries, *(spec.own.paths for spec in task.specs if spec.own.roots)]
+
+
+def check_platform() -> None:
+    """Refuse a system that lacks the process groups and signals by which workers are run, as Windows does."""
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        raise UsageError("fits run in worker processes, which need Linux or macOS; on Windows, use WSL") from None
 
 
 class Worker:
+    """A process that fits one task at a time, on the GPU `gpu` or else on a core. runs/child.py is its inside."""
+
     def __init__(self, task: Task, gpu: str | None, options: Resources) -> None:
+        check_platform()
         self.family, self.gpu, self.options = family(task), gpu, options
         self.connection, theirs = Pipe()
-        self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  (what libraries print)
-        fcntl.fcntl(self.output, fcntl.F_SETFL, os.O_APPEND)  # so that it is written from the start once emptied
-        environment = (
-            REUSE_MEMORY
-            | {"PYTHONHASHSEED": "0"}
-            | dict(os.environ)
-            | dict.fromkeys(THREAD_VARIABLES, str(options.threads))
-        )
+        with tempfile.NamedTemporaryFile() as named:  # for what libraries print
+            self.output = Path(named.name).open("a+b", buffering=0)  # noqa: SIM115  (appending, so it can be emptied)
+        defaults = REUSE_MEMORY | {"PYTHONHASHSEED": "0"}
+        environment = defaults | dict(os.environ) | dict.fromkeys(THREAD_VARIABLES, str(options.threads))
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "dagbench.runs.child", str(theirs.fileno())],
             stdin=subprocess.PIPE,
@@ -97,33 +108,22 @@ class Worker:
         theirs.close()
 
     def start(self, work: str, task: Task, runtime: Runtime) -> None:
+        """Send the process a task, and start the clock of its time limit."""
         self.task, self.since, self.printed = task, time.monotonic(), ""
         self.allowed = (self.options.timeout or math.inf) * len(task.replicates)
         self.deadline = self.since + self.allowed + START_UP_SECONDS
         self.output.truncate(0)
         path = path_with([]) if any(spec.own.roots for spec in task.specs) else None  # a notebook may add to it
         with contextlib.suppress(OSError):  # if it has died, `poll` says so
-            self.connection.send(Order(work, task, runtime, path))
+            self.connection.send(Request(work, task, runtime, path))
 
     def poll(self) -> list[Any] | Failure | None:
-        """The task's results, its failure, or None while it runs. After a failure the process is gone."""
+        """Return the task's results, its failure, or None while it runs. After a failure the process is gone."""
         try:
             dead = self.process.poll() is not None
             while self.connection.poll():
-                kind, content = self.connection.recv()
-                if kind == "started":
-                    self.since = time.monotonic()
-                    self.deadline = self.since + self.allowed
-                    continue
-                if kind == "paused":  # the clock stops for at most the start-up allowance
-                    self.deadline += START_UP_SECONDS if content else time.monotonic() - self.paused - START_UP_SECONDS
-                    self.paused: float = time.monotonic()
-                    continue
-                self.printed = self.recent_output()
-                if kind != "done":
-                    self.stop()
-                failure = {"error": Failure, "capture error": CaptureFailure}.get(kind)
-                return failure("error", content, time.monotonic() - self.since) if failure else content
+                if (outcome := self.receive(*self.connection.recv())) is not None:
+                    return outcome
         except EOFError, OSError:
             dead = True
         if dead:
@@ -136,7 +136,26 @@ class Worker:
             return self.fail("killed", f"the worker used more than memory_gb={self.options.memory_gb:g}")
         return None
 
+    def receive(self, kind: str, content: Any) -> list[Any] | Failure | None:
+        """Act on one message from the process, and return the task's outcome if the message has it."""
+        now = time.monotonic()
+        if kind == "started":
+            self.since, self.deadline = now, now + self.allowed
+        elif kind == "paused" and content:  # the clock stops, for at most the start-up allowance
+            self.paused_at = now
+            self.deadline += START_UP_SECONDS
+        elif kind == "paused":
+            self.deadline += now - self.paused_at - START_UP_SECONDS
+        else:
+            self.printed = self.recent_output()
+            if kind != "done":
+                self.stop()
+            failure = {"error": Failure, "capture error": CaptureFailure}.get(kind)
+            return failure("error", content, now - self.since) if failure else content
+        return None
+
     def gigabytes(self) -> float:
+        """Return the resident memory of the process and of all that it started."""
         try:
             process = psutil.Process(self.process.pid)
             return sum(member.memory_info().rss for member in [process, *process.children(True)]) / 2**30
@@ -144,6 +163,7 @@ class Worker:
             return 0
 
     def fail(self, status: str, reason: str) -> Failure:
+        """Stop the process, and return a failure with its last output and the reason."""
         if self.process.poll() is None:  # faulthandler prints where it was
             self.process.send_signal(signal.SIGUSR1)
             time.sleep(0.1)
@@ -152,6 +172,7 @@ class Worker:
         return Failure(status, f"{printed}\n{reason}".strip(), time.monotonic() - self.since)
 
     def recent_output(self) -> str:
+        """Return the end of what the process has printed during this task."""
         self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - RECENT_BYTES))
         return self.output.read().decode(errors="replace")
 

@@ -7,7 +7,7 @@ h = 1e-12 as well as h = 1. The operations are fixed in advance, so nothing wait
 import torch
 from torch import Tensor
 
-from dagbench.training.state import finished
+from dagbench.training.state import materialized
 
 TAYLOR_DEGREE = 4
 SQUARINGS = 5
@@ -15,35 +15,35 @@ FUSED_NODES = 16  # up to which a product is faster inside a compiled loop than 
 
 
 def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
-    """h = tr exp(S) - d (Zheng et al., 2018), by scaling and squaring."""
-    F = S = finished(S * 0.5**SQUARINGS)
+    """Return h = tr exp(S) - d (Zheng et al., 2018) and dh/dS, by scaling and squaring."""
+    F = S = materialized(S * 0.5**SQUARINGS)
     for k in range(TAYLOR_DEGREE, 1, -1):
         F = plus_product(S, S, F, alpha=1 / k)
     for _ in range(SQUARINGS):
         F = squared(F)
-    return trace(F), finished(plus_identity(F).mT)
+    return trace(F), materialized(plus_identity(F).mT)
 
 
 def polynomial(S: Tensor) -> tuple[Tensor, Tensor]:
-    """h = tr (I + S / d)^d - d (Yu et al., 2019)."""
+    """Return h = tr (I + S / d)^d - d (Yu et al., 2019) and dh/dS, by repeated squaring."""
     d = S.shape[-1]
-    F = S = finished(S / d)
+    F = S = materialized(S / d)
     for bit in f"{d - 1:b}"[1:]:
         F = squared(F)
         if bit == "1":
             F = plus_product(F + S, F, S)
-    return trace(plus_product(F + S, F, S)), finished(plus_identity(F).mT)
+    return trace(plus_product(F + S, F, S)), materialized(plus_identity(F).mT)
 
 
 def squared(F: Tensor) -> Tensor:
-    """(I + F)^2 - I."""
+    """Return (I + F)^2 - I."""
     return plus_product(F, F, F, beta=2)
 
 
 def plus_product(C: Tensor, A: Tensor, B: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
-    """beta C + alpha A B."""
+    """Return beta C + alpha A B."""
     if torch.compiler.is_compiling() and A.shape[-1] <= FUSED_NODES:
-        return finished(beta * C + alpha * (A[..., None] * B[:, None]).sum(2))
+        return materialized(beta * C + alpha * (A[..., None] * B[:, None]).sum(2))
     return torch.baddbmm(C, A, B, beta=beta, alpha=alpha)
 
 
@@ -52,5 +52,6 @@ def trace(F: Tensor) -> Tensor:
 
 
 def plus_identity(F: Tensor) -> Tensor:
+    """Add the identity to F in place, and return it."""
     F.diagonal(0, 1, 2).add_(1)
     return F

@@ -1,4 +1,4 @@
-"""Many fits along one leading dimension, in one code path for CPU and CUDA."""
+"""The base of the torch methods, which fit many seeds at once along a leading axis B, on a core or on a GPU."""
 
 import math
 from abc import abstractmethod
@@ -23,7 +23,7 @@ SAVED_A_NUMBER = {"cpu": 1e-9, "cuda": 2e-11}
 
 
 class Plan(NamedTuple):
-    """What a `Driver` decides by."""
+    """What a `Driver` needs to know to decide how a batch's steps are run."""
 
     key: str  # the same for all batches that can share a compiled step
     saving: float  # about how many seconds compiling would save this core or card
@@ -31,6 +31,8 @@ class Plan(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """The inputs of B fits, as tensors on their device."""
+
     X: Tensor  # (B, n, d) samples
     allowed: Tensor  # (B, d, d): 1 where there may be an edge i -> j, and otherwise 0
     rngs: list[Generator]  # a random stream for each fit
@@ -38,6 +40,8 @@ class Batch(NamedTuple):
 
 
 class TorchMethod(Method):
+    """A method that is trained in batches. A subclass gives `train`, and estimates of its own size and length."""
+
     fusible: ClassVar[float] = 1  # lower if a step is mostly large products, which compiling leaves as they are
     slowest: ClassVar[float] = 1  # about how many times the usual steps the slowest fit of a batch takes
 
@@ -45,21 +49,22 @@ class TorchMethod(Method):
 
     @abstractmethod
     def footprint(self, n: int, d: int) -> int:
-        """About how many numbers a step of one fit works on."""
+        """Return about how many numbers a step of one fit works on, for n rows of d columns."""
 
     @abstractmethod
     def usual_steps(self, n: int) -> int:
-        """About how many steps a fit takes."""
+        """Return about how many steps a fit takes."""
 
     @abstractmethod
-    def train(self, batch: Batch) -> list[Estimate]: ...
+    def train(self, batch: Batch) -> list[Estimate]:
+        """Fit the batch, and return an estimate for each of its fits."""
 
     def peak(self, n: int, d: int) -> int:
-        """About how many numbers a fit holds at its peak."""
+        """Return about how many numbers a fit holds at its peak."""
         return 4 * self.footprint(n, d) + 8 * n * d
 
     def saving(self, n: int, d: int, fits: int, device: str) -> float:
-        """About how many seconds compiling saves each of a batch's fits. It is not timed, so that a run repeats."""
+        """Return about how many seconds compiling saves each fit. It is not timed, so that a run repeats."""
         # A GPU pays for a step once for the whole batch, and goes on until the slowest fit ends.
         fixed = SAVED_A_STEP[device] * (1 if device == "cpu" else self.slowest / fits)
         return self.fusible * self.usual_steps(n) * (fixed + SAVED_A_NUMBER[device] * self.footprint(n, d))
@@ -80,7 +85,8 @@ class TorchMethod(Method):
                 size = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
         plan = self.plan(n, d, len(batch), runtime)
         estimates = []
-        for part in np.array_split(np.arange(len(batch)), math.ceil(len(batch) / max(1, size // dtype.itemsize))):
+        parts = math.ceil(len(batch) / max(1, size // dtype.itemsize))
+        for part in np.array_split(np.arange(len(batch)), parts):
             arrays = np.stack([batch[b].X for b in part]), np.stack([batch[b].allowed for b in part])
             X, allowed = (torch.tensor(array, dtype=dtype, device=device).contiguous() for array in arrays)
             estimates += self.train(Batch(X, allowed, [np.random.default_rng(seeds[b]) for b in part], plan))
@@ -92,13 +98,16 @@ def to_numpy(tensor: Tensor) -> np.ndarray:
 
 
 def uploaded(arrays: Sequence[np.ndarray], like: Tensor) -> list[Tensor]:
-    """On the device of `like`, and of its type unless they are whole numbers."""
+    """Return the arrays as tensors on the device of `like`, and of its type unless they are whole numbers."""
     dtypes = [torch.long if array.dtype.kind == "i" else like.dtype for array in arrays]
     return [torch.as_tensor(np.ascontiguousarray(a), device=like.device).to(dtype) for a, dtype in zip(arrays, dtypes)]
 
 
 def subsets(rngs: Sequence[Generator], n: int, size: int, count: int) -> np.ndarray:
-    """(count, B, size) draws without replacement from range(n), by Floyd's algorithm, as `rng.choice` makes them."""
+    """Return (count, B, size) draws without replacement from range(n), a set for each of the B generators.
+
+    This is Floyd's algorithm, so the draws are those that `rng.choice` would make one at a time.
+    """
     tops = np.arange(n - size, n)
     picks = np.stack([rng.integers(tops + 1, size=(count, size)) for rng in rngs], 1).T.astype(np.int32, order="C")
     for k, top in enumerate(tops):
@@ -107,5 +116,5 @@ def subsets(rngs: Sequence[Generator], n: int, size: int, count: int) -> np.ndar
 
 
 def by_step(arrays: Sequence[np.ndarray], like: Tensor) -> list[tuple[Tensor, ...]]:
-    """Upload (steps, B, ...) arrays at once, as the inputs of each step."""
+    """Upload (steps, B, ...) arrays at once, and return a tuple of (B, ...) inputs for each step."""
     return list(zip(*uploaded(arrays, like)))

@@ -33,6 +33,7 @@ class CudaGraph:
             raise CaptureError(f"capturing failed: {summary(error)}") from error
 
     def __call__(self, state: State, *inputs: Tensor) -> None:
+        """Copy the inputs to where the graph reads them, and replay it."""
         for places in self.places_by_type.values():
             torch._foreach_copy_([self.inputs[k] for k in places], [inputs[k] for k in places])
         self.graph.replay()

@@ -28,13 +28,10 @@ OPTIONS: dict[str, Any] = {
 
 @cache
 def cache_folder() -> Path:
-    """One for each kind of processor, as a cluster's nodes may share a home and not their instructions."""
+    """Return the folder of compiled steps. Each kind of processor has its own, as a cluster's nodes may differ."""
     info = Path("/proc/cpuinfo")
-    flags = (
-        [line for line in info.read_text().splitlines() if line.startswith(("flags", "Features"))]
-        if info.exists()
-        else []
-    )
+    lines = info.read_text().splitlines() if info.exists() else []
+    flags = [line for line in lines if line.startswith(("flags", "Features"))]
     root = os.environ.get("TORCHINDUCTOR_CACHE_DIR") or platformdirs.user_cache_path("dagbench") / "compiled"
     return Path(root, digest([torch.__version__, platform.machine(), flags[:1]]))
 
@@ -71,6 +68,7 @@ class CompiledStep:
         return run
 
     def __call__(self, state: State, *inputs: Tensor) -> None:
+        """Take one step on the state."""
         if call := self.calls.get(state):
             arguments, sources = call
             for place, k in sources.items():
@@ -93,7 +91,7 @@ def machine_code(graph: torch.fx.GraphModule, example: list[Any], options: dict[
 
 @contextlib.contextmanager
 def compiling(state: State, inputs: Sequence[Tensor]) -> Iterator[None]:
-    """For the first call of a compiled step. The number of fits is left open, even if it falls to one."""
+    """Set torch up for the first call of a compiled step, so that the code serves any number of fits, even one."""
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache_folder())
     import torch._dynamo
     import torch.fx.experimental._config

@@ -15,6 +15,8 @@ from dagbench.training.state import Parameters
 
 
 class Descent(Constrained):
+    """The settings of a constrained method whose subproblems are solved by Adam."""
+
     learning_rate: PositiveFloat
     epochs: PositiveInt  # the most passes over the data in a subproblem
     stretch: PositiveInt  # epochs between tests of convergence
@@ -22,7 +24,7 @@ class Descent(Constrained):
 
 
 class DescentProblem(Problem):
-    """The first parameter is the (B, d, d) graph."""
+    """A batch of fits that Adam trains. A subclass gives `model`, whose first parameter is the (B, d, d) graph."""
 
     per_fit: ClassVar[tuple[str, ...]] = (*Problem.per_fit, "optimiser", "age", "previous", "average", "loss", "h")
 
@@ -38,16 +40,18 @@ class DescentProblem(Problem):
 
     @abstractmethod
     def model(self, *minibatch_and_parameters: Tensor) -> tuple[Tensor, Tensor]:
-        """The loss (B,) and the squared weights S (B, d, d)."""
+        """Return the loss (B,) and the squared edge weights S (B, d, d)."""
 
     def minibatches(self) -> list[tuple[Tensor, ...]]:
-        """Those of one epoch."""
+        """Return the inputs of each step of one epoch. By default an epoch is one step on all rows."""
         return [()]
 
     def rate(self) -> Tensor:
+        """Return each fit's learning rate, (B,)."""
         return torch.full_like(self.c, self.settings.learning_rate)
 
     def step(self, rate: Tensor, *minibatch: Tensor) -> None:
+        """Take one step of Adam, and add to the running sums of the graph and the loss."""
         gradient, loss, _, h = self.gradient(self.model, *minibatch)
         self.optimiser.step(self.parameters.flat, gradient, rate)
         self.average.add_(self.parameters.views[0], alpha=1 / self.steps)
@@ -55,6 +59,7 @@ class DescentProblem(Problem):
         self.h.copy_(h)
 
     def advance(self) -> Stretch:
+        """Take a stretch of epochs. A subproblem is solved once the graph's average stops moving, or at its cap."""
         epoch = self.minibatches()
         rates = self.c.new_tensor(self.optimiser.corrections(self.steps)) * self.rate()[:, None]
         inputs = [(rate, *minibatch) for rate, minibatch in zip(rates, cycle(epoch))]
@@ -62,10 +67,10 @@ class DescentProblem(Problem):
         self.driver.repeat(self.step, inputs[: -len(epoch)])
         self.loss.zero_()  # which then sums over the last epoch
         self.driver.repeat(self.step, inputs[-len(epoch) :])
-        still = (self.average - self.previous).abs().amax((1, 2)) < self.settings.tolerance
+        converged = (self.average - self.previous).abs().amax((1, 2)) < self.settings.tolerance
         self.previous.copy_(self.average)
         self.age += self.epochs
-        return Stretch(self.loss / len(epoch), self.h, still | (self.age >= self.settings.epochs))
+        return Stretch(self.loss / len(epoch), self.h, converged | (self.age >= self.settings.epochs))
 
     def restart(self, b: int, retry: bool) -> None:
         self.age[b], self.previous[b] = 0, torch.inf

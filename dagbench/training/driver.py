@@ -59,6 +59,7 @@ class Driver:
 
     @property
     def notes(self) -> dict[str, str]:
+        """What the records say of how the steps ran, and of why a faster way was dropped."""
         return {"step": FORMS[self.compiles, self.captures]} | ({"fallback": self.fallback} if self.fallback else {})
 
     def repeat(self, step: Any, inputs: Sequence[Inputs]) -> None:
@@ -75,6 +76,7 @@ class Driver:
             run(state, *own)
 
     def compiled(self, function: Step, state: State, inputs: Inputs) -> Step | None:
+        """Return the compiled step, from this process's cache if it is there, or None if it cannot be compiled."""
         if (key := (function, self.plan.key)) not in COMPILED:
             with self.runtime.setting_up():
                 COMPILED[key] = self.compile(function, state, inputs)
@@ -84,7 +86,7 @@ class Driver:
         return form
 
     def compile(self, function: Step, state: State, inputs: Inputs) -> Step | str:
-        """Return the compiled step, or why there is none."""
+        """Compile the step and check it against the eager one. Return it, or else why there is none."""
         if self.runtime.device == "cpu" and not compiler.has_cpp_compiler():
             return "there is no C++ compiler"
         # On two fits, as a compiler treats a size of one apart.
@@ -120,7 +122,7 @@ class Driver:
 
 
 def check_agreement(eager: Step, fast: Step, state: State, inputs: Inputs) -> None:
-    """Take a step both ways, and undo it."""
+    """Raise FloatingPointError unless one step gives nearly the same state both ways. The state is left as it was."""
     results = []
     for step in (eager, fast):
         with undone(state) as before:
@@ -128,5 +130,5 @@ def check_agreement(eager: Step, fast: Step, state: State, inputs: Inputs) -> No
             results.append([tensor.clone() for tensor, _ in state.tensors()])
     for tensors in zip(before, *results):
         start, expected, found = (tensor.double().nan_to_num(0, 0, 0) for tensor in tensors)
-        if (found - expected).norm() > state.leeway * (expected - start).norm() + 1e-5 * expected.norm():
+        if (found - expected).norm() > state.agreement_margin * (expected - start).norm() + 1e-5 * expected.norm():
             raise FloatingPointError("the step's result differs from the eager one")

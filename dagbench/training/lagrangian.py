@@ -33,7 +33,7 @@ class Constrained(TorchMethod):
 
 
 class Stretch(NamedTuple):
-    """Where some steps left each fit. All are (B,)."""
+    """Where a stretch, which is the steps between two tests of convergence, has left each fit. All are (B,)."""
 
     loss: Tensor
     h: Tensor
@@ -41,7 +41,7 @@ class Stretch(NamedTuple):
 
 
 class Problem(State, ABC):
-    """A batch of constrained fits."""
+    """A batch of fits under an acyclicity constraint, with each fit's multipliers `lam` and `c`."""
 
     per_fit: ClassVar[tuple[str, ...]] = ("parameters", "lam", "c")
     steps: int  # in one stretch
@@ -57,34 +57,36 @@ class Problem(State, ABC):
 
     @abstractmethod
     def weights(self, b: int) -> Tensor:
-        """Fit b's (d, d) edge weights."""
+        """Return fit b's (d, d) edge weights."""
 
     def restart(self, b: int, retry: bool) -> None:
-        """Ready fit b for its next subproblem."""
+        """Make fit b ready for its next subproblem. With `retry`, the last one is to be solved again."""
 
     def halts(self, b: int, loss: float, h: float, round_over: bool) -> bool:
-        """Whether a rule of the method's own ends fit b."""
+        """Return whether a stopping rule of the method's own ends fit b."""
         return False
 
     def trace_entry(self, b: int) -> dict[str, Any]:
+        """Return what the method adds to fit b's trace after a subproblem."""
         return {}
 
     def estimate(self, b: int) -> Estimate:
+        """Return the result of fit b, which has ended."""
         return Estimate(weights=to_numpy(self.weights(b)))
 
-    def force(self, h: Tensor) -> Tensor:
-        """lambda + c h, the penalty's derivative in h."""
+    def penalty_slope(self, h: Tensor) -> Tensor:
+        """Return lambda + c h, the penalty's derivative in h."""
         return torch.addcmul(self.lam, self.c, h)
 
     def penalty(self, h: Tensor) -> Tensor:
-        """lambda h + c h^2 / 2."""
+        """Return the penalty lambda h + c h^2 / 2."""
         return h * torch.addcmul(self.lam, self.c, h, value=0.5)
 
     def gradient(self, model: Callable[..., tuple[Tensor, Tensor]], *minibatch: Tensor) -> tuple[Tensor, ...]:
-        """The Lagrangian's (B, P) gradient, the loss, S and h. `model(*minibatch, *parameters)` is (loss, S)."""
+        """Return the Lagrangian's (B, P) gradient, the loss, S and h, where `model` returns the loss and S."""
         (loss, S), pull_back = differentiate(lambda *views: model(*minibatch, *views), self.parameters.views)
         h, dh = self.constraint(S)  # which is never differentiated, as its derivative in S is known
-        return flatten(pull_back(dh * self.force(h)[:, None, None])), loss, S, h
+        return flatten(pull_back(dh * self.penalty_slope(h)[:, None, None])), loss, S, h
 
 
 @dataclass
@@ -99,7 +101,7 @@ class Progress:
     trace: list[dict[str, Any]] = field(default_factory=list)
 
     def update(self, h: float, schedule: Constrained) -> bool:
-        """Set the multipliers after a solve. True if its round has to be tried again."""
+        """Set the multipliers after a subproblem. Return True if h fell too little, and it has to be solved again."""
         slow = h > schedule.omega * self.previous_h
         retry = slow and schedule.on_slow_progress == "retry" and self.c * schedule.eta < schedule.c_max
         if not retry:
@@ -109,7 +111,7 @@ class Progress:
         return retry
 
     def stop(self, h: float, schedule: Constrained) -> str | None:
-        """Why the fit ends after this round, if it does."""
+        """Return why the fit ends after this round, or None if it goes on."""
         if h <= schedule.h_tolerance and self.rounds >= schedule.min_rounds:
             return "converged"
         if self.c >= schedule.c_max:
@@ -124,6 +126,7 @@ def solve(problem: Problem, schedule: Constrained) -> list[Estimate]:
 
 
 def run_to_end(problem: Problem, schedule: Constrained) -> list[Estimate]:
+    """Alternate stretches of steps with updates of the multipliers, and return each fit's estimate in order."""
     fits = [Progress(index, schedule.c_start) for index in range(len(problem.parameters.flat))]
     estimates: dict[int, Estimate] = {}
     problem, steps = problem.only([fit.index for fit in fits]), 0  # laid out as the compiled step expects

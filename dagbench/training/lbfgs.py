@@ -11,13 +11,17 @@ Smooth = Callable[[Tensor], tuple[Tensor, Tensor]]  # from (B, P) parameters to 
 
 
 class OrthantLBFGS(State):
-    """A step evaluates the function once. A fit whose trial is no better stays put and shortens its step."""
+    """Orthant-wise L-BFGS for a batch of fits.
+
+    A step evaluates the function once. A fit whose trial point is no better stays where it is, and shortens its next
+    step.
+    """
 
     per_fit = ("S", "Y", "R_inverse", "sy", "length", "gamma", "H0", "value", "gradient")
     shared = ("l1", "negative_l1", "floor", "slot")
 
     def __init__(self, theta: Tensor, l1: Tensor, memory: int) -> None:
-        """`l1` (1, P) is the penalty on each parameter's magnitude."""
+        """Start with no history. `l1` (1, P) is the penalty on each parameter's magnitude."""
         B, P = theta.shape
         self.l1, self.negative_l1 = l1, -l1
         self.floor = torch.zeros_like(l1).masked_fill(l1 == 0, -torch.inf)  # penalised ones stop at zero
@@ -29,21 +33,24 @@ class OrthantLBFGS(State):
         self.H0, self.gradient = torch.ones_like(theta), torch.zeros_like(theta)
 
     def restart(self, b: int) -> None:
+        """Make fit b forget its history."""
         self.R_inverse[b] = 0
         self.length[b] = self.gamma[b] = 1
 
     def objective(self, theta: Tensor, function: Smooth) -> tuple[Tensor, Tensor]:
+        """Return the value with the L1 term, (B, 1), and the gradient of the smooth part alone, (B, P)."""
         value, gradient = function(theta)
         return torch.addmm(value[:, None], theta.abs(), self.l1.T), gradient
 
     def begin(self, theta: Tensor, function: Smooth, curvature: Tensor) -> None:
-        """For when the function has changed. `curvature` guesses its Hessian's diagonal."""
+        """Evaluate a function that has changed. `curvature` is a guess at the diagonal of its Hessian."""
         value, gradient = self.objective(theta, function)
         self.value.copy_(value)
         self.gradient.copy_(gradient)
         self.H0.copy_(curvature.reciprocal())
 
     def step(self, theta: Tensor, function: Smooth) -> None:
+        """Try one quasi-Newton step within the current orthant, and move `theta` there if the value falls."""
         sign = theta.sign()
         at_zero = 1 - sign.abs()
         # The objective's least steep slope: at zero, the L1 term takes up as much of the gradient as it can.
@@ -61,7 +68,7 @@ class OrthantLBFGS(State):
         self.length.mul_(0.25).masked_fill_(better, 1)
 
     def direction(self, slope: Tensor, H0: Tensor) -> Tensor:
-        """The inverse Hessian times `slope`, from the diagonal guess H0."""
+        """Return the estimated inverse Hessian times `slope`, starting from the diagonal guess H0."""
         slope, H0 = slope[:, None], H0[:, None]
         a = slope.bmm(self.S.mT).bmm(self.R_inverse.mT)
         r = torch.baddbmm(slope, a, self.Y, alpha=-1).mul_(H0)
@@ -69,6 +76,10 @@ class OrthantLBFGS(State):
         return r.baddbmm_(b, self.S)[:, 0]
 
     def remember(self, s: Tensor, y: Tensor, usable: Tensor) -> None:
+        """Put the step s and the change of gradient y in place of the oldest pair, and update R's inverse.
+
+        A pair that is not `usable`, or shows no positive curvature, is stored so that it has no effect.
+        """
         sy, slot = (s * y).sum(1, keepdim=True), self.slot
         usable = usable & (sy > 1e-30)
         y = y.where(usable, 0)

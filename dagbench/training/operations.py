@@ -14,10 +14,11 @@ Outputs = tuple[Tensor, ...]
 
 
 def differentiate(function: Callable[..., Outputs], inputs: Sequence[Tensor]) -> tuple[Outputs, Callable[..., Outputs]]:
-    """The outputs, which are a loss (B,) and perhaps others, and a function that gives the inputs' gradients.
+    """Call the function, and return its outputs and a second function that gives the gradients of the inputs.
 
-    Those are of the loss plus each other output times the weights that the function is passed for it.
-    Only torch.func can be compiled, and uncompiled it is slower than autograd.
+    The outputs are a loss (B,) and perhaps others. The gradients are those of the loss plus each other output times the
+    weights that the second function is passed for it. Only torch.func can be compiled, and uncompiled it is slower than
+    autograd.
     """
     if torch.compiler.is_compiling():
         outputs, transposed = torch.func.vjp(function, *inputs)[:2]
@@ -32,12 +33,12 @@ def differentiate(function: Callable[..., Outputs], inputs: Sequence[Tensor]) ->
 
 
 def take_rows(X: Tensor, picks: Tensor) -> Tensor:
-    """(B, m, d) of the (B, n, d) rows. The (B, m) picks count through all fits' rows, so fit b's start at b n."""
+    """Return (B, m, d) of the (B, n, d) rows. The (B, m) picks count through all fits, so fit b's start at b n."""
     return X.flatten(0, 1).index_select(0, picks.flatten()).view(-1, picks.shape[1], X.shape[2])
 
 
 def mlp(x: Tensor, layers: Sequence[Tensor], slope: float) -> Tensor:
-    """N leaky-ReLU networks at once, from (N, in, rows) to (N, out, rows). The last layer is linear."""
+    """Apply N leaky-ReLU networks at once, from (N, in, rows) to (N, out, rows). The last layer is linear."""
     weights, biases = ([part.flatten(0, -3) for part in layers[start::2]] for start in (0, 1))
     if torch.compiler.is_compiling() and max(max(W.shape[1:]) for W in weights) < FUSED_BELOW:
         units = x.unbind(1)  # apart, they all fuse into one loop over the rows
@@ -52,7 +53,7 @@ def mlp(x: Tensor, layers: Sequence[Tensor], slope: float) -> Tensor:
 
 
 def affine(W: Tensor, x: Tensor, bias: Tensor | None = None) -> Tensor:
-    """W x + bias, for (N, out, in) weights and (N, in, rows) inputs."""
+    """Return W x + bias, for (N, out, in) weights and (N, in, rows) inputs."""
     if torch.compiler.is_compiling() and min(W.shape[1], W.shape[2], x.shape[2]) < FUSED_BELOW:
         product = (W[..., None] * x[:, None]).sum(2)
         return product if bias is None else product + bias
@@ -60,7 +61,7 @@ def affine(W: Tensor, x: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 def uniform_layers(rng: Generator, widths: Sequence[int], copies: tuple[int, ...] = ()) -> list[np.ndarray]:
-    """Weights (out, in) and biases (out, 1) of each layer in turn, drawn as torch.nn.Linear draws them."""
+    """Draw the weights (out, in) and biases (out, 1) of each layer in turn, as torch.nn.Linear draws them."""
     return [
         rng.uniform(-1, 1, (*copies, fan_out, columns)) / np.sqrt(fan_in)
         for fan_in, fan_out in pairwise(widths)
@@ -71,7 +72,7 @@ def uniform_layers(rng: Generator, widths: Sequence[int], copies: tuple[int, ...
 def glorot_layers(
     rng: Generator, widths: Sequence[int], copies: tuple[int, ...] = (), gain: float = 1
 ) -> list[np.ndarray]:
-    """The same, with Glorot's uniform weights and zero biases."""
+    """Draw each layer's weights (out, in) from Glorot's uniform distribution, with zero biases (out, 1)."""
     layers = []
     for fan_in, fan_out in pairwise(widths):
         bound = gain * np.sqrt(6 / (fan_in + fan_out))

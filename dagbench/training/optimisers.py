@@ -8,18 +8,20 @@ from dagbench.training.state import State
 
 
 def step_sizes(square: Tensor, rate: Tensor | float) -> Tensor:
-    """rate / (sqrt(square) + epsilon), with the usual 1e-8 under the root, as rsqrt is several times faster."""
+    """Return rate / sqrt(square + 1e-16). The usual 1e-8 goes under the root, as rsqrt is several times faster."""
     return square.add(1e-16).rsqrt_().mul_(rate)
 
 
 class Adam(State):
+    """Adam (Kingma and Ba, 2015), whose correction for bias is part of the rate that a step is given."""
+
     per_fit = ("mean", "square")
 
     def __init__(self, theta: Tensor) -> None:
         self.mean, self.square, self.t = torch.zeros_like(theta), torch.zeros_like(theta), 0
 
     def corrections(self, steps: int) -> np.ndarray:
-        """(steps, B, 1) factors of the rate for the next steps, which undo the averages' start at zero."""
+        """Return (steps, B, 1) factors of the rate for the next steps, which undo the averages' start at zero."""
         t, self.t = self.t + 1 + np.arange(steps), self.t + steps
         return np.tile((np.sqrt(1 - 0.999**t) / (1 - 0.9**t))[:, None, None], (1, len(self.mean), 1))
 
@@ -30,6 +32,8 @@ class Adam(State):
 
 
 class RMSprop(State):
+    """RMSprop, with torch's default decay."""
+
     per_fit = ("square",)
 
     def __init__(self, theta: Tensor) -> None:

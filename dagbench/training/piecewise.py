@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def relu_network(x: Tensor, w1: Tensor, b1: Tensor, w2: Tensor, b2: Tensor) -> Tensor:
-    """w2 relu(w1 x + b1) + b2 of (B, m) inputs, exactly, in O(k^2 + m log k). Fastest on sorted x.
+    """Return w2 relu(w1 x + b1) + b2 for (B, m) inputs, exactly, in O(k^2 + m log k). It is fastest on sorted x.
 
     w1 and b1 are (B, k, 1), w2 is (B, 1, k) and b2 is (B, 1, 1).
     """
@@ -20,4 +20,5 @@ def relu_network(x: Tensor, w1: Tensor, b1: Tensor, w2: Tensor, b2: Tensor) -> T
 
 
 def positions(knots: Tensor) -> Tensor:
+    """Return 0, 1, ..., k, which number the linear pieces between and beside the (B, k) knots."""
     return torch.arange(knots.shape[1] + 1, dtype=knots.dtype, device=knots.device)

@@ -14,6 +14,8 @@ from dagbench.training.state import Parameters, flatten
 
 
 class QuasiNewton(Constrained):
+    """The settings of a constrained method whose subproblems are solved by L-BFGS."""
+
     l1: NonNegativeFloat
     tolerance: PositiveFloat  # a subproblem ends when a stretch gains less than this share of the objective
     stretch: PositiveInt
@@ -24,10 +26,11 @@ class QuasiNewton(Constrained):
 
 
 class QuasiNewtonProblem(Problem):
-    """The first parameter is W (B, child, unit, parent), and S[i, j] is the sum of W[j, :, i]^2.
+    """A batch of fits that L-BFGS trains. A subclass gives `loss` and `curvature`.
 
-    A rising penalty stiffens the edges that would close a cycle and no others, which is what makes plain
-    L-BFGS crawl. That curvature is nearly diagonal and known, so it preconditions the solver.
+    The first parameter is W (B, child, unit, parent), and S[i, j] is the sum of W[j, :, i]^2. A rising penalty adds
+    curvature to the edges that would close a cycle and to no others, which makes plain L-BFGS slow. That curvature is
+    nearly diagonal and known, so it preconditions the solver.
     """
 
     per_fit: ClassVar[tuple[str, ...]] = (*Problem.per_fit, "optimiser", "mask")
@@ -44,36 +47,38 @@ class QuasiNewtonProblem(Problem):
 
     @abstractmethod
     def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The smooth loss (B,) and its gradients."""
+        """Return the smooth loss (B,) and its gradient in each parameter."""
 
     @abstractmethod
     def curvature(self, *parameters: Tensor) -> list[Tensor]:
-        """A guess at the diagonal of the loss's Hessian."""
+        """Return a guess at the diagonal of the loss's Hessian, for each parameter."""
 
     def acyclicity(self, W: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """h, and its derivative and the penalty's, shaped like W."""
+        """Return h, its derivative in S, and the penalty's derivative in h. The last two broadcast against W."""
         h, dh = self.constraint((W * W).sum(2))  # of S', which has the same cycles
-        return h, dh[:, :, None], self.force(h).view(-1, 1, 1, 1)
+        return h, dh[:, :, None], self.penalty_slope(h).view(-1, 1, 1, 1)
 
     def lagrangian(self, theta: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the Lagrangian without its L1 term, (B,), and its gradient at the (B, P) parameters."""
         views = self.parameters.split(theta)
         loss, gradients = self.loss(*views)
-        h, dh, force = self.acyclicity(views[0])
-        gradients[0].addcmul_(views[0], dh * force, value=2).mul_(self.mask)
+        h, dh, slope = self.acyclicity(views[0])
+        gradients[0].addcmul_(views[0], dh * slope, value=2).mul_(self.mask)
         return loss + self.penalty(h), flatten(gradients)
 
     def begin(self) -> None:
-        """The penalty's curvature in W is 2 force dh + c (2 W dh)^2."""
+        """Give the optimiser the present multipliers. The penalty's curvature in W is 2 slope dh + c (2 W dh)^2."""
         W = self.parameters.views[0]
-        _, dh, force = self.acyclicity(W)
+        _, dh, slope = self.acyclicity(W)
         curvature = self.curvature(*self.parameters.views)
-        curvature[0] = curvature[0] + 2 * force * dh + self.c.view(-1, 1, 1, 1) * (2 * W * dh).square()
+        curvature[0] = curvature[0] + 2 * slope * dh + self.c.view(-1, 1, 1, 1) * (2 * W * dh).square()
         self.optimiser.begin(self.parameters.flat, self.lagrangian, flatten(curvature))
 
     def step(self) -> None:
         self.optimiser.step(self.parameters.flat, self.lagrangian)
 
     def advance(self) -> Stretch:
+        """Take a stretch of steps. A subproblem is solved once they gain little, unless its line search is not over."""
         self.driver.repeat(self.begin, [()])
         before = self.optimiser.value[:, 0].clone()
         self.driver.repeat(self.step, [()] * self.steps)

@@ -12,14 +12,18 @@ from torch import Tensor
 
 
 class State:
-    """Each attribute that a step touches is declared. One in `per_fit` has an entry a fit, along its first axis."""
+    """Tensors that a step updates in place.
+
+    A subclass declares each attribute that a step touches. One in `per_fit` has an entry for each fit, along its first
+    axis.
+    """
 
     per_fit: ClassVar[tuple[str, ...]] = ()
     shared: ClassVar[tuple[str, ...]] = ()
-    leeway = 0.05  # of a step's change to a tensor, by which a compiled or captured step may differ
+    agreement_margin = 0.05  # of a step's change to a tensor, by which a compiled or captured step may differ
 
     def tensors(self) -> Iterator[tuple[Tensor, bool]]:
-        """All of them, those of the states within too, and whether each is per fit."""
+        """Yield every tensor, those of the states within too, and whether it has an entry for each fit."""
         for name in self.per_fit + self.shared:
             if isinstance(value := getattr(self, name), State):
                 yield from value.tensors()
@@ -27,7 +31,7 @@ class State:
                 yield value, name in self.per_fit
 
     def only(self, fits: list[int]) -> Self:
-        """A copy for these fits, which shares no tensor with this one."""
+        """Return a copy for these fits, which shares no tensor with this one."""
         kept = copy.copy(self)
         for name in self.per_fit + self.shared:
             value = getattr(self, name)
@@ -48,7 +52,7 @@ class Parameters(State):
     per_fit = ("flat",)
 
     def __init__(self, initial: list[list[np.ndarray]], like: Tensor) -> None:
-        """`initial` has each fit's list of arrays."""
+        """Lay out each fit's list of `initial` arrays as one row, with the type and device of `like`."""
         self.shapes = tuple(array.shape for array in initial[0])
         self.sizes = tuple(array.size for array in initial[0])
         self.flat = like.new_tensor(np.stack([np.concatenate(arrays, axis=None) for arrays in initial]))
@@ -56,10 +60,11 @@ class Parameters(State):
 
     @property
     def views(self) -> tuple[Tensor, ...]:
-        """A compiler has to see that they are views; without one, making them afresh would cost a tenth of a step."""
+        """The parameters in their own shapes. They are made afresh only for a compiler, which must see it done."""
         return self.split(self.flat) if torch.compiler.is_compiling() else self.made
 
     def split(self, flat: Tensor) -> tuple[Tensor, ...]:
+        """Return views of a (B, P) tensor in the parameters' shapes."""
         parts = flat.split_with_sizes(self.sizes, 1)
         return tuple(part.view(-1, *shape) for part, shape in zip(parts, self.shapes))
 
@@ -80,8 +85,8 @@ def undone(state: State) -> Iterator[list[Tensor]]:
             tensor.copy_(value)
 
 
-def finished(tensor: Tensor) -> Tensor:
-    """The same values. A compiler works them out in their own shape first, and so keeps its loops vectorised."""
+def materialized(tensor: Tensor) -> Tensor:
+    """Return the same values, which a compiler must store in their own shape. That keeps its loops vectorised."""
     if not torch.compiler.is_compiling():
         return tensor
     shape = tensor.shape
@@ -89,5 +94,5 @@ def finished(tensor: Tensor) -> Tensor:
 
 
 def flatten(parts: Sequence[Tensor]) -> Tensor:
-    """(B, ...) parts as one (B, P) tensor."""
-    return torch.cat([finished(part).flatten(1) for part in parts], 1)
+    """Join (B, ...) parts into one (B, P) tensor."""
+    return torch.cat([materialized(part).flatten(1) for part in parts], 1)

@@ -32,6 +32,8 @@ VALIDATE_EVERY = 10
 
 
 class DiffAN(TorchMethod):
+    """DiffAN's settings."""
+
     fusible: ClassVar[float] = 0.2
 
     learning_rate: PositiveFloat
@@ -47,6 +49,7 @@ class DiffAN(TorchMethod):
     cutoff: float = Field(gt=0, le=1)
 
     def widths(self, d: int) -> list[int]:
+        """Return the number of units in each layer of the network, from its input to its output."""
         narrow, wide = max(self.narrow_units, 3 * d), max(self.wide_units, 5 * d)
         return [d + 1, narrow, wide, wide, narrow, d]
 
@@ -62,6 +65,7 @@ class DiffAN(TorchMethod):
         return super().fit_batch([replace(samples, X=standardize(samples.X)) for samples in batch], seeds, runtime)
 
     def train(self, batch: Batch) -> list[Estimate]:
+        """Train the networks, order each fit's nodes, and keep the significant edges that the order allows."""
         X, d = batch.X, batch.X.shape[2]
         require_more_rows(X[0])
         fast = self.mixed_precision and X.dtype == torch.float32 and has_bfloat16(X.device)
@@ -88,7 +92,7 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 class Training(State):
-    """Noise prediction on the first four fifths of the rows; the rest validate."""
+    """A batch of networks that learn to predict noise on the first four fifths of the rows. The rest validate."""
 
     per_fit = ("parameters", "optimiser", "rngs", "training", "validation")
 
@@ -102,10 +106,10 @@ class Training(State):
         self.parameters = Parameters([network.initial(rng, settings.widths(d)) for rng in rngs], X)
         self.optimiser = Adam(self.parameters.flat)
         if products == torch.bfloat16:  # Adam's first step is the gradient's sign, and rounding flips 1% of those
-            self.leeway = 0.5
+            self.agreement_margin = 0.5
 
     def draw(self, rng: Generator, steps: int, rows: int) -> list[np.ndarray]:
-        """One fit's (steps, rows, ...) noise levels, noise and dropout mask."""
+        """Draw one fit's (steps, rows, ...) noise levels, noise and dropout mask."""
         d = self.training.shape[2]
         levels = LEVELS[rng.integers(DIFFUSION_STEPS, size=(steps, rows))]
         eps = rng.standard_normal((steps, rows, d), np.float32)
@@ -113,11 +117,12 @@ class Training(State):
         return [levels, eps, kept]
 
     def draws(self, steps: int, rows: int) -> list[np.ndarray]:
-        """The same for all fits, as (steps, B, rows, ...) arrays."""
+        """Draw the noise levels, noise and dropout masks of all fits, as (steps, B, rows, ...) arrays."""
         by_fit = self.runtime.for_each_fit(lambda rng: self.draw(rng, steps, rows), self.rngs)
         return [np.stack(arrays, 1) for arrays in zip(*by_fit)]
 
     def loss(self, x: Tensor, levels: Tensor, eps: Tensor, kept: Tensor, *weights: Tensor) -> Tensor:
+        """Return the (B,) mean squared error with which the network predicts the noise eps that is added to x."""
         signal, sigma, time = levels.split(1, 2)
         inputs = torch.cat([x * signal + eps * sigma, time], 2)
         return (network.predict(inputs, list(weights), self.products, kept) - eps).square().mean((1, 2))
@@ -127,7 +132,7 @@ class Training(State):
         return self.loss(self.validation, *draws, *self.parameters.views)
 
     def epoch(self) -> list[tuple[Tensor, ...]]:
-        """The inputs of each of its steps."""
+        """Return the inputs of each step of the next epoch: its rate, its rows and its random draws."""
         n = self.training.shape[1]
         size = min(n, self.settings.batch_size)
         shuffle = np.stack([rng.permutation(n) + b * n for b, rng in enumerate(self.rngs)])
@@ -142,7 +147,7 @@ class Training(State):
 
 
 def train(training: Training, driver: Driver) -> tuple[list[Tensor], list[Estimate]]:
-    """Each fit's best weights by validation loss, and an estimate that so far holds only its history."""
+    """Train with early stopping. Return each fit's best weights, and an estimate that holds only its history."""
     settings, best = training.settings, training.parameters.flat.clone()
     running = list(range(len(best)))
     estimates = [Estimate(notes={"stop": "step cap"}) for _ in running]

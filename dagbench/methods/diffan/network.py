@@ -21,14 +21,14 @@ VALUES_AT_ONCE = {"cpu": 1 << 19, "cuda": 1 << 23}  # in a (rows, nodes, width) 
 
 
 def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
-    """Five weights (in, out), four biases (the first layer has none), and each LayerNorm's gain and shift."""
+    """Draw five weights (in, out), four biases (the first layer has none), and each LayerNorm's gain and shift."""
     layers = uniform_layers(rng, widths)
     norms = [fill((1, width)) for width in widths[1:3] for fill in (np.ones, np.zeros)]
     return [*(layer.T for layer in layers[::2] + layers[3::2]), *norms]
 
 
 def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None) -> list[Tensor]:
-    """Each layer's (B, rows, width) output, before any LayerNorm. The last is the predicted noise."""
+    """Return each layer's (B, rows, width) output, before any LayerNorm. The last is the predicted noise."""
     W, biases, norms = weights[:5], weights[5:9], weights[9:]
     outputs = [leaky_relu(inputs.bmm(W[0]), SLOPE)]
     for depth in range(1, 5):
@@ -45,7 +45,7 @@ def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, ke
 
 
 def predict(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None = None) -> Tensor:
-    """`kept` is the dropout mask; `products` is the type in which the wide layers multiply."""
+    """Return the predicted noise. `kept` is the dropout mask, and the wide layers multiply in the type `products`."""
     return activations(inputs, weights, products, kept)[-1]
 
 
@@ -57,11 +57,13 @@ class Norm(NamedTuple):
 
     @classmethod
     def of(cls, a: Tensor) -> Self:
+        """Normalise the (B, rows, width) activations a."""
         centred = (a - a.mean(2, keepdim=True))[:, :, None]
         sigma = (centred.square().mean(3, keepdim=True) + NORM_EPSILON).sqrt()
         return cls(centred.div_(sigma), sigma)
 
     def at(self, rows: Tensor) -> Self:
+        """Return the part for the (B, m) rows."""
         return type(self)(pick(self.y, rows), pick(self.sigma, rows))
 
     def jacobian_times(self, V: Tensor) -> Tensor:
@@ -70,7 +72,7 @@ class Norm(NamedTuple):
         return (V - V.mean(3, keepdim=True)).addcmul_(along_y, self.y, value=-1).div_(self.sigma)
 
     def curvatures(self, G: Tensor, T: Tensor) -> tuple[Tensor, Tensor]:
-        """The second derivatives of G_l . y along (T_j, T_j) and (T_l, T_j), each (B, rows, l, j).
+        """Return the second derivatives of G_l . y along (T_j, T_j) and (T_l, T_j), each (B, rows, l, j).
 
         G holds the gradients of r outputs, l. T holds the tangents of those r inputs, and then of the others, j.
         """
@@ -85,14 +87,14 @@ class Norm(NamedTuple):
 
 
 def pick(A: Tensor, index: Tensor) -> Tensor:
-    """A[b, index[b]] for each fit b, where A is (B, n, ...) and `index` is (B, m)."""
+    """Return A[b, index[b]] for each fit b, where A is (B, n, ...) and `index` is (B, m)."""
     B, n = A.shape[:2]
     flat = index + n * torch.arange(B, device=index.device)[:, None]
     return A.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, index.shape)
 
 
 def times(V: Tensor, W: Tensor) -> Tensor:
-    """(B, rows, k, in) @ (B, in, out)."""
+    """Multiply (B, rows, k, in) vectors by (B, in, out) weights."""
     return V.flatten(1, 2).bmm(W).unflatten(1, V.shape[1:3])
 
 
@@ -120,7 +122,7 @@ class Derivatives:
         return G1, G2
 
     def diagonal(self, rows: Tensor, nodes: Tensor) -> Tensor:
-        """(B, m) d eps_j / d x_j, for m pairs of a row and a node j."""
+        """Return the (B, m) derivatives d eps_j / d x_j, for m pairs of a row and a node j."""
         parts = []
         for own_rows, own_nodes in zip(rows.split(self.vectors_at_once, 1), nodes.split(self.vectors_at_once, 1)):
             slopes = [pick(slope, own_rows) for slope in self.slopes]
@@ -131,7 +133,10 @@ class Derivatives:
         return torch.cat(parts, 1)
 
     def residue(self, removed: Tensor, active: Tensor) -> Tensor:
-        """(B, active j, n) d / d x_j of the sum over removed l of eps_l (d eps_l / d x_j) / (d eps_l / d x_l)."""
+        """Return how removing the leaves l changes the Hessian's diagonal at each active node j, (B, active, n).
+
+        That is d / d x_j of the sum over l of eps_l (d eps_l / d x_j) / (d eps_l / d x_l).
+        """
         (B, n, _), r, parts = self.eps.shape, removed.shape[1], []
         nodes = torch.cat([removed, active], 1)
         inputs, outputs = pick(self.W1, nodes)[:, None], pick(self.W5.mT, removed)[:, None]  # (B, 1, node, narrow)

@@ -14,7 +14,11 @@ LATER_SHARE = 1 / 20  # of the rows, after each of which the nodes that can no l
 
 
 def causal_orders(X: Tensor, weights: list[Tensor], masking: bool, residue_sign: int) -> list[list[int]]:
-    """Each fit's order of the nodes, causes first, from (B, n, d) rows. With a sign of 0 there is no residue."""
+    """Return each fit's order of the nodes, causes first, from (B, n, d) rows.
+
+    Each diffusion time votes for the node whose entry on the Hessian's diagonal varies least. The winner is a leaf, and
+    is removed. With a `residue_sign` of 0, the Hessian is not corrected for the removed leaves.
+    """
     B, n, d = X.shape
     left = [list(range(d)) for _ in range(B)]
     leaves: list[list[int]] = [[] for _ in range(B)]
@@ -56,7 +60,7 @@ class Diagonal:
         self.rows = (guess - guess.mean(2, keepdim=True)).abs().argsort(dim=2, descending=True, stable=True)
 
     def steadiest(self, nodes: Tensor) -> list[int]:
-        """For each fit, which of its (B, k) nodes has the entry that varies least over the rows.
+        """Return, for each fit, which of its (B, k) nodes has the entry that varies least over the rows.
 
         A sum of squares only grows with further rows, so a rival is out once its sum passes the favourite's total.
         """
@@ -85,14 +89,14 @@ class Diagonal:
             self.jacobian.flatten(1).scatter_(1, owners * self.rows.shape[2] + rows.flatten(1), found)
 
     def squares(self, nodes: Tensor, count: int) -> Tensor:
-        """(B, k) sums of squared deviations over each node's first `count` rows."""
+        """Return the (B, k) sums of squared deviations over each node's first `count` rows."""
         entries = pick(self.jacobian, nodes) + pick(self.residue, nodes)
         entries = entries.gather(2, pick(self.rows, nodes)[:, :, :count])
         return (entries - entries.mean(2, keepdim=True)).square().sum(2).nan_to_num(torch.inf)
 
 
 def leaders_hold(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
-    """Whether each ballot's leader wins, however the last vote goes.
+    """Return whether each ballot's leader wins, however the last vote goes.
 
     That vote goes to the best of the nodes on the ballot, or else to a new node, which cannot win with one vote.
     """
@@ -100,11 +104,11 @@ def leaders_hold(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
 
 
 def winner(ballot: list[int]) -> int:
-    """The commonest vote; of several, the earliest."""
+    """Return the commonest vote, or the earliest of several."""
     return Counter(ballot).most_common(1)[0][0]
 
 
 def is_decided(ballot: list[int]) -> bool:
-    """Whether the votes still to come could not change the winner, even if they all went to one rival."""
+    """Return whether the votes still to come could not change the winner, even if they all went to one rival."""
     to_come = len(VOTING_TIMES) - len(ballot)
     return all(winner(ballot + [rival] * to_come) == winner(ballot) for rival in {*ballot, -1})

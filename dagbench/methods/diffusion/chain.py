@@ -12,7 +12,7 @@ SLOPE = 0.1
 
 
 class Chain:
-    """T steps with variances gamma. The first `middle` noise x; the rest noise u = (I - A) x afresh."""
+    """The noise levels of T steps with variances gamma. The first `middle` noise x, and the rest u = (I - A) x."""
 
     def __init__(self, gamma: np.ndarray) -> None:
         self.middle = len(gamma) // 2
@@ -22,7 +22,7 @@ class Chain:
 
 
 def learned_score(y: Tensor, sigma: Tensor, late: Tensor, layers: Sequence[Tensor]) -> Tensor:
-    """What each variable's network adds to a Gaussian's minus score, for (B, d, rows) values y.
+    """Return what each variable's network adds to minus the score of a Gaussian, for (B, d, rows) values y.
 
     A network sees one variable, the noise deviation `sigma` and whether the step is in the `late` half.
     """

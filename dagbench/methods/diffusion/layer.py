@@ -14,7 +14,7 @@ from dagbench.training.state import State
 
 
 def features(x: np.ndarray, K: int) -> np.ndarray:
-    """g(x), (n, K, d): each centred variable, then K - 1 smooth functions of it with unit variance."""
+    """Return g(x), (n, K, d): each centred variable, then K - 1 smooth functions of it with unit variance."""
     g = np.zeros((len(x), K, x.shape[1]))
     g[:, 0] = x
     for i, values in enumerate(x.T):
@@ -24,20 +24,20 @@ def features(x: np.ndarray, K: int) -> np.ndarray:
 
 
 def common_unit(X: np.ndarray) -> float:
-    """det(cov X)^(1 / 2d). In any linear model, that is the geometric mean of the noise deviations."""
+    """Return det(cov X)^(1 / 2d). In any linear model, that is the geometric mean of the noise deviations."""
     n, d = X.shape
     spectrum = np.linalg.eigvalsh(np.corrcoef(X.T))[-min(d, n - 1) :].clip(1e-12)
     return float(np.exp(np.log(X.std(0)).mean() + np.log(spectrum).mean() / 2))
 
 
 def group_squares(A: Tensor) -> Tensor:
-    """(B, child, 2, parent) squared norms of the lines and of the curves."""
+    """Return the (B, child, 2, parent) squared norms of each edge's line and of its curves."""
     A = A * A
     return torch.cat([A[:, :, :1], A[:, :, 1:].sum(2, keepdim=True)], 2)
 
 
 def by_feature(factors: Tensor, A: Tensor) -> Tensor:
-    """The two groups' factors, for each of A's K features."""
+    """Spread the (B, child, 2, parent) factors of the lines and the curves over A's K features."""
     return torch.cat([factors[:, :, :1], factors[:, :, 1:].expand(-1, -1, A.shape[2] - 1, -1)], 2)
 
 
@@ -57,14 +57,17 @@ class ProximalAdam(State):
         self.mask = allowed.mT.contiguous()[:, :, None]
 
     def corrections(self, steps: int) -> np.ndarray:
-        """(steps, 2) by which the next steps' averages fall short, as they start at zero."""
+        """Return Adam's (steps, 2) corrections for bias, 1 - beta^t, of the mean and the square in the next steps."""
         t, self.t = self.t + 1 + np.arange(steps), self.t + steps
         return 1 - np.array([0.9, 0.99]) ** t[:, None]
 
-    def step(self, A: Tensor, descent: Tensor, pull: Tensor, rate: Tensor, corrections: Sequence[Tensor]) -> Tensor:
-        """Update A, given minus the ELBO's gradient and the constraint's `pull` on each edge's squared norm.
+    def step(
+        self, A: Tensor, descent: Tensor, penalty_gradient: Tensor, rate: Tensor, corrections: Sequence[Tensor]
+    ) -> Tensor:
+        """Update A, and return the groups' new squared norms.
 
-        Returns the groups' new squared norms.
+        `descent` is the direction in which the ELBO rises, and `penalty_gradient` is the acyclicity penalty's
+        derivative in each edge's squared norm.
         """
         self.mean.lerp_(descent, 1 - 0.9)
         self.square.lerp_(group_squares(descent), 1 - 0.99)
@@ -72,6 +75,6 @@ class ProximalAdam(State):
         A += self.mean * by_feature(size / corrections[0], A)
         squares = group_squares(A)
         kept = (1 - size * self.penalties * (squares + 1e-30).rsqrt()).relu_()
-        kept = kept.div_(1 + 2 * size * pull[:, :, None]).mul_(self.mask)
+        kept = kept.div_(1 + 2 * size * penalty_gradient[:, :, None]).mul_(self.mask)
         A *= by_feature(kept, A)
         return squares.mul_(kept).mul_(kept)

@@ -16,6 +16,8 @@ TRUSTED_DEVIATIONS = 2.5  # further out a denoiser has seen too few samples, and
 
 @dataclass
 class FittedDiffusion:
+    """A fitted DAG-Diffusion model, which can draw new samples and map samples to their noise and back."""
+
     chain: Chain
     reverse_steps: int
     mean: np.ndarray  # (d,); the model's x is (sample - mean) / unit
@@ -26,29 +28,31 @@ class FittedDiffusion:
     denoisers: list[Tensor]  # each layer's weights and biases, leading with (1, d)
 
     def sample(self, n: int, seed: int = 0) -> np.ndarray:
-        """(n, d) new samples."""
+        """Draw (n, d) new samples."""
         return self.decode(np.random.default_rng(seed).standard_normal((n, len(self.mean))))
 
     def reconstruct(self, X: np.ndarray) -> np.ndarray:
+        """Map the samples to their noise and back."""
         return self.decode(self.encode(X))
 
     def encode(self, X: np.ndarray) -> np.ndarray:
-        """Samples to their noise Z, by running DDIM forwards."""
+        """Map samples to their noise Z, by running DDIM forwards."""
         x = self.ddim((X - self.mean) / self.unit, late=False, reverse=False)
         return self.ddim(self.layer(x), late=True, reverse=False)
 
     def decode(self, Z: np.ndarray) -> np.ndarray:
-        """Noise to samples. Substitution in causal order inverts the layer: for a scalar one, (I - A)^-1."""
+        """Map noise to samples. Substitution in causal order inverts the layer: for a scalar one, (I - A)^-1."""
         x = self.ddim(Z, late=True, reverse=True)
         for i in topological_order(np.abs(self.A).sum(1).T > 0):
             x += self.effects(i, x[:, i])
         return self.ddim(x, late=False, reverse=True) * self.unit + self.mean
 
     def layer(self, x: np.ndarray) -> np.ndarray:
+        """Return the causal layer's output u = x - A g(x)."""
         return x - sum(self.effects(i, x[:, i]) for i in range(x.shape[1]))
 
     def effects(self, i: int, values: np.ndarray) -> np.ndarray:
-        """(rows, d) what variable i adds to each child. Past the training range only the line goes on."""
+        """Return what variable i adds to each child, (rows, d). Past the training range only the line goes on."""
         order = np.argsort(self.x[:, i])
         curves = [np.interp(values, self.x[order, i], curve) for curve in self.g[order, 1:, i].T]
         return np.column_stack([values, *curves]) @ self.A[:, :, i].T
@@ -65,7 +69,7 @@ class FittedDiffusion:
         return y
 
     def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf) -> np.ndarray:
-        """Beyond `reach`, the learned part is held constant and the tail is a Gaussian's."""
+        """Return the denoiser's estimate of the noise in y. Beyond `reach`, its learned part is held constant."""
         sigma = np.sqrt(1 - alpha_bar)
         spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)
         like = self.denoisers[0]

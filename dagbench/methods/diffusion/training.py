@@ -23,6 +23,8 @@ UNTIE_BELOW = 1e-3  # the h at which the order is settled, and tied denoisers go
 
 
 class Diffusion(Constrained):
+    """DAG-Diffusion's settings."""
+
     forward_steps: int = Field(ge=2)
     reverse_steps: int = Field(ge=2)
     schedule: Literal["linear", "geometric"]
@@ -51,7 +53,7 @@ class Diffusion(Constrained):
         return self.features * d * d * (self.features + 10) + denoisers
 
     def peak(self, n: int, d: int) -> int:
-        """The features of all rows, and a subproblem's noise."""
+        """Add the features of all rows, and a subproblem's noise."""
         return super().peak(n, d) + 6 * n * d * self.features + 4 * self.steps * d * self.batch_size
 
     def usual_steps(self, n: int) -> int:
@@ -62,11 +64,14 @@ class Diffusion(Constrained):
 
 
 class Elbo(Problem):
-    """The parameters are the layer's coefficients A (B, child, K, parent), then the denoisers' layers."""
+    """A batch of DAG-Diffusion models, trained on the evidence lower bound.
+
+    The parameters are the layer's coefficients A (B, child, K, parent), then the denoisers' layers.
+    """
 
     per_fit = (*Problem.per_fit, "layer_optimiser", "denoiser_optimiser", "rngs", "mean", "unit", "g", "variance")
     per_fit += ("gram", "squares", "recent_h", "tied", "cost")
-    shared = ("own",)
+    shared = ("selector",)
 
     def __init__(self, batch: Batch, settings: Diffusion) -> None:
         X, allowed, rngs, _ = batch
@@ -81,10 +86,10 @@ class Elbo(Problem):
         self.g, self.variance = X.new_tensor(g), X.new_tensor(g[:, :, :d].var(1)[:, :, None])
         kept = self.chain.alpha_bar_middle
         self.gram = X.new_tensor(kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d))  # of noised g
-        self.own = X.new_tensor(np.eye(d, K * d)[None])  # picks x out of g(x)
+        self.selector = X.new_tensor(np.eye(d, K * d)[None])  # picks x out of g(x)
 
         def initial(rng: Generator) -> list[np.ndarray]:
-            """No edges, and the same denoiser for every variable: the one that is exact for a Gaussian."""
+            """Return parameters with no edges, and for every variable the denoiser that is exact for a Gaussian."""
             *hidden, W, b = uniform_layers(rng, [3, *[settings.hidden_units] * settings.hidden_layers, 1])
             return [np.zeros((d, K, d)), *(np.tile(layer, (d, 1, 1)) for layer in [*hidden, 0 * W, 0 * b])]
 
@@ -99,11 +104,12 @@ class Elbo(Problem):
 
     @property
     def denoisers(self) -> Tensor:
+        """The denoisers' part of the (B, P) parameters."""
         return self.parameters.flat[:, self.parameters.sizes[0] :]
 
     def draw(self) -> list[tuple[Tensor, ...]]:
-        """For each step: its rates, its rows, and all that their times t and their noise imply."""
-        (B, n, _), d, m = self.g.shape, self.own.shape[1], self.settings.batch_size
+        """Draw the inputs of each step of a subproblem: its rates, its rows, and the terms of `learned_terms`."""
+        (B, n, _), d, m = self.g.shape, self.selector.shape[1], self.settings.batch_size
         chain, shape, shares = self.chain, (self.steps, m), np.geomspace(1, self.settings.final_rate_share, self.steps)
         denoiser_rate = self.settings.denoiser_rate * shares * self.denoiser_optimiser.corrections(self.steps)[:, 0, 0]
         schedule = [denoiser_rate, self.settings.learning_rate * shares, self.layer_optimiser.corrections(self.steps)]
@@ -126,7 +132,7 @@ class Elbo(Problem):
         return list(zip(rates, picks, *(part.contiguous() for part in parts)))
 
     def learned_terms(self, draws: tuple[Tensor, ...], C: Tensor, *layers: Tensor) -> Tensor:
-        """(B,) the ELBO's denoising terms, less what they would be with a Gaussian's exact denoiser.
+        """Return the ELBO's (B,) denoising terms, less what they would be with a Gaussian's exact denoiser.
 
         With eps_hat = gain (y + s), that is weight ((eps_hat - eps)^2 - (gain y - eps)^2) = s (a (s + 2 y) + b).
         """
@@ -139,10 +145,10 @@ class Elbo(Problem):
         return (s * torch.addcmul(b, a, s.add(y, alpha=2))).sum((1, 2))
 
     def step(self, rates: Tensor, *draws: Tensor) -> None:
-        """One update of the layer and of the denoisers. `cost` gains minus the ELBO, up to a constant."""
+        """Update the layer and the denoisers once. `cost` gains minus the ELBO, up to a constant."""
         A, *layers = self.parameters.views
         denoiser_rate, layer_rate, *corrections = rates.view(-1, 4, 1, 1, 1).unbind(1)
-        C = self.own - A.flatten(2)  # u = C g(x)
+        C = self.selector - A.flatten(2)  # u = C g(x)
         # With a Gaussian's exact denoiser, the prior and denoising terms add up to E|u|^2 / 2.
         d_C = C.bmm(self.gram)
         self.cost.add_((d_C * C).sum((1, 2)), alpha=0.5)
@@ -155,10 +161,11 @@ class Elbo(Problem):
             self.denoiser_optimiser.step(self.denoisers, gradient, denoiser_rate.flatten(1))
         h, dh = self.constraint(self.squares.sum(2))
         self.recent_h.lerp_(h, 0.1)  # the latest h alone would make the implicit step oscillate
-        pull = dh * self.force(self.recent_h)[:, None, None]
-        self.squares.copy_(self.layer_optimiser.step(A, d_C.view_as(A), pull, layer_rate, corrections))
+        penalty_gradient = dh * self.penalty_slope(self.recent_h)[:, None, None]
+        self.squares.copy_(self.layer_optimiser.step(A, d_C.view_as(A), penalty_gradient, layer_rate, corrections))
 
     def advance(self) -> Stretch:
+        """Take all the steps of one subproblem. The ELBO is averaged over the second half of them."""
         draws, half = self.draw(), self.steps // 2
         self.driver.repeat(self.step, draws[:half])
         self.cost.zero_()
@@ -171,7 +178,7 @@ class Elbo(Problem):
         return Stretch(sparsity - self.elbo, h, torch.ones_like(h))
 
     def weights(self, b: int) -> Tensor:
-        """Each edge's norm, with the sign of its line."""
+        """Return each edge's norm, with the sign of its line."""
         falling = self.parameters.views[0][b, :, 0] < 0
         weights = (self.squares[b].sum(1).sqrt() * (1 - 2 * falling)).T
         return weights * (weights.abs() > self.settings.min_weight)
@@ -182,6 +189,7 @@ class Elbo(Problem):
         return {"elbo": self.elbo[b].item(), "edges": edges}
 
     def estimate(self, b: int) -> Estimate:
+        """Return fit b's weights, and a generative model of the DAG that is left when its cycles are broken."""
         weights = to_numpy(self.weights(b))
         A, *layers = (view[b : b + 1].detach().cpu().clone() for view in self.parameters.views)
         acyclic = to_numpy(A[0]) * break_cycles(weights).T[:, None]

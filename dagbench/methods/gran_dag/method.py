@@ -17,10 +17,12 @@ from dagbench.training.batch import Batch, by_step, subsets, to_numpy
 from dagbench.training.lagrangian import Constrained, Problem, Stretch, solve
 from dagbench.training.operations import glorot_layers, take_rows
 from dagbench.training.optimisers import RMSprop
-from dagbench.training.state import Parameters, finished, flatten
+from dagbench.training.state import Parameters, flatten, materialized
 
 
 class GranDag(Constrained):
+    """GraN-DAG's settings."""
+
     likelihood: Literal["anm", "plus_plus"]  # one noise deviation a node, or one that depends on the parents
     hidden_layers: PositiveInt
     hidden_units: PositiveInt
@@ -39,7 +41,7 @@ class GranDag(Constrained):
         return d * self.hidden_units * (3 * self.batch_size * self.hidden_layers + 6 * d)
 
     def peak(self, n: int, d: int) -> int:
-        """The held-out objective and the final Jacobian each take all their rows at once."""
+        """Add the held-out objective and the final Jacobian, which each take all their rows at once."""
         return super().peak(n, d) + 3 * n * d * self.hidden_units * self.hidden_layers
 
     def usual_steps(self, n: int) -> int:
@@ -50,7 +52,10 @@ class GranDag(Constrained):
 
 
 class Likelihood(Problem):
-    """The parameters are log sigma (B, d, 1), then each layer's weights (B, d, out, in) and biases."""
+    """A batch of GraN-DAG's networks, trained by maximum likelihood.
+
+    The parameters are log sigma (B, d, 1), then each layer's weights (B, d, out, in) and biases.
+    """
 
     per_fit = (*Problem.per_fit, "optimiser", "rngs", "rate", "mask", "training", "held_out", "held_out_loss", "h")
 
@@ -75,19 +80,19 @@ class Likelihood(Problem):
         self.held_out_loss, self.h = self.evaluate()
 
     def unpacked(self) -> tuple[Tensor, list[Tensor], list[Tensor]]:
-        """log sigma, each layer's weights and each layer's biases. The first layer's weights are masked."""
+        """Return log sigma, each layer's weights and each layer's biases. The first layer's weights are masked."""
         log_sigma, W1, *rest = self.parameters.views
-        return log_sigma, [finished(W1 * self.mask[:, :, None]), *rest[1::2]], rest[::2]
+        return log_sigma, [materialized(W1 * self.mask[:, :, None]), *rest[1::2]], rest[::2]
 
     def evaluate(self) -> tuple[Tensor, Tensor]:
-        """The negative log-likelihood of the held-out rows, and h."""
+        """Return the negative log-likelihood of the held-out rows, and h."""
         x, (log_sigma, W, b) = self.held_out.mT, self.unpacked()
         z, log_sigma = networks.residuals(x, networks.activations(x, W, b)[-1], log_sigma)
         return networks.negative_log_likelihood(z, log_sigma), self.constraint(networks.path_sums(W)[0])[0]
 
     def lagrangian_gradient(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        """The (B, P) gradient of the Lagrangian on (B, m, d) rows, and the adjacency A'."""
-        x, (log_sigma, W, b) = finished(rows.mT), self.unpacked()
+        """Return the (B, P) gradient of the Lagrangian on (B, m, d) rows, and the adjacency A'."""
+        x, (log_sigma, W, b) = materialized(rows.mT), self.unpacked()
         layers = networks.activations(x, W, b)
         at_output, at_log_sigma = networks.likelihood_gradients(x, layers[-1], log_sigma)
         share = 1 / (x.shape[1] * x.shape[2])  # the loss is a mean over nodes and rows
@@ -96,28 +101,34 @@ class Likelihood(Problem):
         at_W[0] = at_W[0] * self.mask[:, :, None]
         sums = networks.path_sums(W)
         h, dh = self.constraint(sums[0])
-        penalty_at_W = networks.path_gradients(W, sums, dh * self.force(h)[:, None, None])
+        penalty_at_W = networks.path_gradients(W, sums, dh * self.penalty_slope(h)[:, None, None])
         gradients = [share * at_log_sigma.sum(2)]
         for likelihood, penalty, delta in zip(at_W, penalty_at_W, deltas):
             gradients += [likelihood + penalty, delta.sum(3)]  # in the layer's weights, and in its biases
         return flatten(gradients), sums[0]
 
     def step(self, picks: Tensor) -> None:
+        """Take one step of RMSprop on the picked rows, and mask for good each edge that has become too weak."""
         gradient, A = self.lagrangian_gradient(take_rows(self.training, picks))
         self.optimiser.step(self.parameters.flat, gradient, self.rate)
         self.mask.mul_(self.settings.clamp < A)
 
     def advance(self) -> Stretch:
+        """Take two windows of steps, and evaluate the held-out objective after each.
+
+        A subproblem is solved once the objective moves the same way in both windows, and falls by less than the
+        tolerance.
+        """
         B, n, _ = self.training.shape
         size = min(n, self.settings.batch_size)
-        records = [self.held_out_loss + self.penalty(self.h)]
+        objectives = [self.held_out_loss + self.penalty(self.h)]
         minibatches = subsets(self.rngs, n, size, self.steps) + n * np.arange(B)[:, None]
         for picks in np.split(minibatches, 2):  # a stretch is two windows
             self.driver.repeat(self.step, by_step([picks], self.c))
             for kept, value in zip((self.held_out_loss, self.h), self.evaluate()):
                 kept.copy_(value)
-            records.append(self.held_out_loss + self.penalty(self.h))
-        first, middle, last = records
+            objectives.append(self.held_out_loss + self.penalty(self.h))
+        first, middle, last = objectives
         steady = (first - middle).sign() * (middle - last).sign() > 0
         level = (last - first) / self.settings.window > -self.settings.tolerance
         return Stretch(self.held_out_loss, self.h, steady & level)
@@ -129,7 +140,7 @@ class Likelihood(Problem):
         return h <= self.settings.h_tolerance
 
     def weights(self, b: int) -> Tensor:
-        """J[i, j], the mean of |d log p_j / d x_i|."""
+        """Return J, where J[i, j] is the mean of |d log p_j / d x_i| over the training rows."""
         fit = self.only([b])
         x, (log_sigma, W, biases) = fit.training.mT, fit.unpacked()
         layers = networks.activations(x, W, biases)
@@ -138,7 +149,7 @@ class Likelihood(Problem):
         return torch.stack([(own.T @ delta).abs().mean(1) for own, delta in zip(W[0][0], first[0])], 1)
 
     def estimate(self, b: int) -> Estimate:
-        """J less its weakest entries, until it is acyclic."""
+        """Return J without its weakest entries, of which just enough are removed to leave no cycle."""
         weights = to_numpy(self.weights(b))
         levels = np.unique(weights)  # the first is the diagonal's 0
         level = levels[bisect_left(levels, True, key=lambda level: is_dag(weights > level))]

@@ -11,19 +11,19 @@ import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu
 
-from dagbench.training.state import finished
+from dagbench.training.state import materialized
 
 SLOPE = 0.01
 FUSED_UP_TO = 256  # weights in a layer, up to which a compiled loop is faster than a call of BLAS
 
 
 def is_fused(weights: int) -> bool:
-    """Whether a layer of this many weights is multiplied out inside a compiled loop."""
+    """Return whether a layer of this many weights is multiplied out inside a compiled loop."""
     return torch.compiler.is_compiling() and weights <= FUSED_UP_TO
 
 
 def times(W: Tensor, h: Tensor) -> Tensor:
-    """(B, d, out, in) weights times (B, d, in, rows) values. Values that all networks share are (B, 1, in, rows)."""
+    """Multiply (B, d, out, in) weights by (B, d, in, rows) values, or by (B, 1, in, rows) that all networks share."""
     if is_fused(W.shape[2] * W.shape[3]):
         first, *others = map(torch.mul, W.split(1, 3), h.split(1, 2))  # a term for each input
         return sum(others, first)
@@ -31,56 +31,56 @@ def times(W: Tensor, h: Tensor) -> Tensor:
 
 
 def blas_product(A: Tensor, h: Tensor) -> Tensor:
-    """A @ h, as one product for each fit where all networks share h."""
+    """Return A @ h, as one product for each fit where all networks share h."""
     return A.flatten(1, 2).bmm(h[:, 0]).unflatten(1, A.shape[1:3]) if h.shape[1] == 1 else A @ h
 
 
 def outer_sum(delta: Tensor, h: Tensor) -> Tensor:
-    """The (B, d, out, in) sum over rows of the outer products of (B, d, out, rows) `delta` and such values."""
+    """Return the (B, d, out, in) sum over rows of the outer products of `delta` (B, d, out, rows) and values h."""
     if is_fused(delta.shape[2] * h.shape[2]):
-        return finished((delta[:, :, :, None] * h[:, :, None]).sum(4))
+        return materialized((delta[:, :, :, None] * h[:, :, None]).sum(4))
     return blas_product(delta, h.mT)
 
 
 def activations(x: Tensor, W: Sequence[Tensor], b: Sequence[Tensor]) -> list[Tensor]:
-    """The input, and then each layer's (B, d, out, rows) output. The last is linear."""
+    """Return the input, and then each layer's (B, d, out, rows) output. The last layer is linear."""
     layers = [x[:, None]]
     for weights, bias in zip(W[:-1], b):
-        layers.append(finished(leaky_relu(times(weights, layers[-1]) + bias, SLOPE)))
-    return [*layers, finished(times(W[-1], layers[-1]) + b[-1])]
+        layers.append(materialized(leaky_relu(times(weights, layers[-1]) + bias, SLOPE)))
+    return [*layers, materialized(times(W[-1], layers[-1]) + b[-1])]
 
 
 def backpropagated(delta: Tensor, layers: Sequence[Tensor], W: Sequence[Tensor]) -> list[Tensor]:
-    """The gradient at each layer's output before its activation, from the gradient `delta` at the last one's."""
-    deltas = [finished(delta)]
+    """Return the gradient at each layer's output before its activation, from the gradient `delta` at the last one's."""
+    deltas = [materialized(delta)]
     for weights, h in zip(W[:0:-1], layers[-2::-1]):
         at_h = times(weights.mT, deltas[0])
-        deltas.insert(0, finished(torch.ops.aten.leaky_relu_backward(at_h, h, SLOPE, True)))
+        deltas.insert(0, materialized(torch.ops.aten.leaky_relu_backward(at_h, h, SLOPE, True)))
     return deltas
 
 
 def residuals(x: Tensor, output: Tensor, log_sigma: Tensor) -> tuple[Tensor, Tensor]:
-    """z = (x - mean) / sigma and log sigma. A network with a second output gives its own log sigma."""
+    """Return z = (x - mean) / sigma and log sigma. A network with a second output gives its own log sigma."""
     log_sigma = log_sigma if output.shape[2] == 1 else output[:, :, 1]
-    return finished((x - output[:, :, 0]) * finished(torch.exp(-log_sigma))), log_sigma
+    return materialized((x - output[:, :, 0]) * materialized(torch.exp(-log_sigma))), log_sigma
 
 
 def negative_log_likelihood(z: Tensor, log_sigma: Tensor) -> Tensor:
-    """(B,) the mean over nodes and rows."""
+    """Return the (B,) Gaussian negative log-likelihood of the residuals z, as a mean over nodes and rows."""
     return torch.addcmul(log_sigma, z, z, value=0.5).mean((1, 2)) + math.log(2 * math.pi) / 2
 
 
 def likelihood_gradients(x: Tensor, output: Tensor, log_sigma: Tensor) -> tuple[Tensor, Tensor]:
-    """The derivatives of each -log p(x_j | x) in the networks' `output`, and (B, d, rows) in the free `log_sigma`."""
+    """Return the derivatives of each -log p(x_j | x) in the networks' `output`, and in the free `log_sigma`."""
     z, log_sigma = residuals(x, output, log_sigma)
-    at_mean, at_log_sigma = -z * finished(torch.exp(-log_sigma)), 1 - z * z
+    at_mean, at_log_sigma = -z * materialized(torch.exp(-log_sigma)), 1 - z * z
     if output.shape[2] == 1:
         return at_mean[:, :, None], at_log_sigma
     return torch.stack([at_mean, at_log_sigma], 2), torch.zeros_like(z)
 
 
 def path_sums(W: Sequence[Tensor]) -> list[Tensor]:
-    """For each layer, the (B, d, in) sum of |products of weights| over all paths from an input to the outputs.
+    """Return, for each layer, the (B, d, in) sum of |products of weights| over all paths from an input to the outputs.
 
     Each is divided by the number of paths through a network. The first is the weighted adjacency A' (B, child, parent),
     and one more at the end stands for the outputs themselves.
@@ -88,15 +88,15 @@ def path_sums(W: Sequence[Tensor]) -> list[Tensor]:
     paths = math.prod([weights.shape[2] for weights in W])
     sums = [torch.full_like(W[-1][..., 0], 1 / paths)]
     for weights in W[::-1]:
-        sums.insert(0, finished((sums[0][..., None] * weights.abs()).sum(2)))
+        sums.insert(0, materialized((sums[0][..., None] * weights.abs()).sum(2)))
     return sums
 
 
 def path_gradients(W: Sequence[Tensor], sums: Sequence[Tensor], at_A: Tensor) -> list[Tensor]:
-    """Each layer's gradient in W, from the gradient `at_A` in the adjacency of `path_sums`."""
+    """Return each layer's gradient in W, from the gradient `at_A` in the adjacency of `path_sums`."""
     gradients, at_inputs = [], at_A
     for weights, onward in zip(W, sums[1:]):
-        at_inputs = finished(at_inputs)[:, :, None]
+        at_inputs = materialized(at_inputs)[:, :, None]
         gradients.append(weights.sign() * onward[..., None] * at_inputs)
         at_inputs = (weights.abs() * at_inputs).sum(3)
     return gradients

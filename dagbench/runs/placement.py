@@ -1,0 +1,86 @@
+"""Which fits run on a GPU, and how they are grouped into batches."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from dagbench.runs.worker import Task, family
+from dagbench.specs.description import Tag
+from dagbench.specs.spec import Spec
+
+CPU_BATCH = 10  # fits; larger batches gain little, and an interruption loses a whole one
+GPU_BATCH = 100
+BATCH_VALUES = 20_000_000  # samples x nodes x fits
+BUNDLE_VALUES = 500_000  # past this, a GPU's step takes longer with each further fit
+LARGE_NODES = 100  # from which even a quick torch method repays starting a GPU
+
+
+def wants_gpu(task: Task, device: str) -> bool:
+    """Return whether the task goes to a GPU if there is one, under the setting `device`.
+
+    Under `auto`, a batched method that is quick and has small data stays on the cores: it would end before CUDA starts.
+    """
+    if device == "cpu" or not task.method.has(Tag.GPU):
+        return False
+    if device == "cuda" or not task.method.has(Tag.BATCHED):
+        return True
+    return task.method.has(Tag.SLOW) or (task.shape is not None and task.shape[1] >= LARGE_NODES)
+
+
+def longest_first(task: Task) -> tuple[bool, bool, int]:
+    """Return a sort key that puts slow methods first, then other torch methods, each with its largest data first."""
+    size = math.prod(task.shape or [1]) if task.method.has(Tag.GPU) else 0
+    return not task.method.has(Tag.SLOW), not task.method.has(Tag.GPU), -size
+
+
+def batch_count(task: Task, most_fits: int) -> int:
+    """Return how many batches the task needs. Only a `batched` method has more than one fit in each."""
+    size = min(most_fits, BATCH_VALUES // math.prod(task.shape or [1])) if task.method.has(Tag.BATCHED) else 1
+    return math.ceil(len(task.replicates) / max(1, size))
+
+
+def split(task: Task, parts: int) -> list[Task]:
+    """Return that many tasks of nearly equal size, or one for each fit if there are fewer."""
+    count, parts = len(task.replicates), min(parts, len(task.replicates))
+    return [task.only(task.replicates[count * k // parts : count * (k + 1) // parts]) for k in range(parts)]
+
+
+@dataclass
+class Bundle:
+    """Cells of one method and shape, fitted as one batch. On small data, a GPU's step is as fast for 50 fits as 5."""
+
+    parts: list[Any]
+
+    def __post_init__(self) -> None:
+        self.method, self.shape = self.parts[0].method, self.parts[0].shape
+        self.replicates = [replicate for part in self.parts for replicate in part.replicates]
+
+    @property
+    def specs(self) -> list[Spec]:
+        return self.parts[0].specs
+
+
+def parts_of(task: Any) -> list[Any]:
+    """Return a bundle's cells, or any other task as a list of one."""
+    return task.parts if isinstance(task, Bundle) else [task]
+
+
+def bundled(first: Task, queue: deque[Task], most_cells: int, apart: set[str]) -> Task | Bundle:
+    """Return `first` together with the queued cells that can share its batch, which leave the queue.
+
+    The cells whose keys are in `apart` share no batch.
+    """
+    if first.key in apart or not first.shape or not first.method.has(Tag.BATCHED):
+        return first
+    parts = {first.key: first}
+    room = min(GPU_BATCH, BUNDLE_VALUES // math.prod(first.shape)) - len(first.replicates)
+    for task in list(queue):
+        if room <= 0 or len(parts) >= most_cells:
+            break
+        alike = (task.shape, task.method) == (first.shape, first.method) and family(task) == family(first)
+        if alike and task.key not in parts and task.key not in apart and len(task.replicates) <= room:
+            parts[task.key] = task
+            room -= len(task.replicates)
+            queue.remove(task)
+    return Bundle(list(parts.values())) if len(parts) > 1 else first
