@@ -15,7 +15,7 @@ CPU_ONLY := $(and $(filter Linux,$(shell uname -s)),$(if $(shell command -v nvid
 TORCH ?= $(or $(shell cat $(VENV)/torch 2>/dev/null),$(if $(CPU_ONLY),cpu,torch))
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: help install run tables report reproduce test test-slurm lint bench bench-gpu
+.PHONY: help install run tables report reproduce test test-quick test-slurm lint bench bench-gpu
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -42,8 +42,11 @@ reproduce: install ## Fit the whole study afresh, resumably, and compare it with
 	$(BIN)/dagbench run -m experiment=$(STUDY) out=results/reproduced >/dev/null
 	$(BIN)/python scripts/compare_studies.py results/paper results/reproduced
 
-test: install ## Run the tests
+test: install ## Run all the tests
 	$(BIN)/pytest -q -n 2
+
+test-quick: install ## Run the tests that take under a minute in all, before a commit
+	$(BIN)/pytest -q -n 2 -m 'not slow'
 
 test-slurm: install ## Run sweeps on a throwaway single-node Slurm (needs root)
 	scripts/with_slurm.sh $(BIN)/pytest -q tests/test_slurm.py

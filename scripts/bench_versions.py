@@ -46,12 +46,12 @@ def main() -> None:
             runs = [[fits(command, cell) for command in commands] for _ in range(options.runs)]
             other, this = (min(side, key=seconds) for side in zip(*runs))
             then, now = seconds(other), seconds(this)
-            gaps = [new["shd"] - old["shd"] for old, new in zip(other, this)]
+            gaps = [new.scores["shd"] - old.scores["shd"] for old, new in zip(other, this)]
             gap = f"{statistics.fmean(gaps):+.1f} ± {statistics.stdev(gaps) / len(gaps) ** 0.5:.1f}"
             setup = max(record.setup_seconds * record.batch for record in this)
             ratios.append(then / now)
             numbers = [str(nodes), str(len(this)), f"{then:.3g}", f"{now:.3g}", f"{then / now:.2f}"]
-            rows.append([method, *numbers, this[0]["notes"].get("step", ""), f"{setup:.0f}", gap])
+            rows.append([method, *numbers, this[0].notes.get("step", ""), f"{setup:.0f}", gap])
             print(*rows[-1], file=sys.stderr)
     note = f"Geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}."
     print(Table("versions", "Seconds for a fit on nonlinear_gauss", HEADER, rows, [note]).markdown())
