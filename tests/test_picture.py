@@ -6,11 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from helpers import graph, random_dag
-from matplotlib.patches import Circle, PathPatch, Polygon
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from dagbench.files.picture import Picture
+from dagbench.files.picture import draw_graph, graph_figure, lay_out
 from dagbench.graphs.dag import cpdag
 from dagbench.graphs.graph import Graph
 
@@ -18,16 +22,19 @@ AWKWARD = ["x", "Systolic blood pressure at the first visit (mmHg) ", "$x^$", "g
 
 
 class Drawn(NamedTuple):
-    picture: Picture
+    axes: Axes
     labels: list[Bbox]  # the names in their order, then all other text
     lines: list[PathPatch]
     heads: list[Polygon]
 
 
+def measured(axes):
+    lines, heads = ([patch for patch in axes.patches if type(patch) is kind] for kind in (PathPatch, Polygon))
+    return Drawn(axes, [text.get_window_extent() for text in axes.texts], lines, heads)
+
+
 def drawn(shown, tiers=()):
-    picture = Picture(shown, tiers)
-    lines, heads = ([patch for patch in picture.axes.patches if type(patch) is kind] for kind in (PathPatch, Polygon))
-    return Drawn(picture, [text.get_window_extent(picture.renderer) for text in picture.axes.texts], lines, heads)
+    return measured(graph_figure(shown, tiers).axes[0])
 
 
 def pieces(patch):
@@ -45,13 +52,35 @@ def test_nothing_touches_a_label_and_every_edge_joins_its_own_nodes(seed):
     names = [f"{rng.choice(AWKWARD) if seed % 3 else ''}{j}" for j in range(d)]
     adjacency = cpdag(random_dag(rng, d, 3 / d)) if seed % 4 else (rng.random((d, d)) < 2 / d) & ~np.eye(d, dtype=bool)
     tiers = [list(tier) for tier in np.array_split(names[1:], 3)] if seed > 5 else []  # edges may run against them
-    _, labels, lines, heads = drawn(Graph(names, adjacency, frequency=rng.random((d, d)) if seed % 2 else None), tiers)
+    shown = Graph(names, adjacency, frequency=rng.random((d, d)) if seed % 2 else None)
+    assert_is_legible(drawn(shown, tiers), adjacency)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_panels_share_their_positions_and_each_shows_its_own_edges(seed):
+    rng, names = np.random.default_rng(seed), [f"x{j}" for j in range(10)]
+    graphs = [Graph(names, random_dag(rng, 10, density)) for density in (0.2 * seed, 0.3, 0.6)]
+    positions, places = lay_out(graphs, aspect=1), []
+    for shown in graphs:
+        axes = FigureCanvasAgg(Figure((3, 3), 400)).figure.add_axes((0, 0, 1, 1))
+        draw_graph(axes, shown, positions, np.where(graphs[0].adjacency, "blue", "red"))
+        assert_is_legible(panel := measured(axes), shown.adjacency)
+        assert all(axes.bbox.contains(*corner) for label in panel.labels for corner in label.corners())
+        blue = sum(line.get_edgecolor() == to_rgba("blue") for line in panel.lines)
+        assert blue == (shown.adjacency & graphs[0].adjacency).sum()
+        places.append([label.bounds for label in panel.labels])
+    assert places[0] == places[1] == places[2]
+
+
+def assert_is_legible(picture, adjacency):
+    (axes, labels, lines, heads), d = picture, len(adjacency)
+    boxes = [patch.get_window_extent() for patch in axes.patches if type(patch) is FancyBboxPatch]
     assert not any(a.overlaps(b) for a, b in combinations(labels, 2))
     for piece in (piece for patch in lines + heads for piece in pieces(patch)):
         assert not any(piece.intersects_bbox(label, filled=False) for label in labels)
-    ends = [{nearest(labels[:d], pieces(line)[end].vertices[end]) for end in (0, -1)} for line in lines]
+    ends = [{nearest(boxes, pieces(line)[end].vertices[end]) for end in (0, -1)} for line in lines]
     assert sorted(map(sorted, ends)) == np.argwhere(np.triu(adjacency | adjacency.T)).tolist()
-    pointed_at = [nearest(labels[:d], pieces(head)[0].vertices[0]) for head in heads]
+    pointed_at = [nearest(boxes, pieces(head)[0].vertices[0]) for head in heads]
     assert np.bincount(pointed_at, minlength=d).tolist() == (adjacency & ~adjacency.T).sum(0).tolist()
 
 
@@ -68,23 +97,23 @@ def test_tiers_are_in_order_whatever_the_edges(name):
 
 def test_an_undirected_edge_looks_different_and_each_edge_has_its_frequency():
     frequency = np.array([[0, 0.35, 0], [0.6, 0, 0.97], [0, 0.99, 0]])
-    picture, labels, (undirected, directed), heads = drawn(Graph(list("ABC"), graph("AB", "BA", "BC"), None, frequency))
+    axes, labels, (undirected, directed), heads = drawn(Graph(list("ABC"), graph("AB", "BA", "BC"), None, frequency))
     assert undirected.get_edgecolor() != directed.get_edgecolor()
     assert undirected.get_linestyle() != directed.get_linestyle()
     assert len(heads) == 1
     gaps = [nearest(labels, pieces(line)[0].vertices[-1]) for line in (undirected, directed)]
-    assert [picture.axes.texts[k].get_text() for k in gaps] == ["60%", "97%"]
-    assert "direction not decided" in [text.get_text() for text in picture.axes.get_legend().texts]
+    assert [axes.texts[k].get_text() for k in gaps] == ["60%", "97%"]
+    assert "direction not decided" in [text.get_text() for text in axes.get_legend().texts]
 
 
 def test_the_marks_of_a_pag_are_drawn():
     pag = Graph.from_causal_learn(np.array([[0, 2, 0], [1, 0, 1], [0, 1, 0]]))  # x0 o-> x1 <-> x2
-    picture, labels, _, heads = drawn(pag)
+    axes, labels, _, heads = drawn(pag)
     assert sorted(nearest(labels, pieces(head)[0].vertices[0]) for head in heads) == [1, 1, 2]
-    [circle] = [patch for patch in picture.axes.patches if isinstance(patch, Circle)]
-    assert nearest(labels, picture.axes.transData.transform(circle.center)) == 0
+    [circle] = [patch for patch in axes.patches if isinstance(patch, Circle)]
+    assert nearest(labels, axes.transData.transform(circle.center)) == 0
 
 
 def test_nodes_with_no_edges_are_not_strung_out_in_one_row():
-    width, height = drawn(Graph([f"x{j}" for j in range(60)], np.zeros((60, 60)))).picture.figure.get_size_inches()
+    width, height = graph_figure(Graph([f"x{j}" for j in range(60)], np.zeros((60, 60)))).get_size_inches()
     assert 1 < width / height < 3

@@ -1,151 +1,152 @@
-"""Where a picture's labels and edges go, after Sugiyama, Tagawa and Toda (1981).
+"""The layered layout of a graph, after Sugiyama, Tagawa and Toda (1981).
 
-Labels stand in rows. An edge has a slot of its own in each row that it passes, and bends only between rows, so it
-can meet no label. A place is (across, along) the rows, in points.
+Nodes stand in layers. An edge has a dummy node in each layer that it passes, and bends only between layers, so it
+meets no label. A position is (x, y) in points, where x runs along a layer and y from the first layer to the last.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import sparse
+from scipy.optimize import isotonic_regression, linprog
 
-NODE_GAP, EDGE_GAP = 20, 9  # between neighbours in a row
-PORT_GAP = 10  # between the edges at one side of a node
+from dagbench.graphs.dag import break_cycles, complete_dag, topological_order
+
+NODE_GAP, EDGE_GAP = 20, 10  # between two nodes of a layer, and beside an edge
 STUB = 11  # the straight end of an edge, which has room for its mark
-EFFORT, MAX_TRIES = 10_000, 20  # in the search for few crossings; the effort is slots times tries
-MAX_STRETCH = 1.6
+MIN_BEND, MAX_BEND = 16, 100  # the room between two layers in which edges bend
 
 
-@dataclass
-class Slots:
-    """The nodes, then the places where edges pass a row, with their order in each row."""
-
-    row: np.ndarray  # of each slot
-    chains: list[np.ndarray]  # for each edge, its slots from the earlier row to the later
-
-    @classmethod
-    def of(cls, rows: np.ndarray, pairs: np.ndarray) -> Slots:
-        row, chains = list(rows), []
-        for first, last in pairs:
-            passed = range(rows[first] + 1, rows[last])
-            chains.append(np.array([first, *range(len(row), len(row) + len(passed)), last]))
-            row += passed
-        return cls(np.array(row), chains)
-
-    def __post_init__(self) -> None:
-        self.links = np.array([link for chain in self.chains for link in pairwise(chain)], dtype=int).reshape(-1, 2)
-        self.links_below = [self.links[self.row[self.links[:, 0]] == k] for k in range(self.row.max() + 1)]
-        rng = np.random.default_rng(0)
-        tries = np.clip(EFFORT // len(self.row), 1, MAX_TRIES)
-        self.rows = min((self.untangled(rng) for _ in range(tries)), key=self.crossings)
-
-    def untangled(self, rng: np.random.Generator) -> list[np.ndarray]:
-        """From a random order, sweep down and up, sorting each row by its neighbours' mean place in the last."""
-        rows = [rng.permutation(np.flatnonzero(self.row == k)) for k in range(self.row.max() + 1)]
-        place, seen = np.zeros(len(self.row)), []
-        for row in rows:
-            place[row] = (np.arange(len(row)) + 0.5) / len(row)
-        for downward in [True, False] * 4:
-            for k in range(1, len(rows)) if downward else reversed(range(len(rows) - 1)):
-                links = self.links_below[k - 1] if downward else self.links_below[k][:, ::-1]
-                rows[k] = rows[k][np.argsort(pulled(place, links, np.ones(len(links)))[0][rows[k]], kind="stable")]
-                place[rows[k]] = (np.arange(len(rows[k])) + 0.5) / len(rows[k])
-            seen.append(rows.copy())
-        return min(seen, key=self.crossings)
-
-    def crossings(self, rows: list[np.ndarray]) -> float:
-        """The share of pairs of links whose upper and lower ends are in opposite orders."""
-        if len(self.links) < 2:
-            return 0
-        upper, lower = np.argsort(np.concatenate(rows))[self.links].T
-        return (1 - stats.kendalltau(np.lexsort([lower, upper]).argsort(), np.lexsort([upper, lower]).argsort())[0]) / 2
+def assign_layers(adjacency: np.ndarray, tiers: Sequence[list[int]]) -> np.ndarray:
+    """Return each node's layer, with causes before their effects, the tiers in order, and no edge within a layer."""
+    priority = (adjacency & ~adjacency.T).astype(float)
+    for earlier, later in pairwise(tiers):
+        priority[np.ix_(earlier, later)] = 2  # on a cycle, an edge gives way before a tier does
+    order = topological_order(break_cycles(priority))
+    joined, d = adjacency | adjacency.T, len(order)
+    before = complete_dag(order) & (joined | (priority > 0))
+    # A linear program makes the edges shortest in sum, while each pair in `before` is at least a layer apart.
+    first, second = np.nonzero(before)
+    nodes = sparse.identity(d, format="csr")
+    lengths = nodes[second] - nodes[first]
+    cost = joined[first, second].astype(float) @ lengths + 0.1 / d  # on a tie, the earlier layer
+    wanted = linprog(cost, -lengths, -np.ones(len(first)), method="highs-ds").x.round()
+    layer, capacity = np.full(d, -1), max(6, round(1.6 * d**0.5))
+    for j in np.argsort(wanted, kind="stable"):  # a node that finds its layer full moves on, and pushes its successors
+        layer[j] = max(wanted[j], layer[before[:, j]].max(initial=-1) + 1)
+        while (layer == layer[j]).sum() > capacity:
+            layer[j] += 1
+    return np.unique(layer, return_inverse=True)[1]
 
 
-def pulled(place: np.ndarray, links: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each slot, the mean place of those that link to it, or else its own; and their weight."""
-    total = np.bincount(links[:, 1], weights, len(place)) + 1e-6
-    return (np.bincount(links[:, 1], weights * place[links[:, 0]], len(place)) + 1e-6 * place) / total, total
+def neighbour_means(x: np.ndarray, links: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return for each node the weighted mean x of those that link to it (its own if none does), and their weight."""
+    sources, targets = links.T
+    total = np.bincount(targets, weights, len(x)) + 1e-6
+    return (np.bincount(targets, weights * x[sources], len(x)) + 1e-6 * x) / total, total
 
 
-def in_order(wanted: np.ndarray, tight: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """The places that are nearest to those `wanted`, and at least as far apart as the `tight` ones."""
-    return tight + optimize.isotonic_regression(wanted - tight, weights=weights).x if len(tight) else tight
+def spread_apart(wanted: np.ndarray, packed: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Return the positions nearest to the `wanted` ones that are at least as far apart as the `packed` ones."""
+    return packed + isotonic_regression(wanted - packed, weights=weights).x if len(packed) else packed
 
 
 class Layout:
-    def __init__(self, slots: Slots, node_sizes: np.ndarray, note_size: np.ndarray | None, page: np.ndarray) -> None:
-        """With `note_size`, each edge's first slot has room for a note. The rows spread towards the shape of `page`."""
-        self.slots, d = slots, len(node_sizes)
-        self.is_node = np.arange(len(slots.row)) < d
-        self.sizes = np.vstack([node_sizes, np.zeros((len(slots.row) - d, 2))])
-        ends = np.array([chain[[0, -1]] for chain in slots.chains], dtype=int).reshape(-1, 2)
-        ports = np.maximum(*(np.bincount(end, minlength=d) for end in ends.T))
-        self.sizes[:d, 0] = np.maximum(node_sizes[:, 0], PORT_GAP * (ports + 1))
-        if note_size is not None:
-            self.sizes[[chain[1] for chain in slots.chains]] = note_size
-        self.depths = np.array([self.sizes[row, 1].max(initial=0) for row in slots.rows])
-        self.across = self.straightened()
-        self.along = self.spaced()
-        shares = np.ptp(self.bounds, axis=0) / page
-        self.pages = shares.max()  # how much it has to shrink to fit one
-        self.across *= np.clip(shares[1] / shares[0], 1, MAX_STRETCH)
-        self.along = self.spaced()
+    """The boxes of the nodes, and a route for each pair that is `joined`. Dummy nodes are numbered after real ones.
 
-    def straightened(self) -> np.ndarray:
-        """Again and again, move each row as near to its neighbours as its order and its gaps allow.
+    If edges have labels, of the size `label`, every other layer is left to those.
+    """
 
-        A link pulls less as it slants more, so that edges come out straight but for a few clear bends.
-        """
-        across, half, tight = np.zeros(len(self.sizes)), self.sizes[:, 0] / 2, []
-        for row in self.slots.rows:
-            gaps = np.where(self.is_node[row[1:]] & self.is_node[row[:-1]], NODE_GAP, EDGE_GAP)
-            tight.append(np.cumsum([0, *(half[row[:-1]] + gaps + half[row[1:]])])[: len(row)])
-            across[row] = tight[-1] - tight[-1].max(initial=0) / 2
-        below = self.slots.links_below
+    def __init__(self, layer: np.ndarray, joined: np.ndarray, sizes: np.ndarray, label: np.ndarray | None) -> None:
+        self.real_nodes, layers = len(layer), list(layer if label is None else 2 * layer)
+        self.chains: list[list[int]] = []  # for each edge, its nodes from the earlier layer to the later
+        for pair in np.argwhere(np.triu(joined)).tolist():
+            first, last = sorted(pair, key=layers.__getitem__)
+            passed = range(layers[first] + 1, layers[last])
+            self.chains.append([first, *range(len(layers), len(layers) + len(passed)), last])
+            layers += passed
+        self.layer = np.array(layers)
+        links = np.array([link for chain in self.chains for link in pairwise(chain)], dtype=int).reshape(-1, 2)
+        upper, lower = self.layer[links.T]
+        self.links_below = [links[(upper == k) & (lower > k)] for k in range(max(layers) + 1)]  # the last has none
+
+        self.sides: dict[tuple[int, int], list[int]] = {}  # the next nodes of the edges below (1) or above (-1) a node
+        for chain in self.chains:
+            for node, neighbour in ((chain[0], chain[1]), (chain[-1], chain[-2])):
+                self.sides.setdefault((node, 1 if layers[neighbour] >= layers[node] else -1), []).append(neighbour)
+        self.sizes = np.pad(sizes, [(0, len(layers) - len(sizes)), (0, 0)])
+        for (node, _), neighbours in self.sides.items():  # a box is wide enough for its edges
+            self.sizes[node, 0] = max(self.sizes[node, 0], EDGE_GAP * (len(neighbours) + 1))
+        if label is not None:
+            self.sizes[[chain[1] for chain in self.chains if len(chain) > 2]] = label
+
+        rng, restarts = np.random.default_rng(0), np.clip(10_000 // len(layers), 1, 30)
+        self.rows = min((self.barycentre_order(rng) for _ in range(restarts)), key=self.count_crossings)
+        self.depths = np.array([self.sizes[row, 1].max(initial=0) for row in self.rows])
+        x = self.place_within_layers()
+        self.centres = np.column_stack([x, self.place_layers(x)[self.layer]])
+
+    def barycentre_order(self, rng: np.random.Generator) -> list[np.ndarray]:
+        """Return each layer's nodes in order. From a random start, sweeps sort them by their neighbours' mean rank."""
+        rows = [np.flatnonzero(self.layer == k) for k in range(len(self.links_below))]
+        downward = [(k, self.links_below[k - 1]) for k in range(len(rows))]
+        upward = [(k, self.links_below[k][:, ::-1]) for k in reversed(range(len(rows)))]
+        rank = rng.random(len(self.layer))
+        for k, links in (downward + upward) * 3:
+            means, _ = neighbour_means(rank, links, np.ones(len(links)))
+            rows[k] = rows[k][np.argsort(means[rows[k]], kind="stable")]
+            rank[rows[k]] = (np.arange(len(rows[k])) + 0.5) / len(rows[k])
+        return rows
+
+    def count_crossings(self, rows: list[np.ndarray]) -> int:
+        """Return the number of pairs of links that cross when the layers are in these orders."""
+        rank = np.argsort(np.concatenate(rows))
+        ends = (rank[links].T for links in self.links_below)
+        return sum(int(((upper[:, None] < upper) & (lower[:, None] > lower)).sum()) for upper, lower in ends)
+
+    def place_within_layers(self) -> np.ndarray:
+        """Return each node's x, found by moving each layer's nodes towards their neighbours, again and again."""
+        x, packed = np.zeros(len(self.layer)), []
+        for row in self.rows:
+            widths = self.sizes[row, 0] + np.where(row < self.real_nodes, NODE_GAP, EDGE_GAP)
+            packed.append(widths.cumsum() - widths / 2 - widths.sum() / 2)
+            x[row] = packed[-1]
         for tolerance in np.geomspace(500, 0.2, 30):
-            for k in [*range(len(tight)), *reversed(range(len(tight)))]:
-                links, row = np.vstack([below[k - 1], below[k][:, ::-1]]), self.slots.rows[k]  # the last row has none
-                pulls = np.where(self.is_node[links].any(1), 1, 4) / (np.ptp(across[links], axis=1) + tolerance)
-                wanted, weights = pulled(across, links, pulls)
-                across[row] = in_order(wanted[row], tight[k], weights[row])
-        return across
+            for k in [*range(len(packed)), *reversed(range(len(packed)))]:
+                row, links = self.rows[k], np.vstack([self.links_below[k - 1], self.links_below[k][:, ::-1]])
+                # A link pulls less as it slants more, and more between dummy nodes, so long edges come out straight.
+                pull = np.where((links < self.real_nodes).any(1), 1, 4) / (np.ptp(x[links], axis=1) + tolerance)
+                wanted, weights = neighbour_means(x, links, pull)
+                x[row] = spread_apart(wanted[row], packed[k], weights[row])
+        return x
 
-    def spaced(self) -> np.ndarray:
-        """The middle of each row. Edges that move far across get more room to do it."""
-        shifts = [np.ptp(self.across[links], axis=1).max(initial=0) for links in self.slots.links_below[:-1]]
-        reach = self.depths / 2 + [STUB * self.is_node[row].any() for row in self.slots.rows]
-        return np.cumsum([0, *(reach[:-1] + np.clip(0.25 * np.array(shifts), 16, 100) + reach[1:])])
+    def place_layers(self, x: np.ndarray) -> np.ndarray:
+        """Return each layer's y. Two layers are further apart where an edge moves far sideways between them."""
+        shifts = np.array([np.ptp(x[links], axis=1).max(initial=0) for links in self.links_below[:-1]])
+        reach = self.depths / 2 + [STUB * (row < self.real_nodes).any() for row in self.rows]
+        return np.cumsum([0, *(reach[:-1] + np.clip(shifts / 4, MIN_BEND, MAX_BEND) + reach[1:])])
 
-    @property
-    def centres(self) -> np.ndarray:
-        return np.column_stack([self.across, self.along[self.slots.row]])
+    def stubs(self) -> dict[tuple[int, int], np.ndarray]:
+        """Return for each (node, next node of an edge) the two ends of the straight piece that leaves the node."""
+        (x, y), stubs = self.centres.T, {}
+        for (node, side), unsorted in self.sides.items():
+            neighbours = np.array(sorted(unsorted, key=x.__getitem__))
+            wanted = np.where(neighbours < self.real_nodes, (x[neighbours] + x[node]) / 2, x[neighbours])
+            packed, room = EDGE_GAP * np.arange(len(neighbours)), self.sizes[node, 0] / 2 - EDGE_GAP
+            ports = spread_apart(wanted, packed).clip(x[node] - room + packed, x[node] + room - packed[::-1])
+            heights = y[node] + side * np.array([self.sizes[node, 1] / 2, self.depths[self.layer[node]] / 2 + STUB])
+            stubs |= {(node, other): np.column_stack([[port, port], heights]) for other, port in zip(neighbours, ports)}
+        return stubs
 
-    @property
-    def bounds(self) -> np.ndarray:
-        """The lowest corner and the highest."""
-        return np.array([(self.centres - self.sizes / 2).min(0), (self.centres + self.sizes / 2).max(0)])
-
-    def routes(self) -> list[np.ndarray]:
-        """For each edge, (slots, 2, 2): where its straight piece at each slot begins and ends."""
-        chains, row, routes = self.slots.chains, self.slots.row, []
-        firsts, seconds, before_lasts, lasts = np.array([c[[0, 1, -2, -1]] for c in chains], dtype=int).reshape(-1, 4).T
-        starts = self.ports(firsts, seconds, self.across[seconds])
-        ends = self.ports(lasts, before_lasts, np.where(before_lasts == firsts, starts, self.across[before_lasts]))
-        for chain, start, end in zip(chains, starts, ends):
-            across = np.array([start, *self.across[chain[1:-1]], end])
-            along = self.along[row[chain], None] + self.depths[row[chain], None] * [-0.5, 0.5]
-            along[0] = self.along[row[chain[0]]] + self.sizes[chain[0], 1] / 2, along[0, 1] + STUB
-            along[-1] = along[-1, 0] - STUB, self.along[row[chain[-1]]] - self.sizes[chain[-1], 1] / 2
-            routes.append(np.stack(np.broadcast_arrays(across[:, None], along), axis=2))
+    def routes(self) -> dict[tuple[int, int], np.ndarray]:
+        """Return each edge's points: a straight piece, then for each layer a cubic Bezier curve and another piece."""
+        routes, stubs = {}, self.stubs()
+        for first, *dummies, last in self.chains:
+            points = list(stubs[first, (*dummies, last)[0]])
+            pieces = [self.centres[j] + np.outer([-0.5, 0.5], [0, self.depths[self.layer[j]]]) for j in dummies]
+            for start, end in [*pieces, stubs[last, (first, *dummies)[-1]][::-1]]:
+                middle = (points[-1][1] + start[1]) / 2 + MIN_BEND * (self.layer[first] == self.layer[last])
+                points += [(points[-1][0], middle), (start[0], middle), start, end]
+            routes[first, last] = np.array(points)
         return routes
-
-    def ports(self, nodes: np.ndarray, neighbours: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Where each edge meets its node: near the place `wanted`, and in the order of the slots that they lead to."""
-        places = np.zeros(len(nodes))
-        for node in np.unique(nodes):
-            own = np.flatnonzero(nodes == node)
-            own, tight = own[np.argsort(self.across[neighbours[own]])], PORT_GAP * np.arange(len(own))
-            low, high = self.across[node] + (self.sizes[node, 0] / 2 - PORT_GAP) * np.array([-1, 1])
-            places[own] = in_order(wanted[own], tight).clip(low + tight, high - tight[::-1])
-        return places
