@@ -111,7 +111,9 @@ def test_an_identity_holds_no_module_path_and_no_neutral_setting(tmp_path):
         return plan(Configs(tmp_path), ["method=mine"]).cells[0].key
 
     plain = cell("method=random").key
-    assert key("_target_: dagbench.elsewhere.Random\nlabel: Mine\ntags: []") == plain
+    assert key("_target_: dagbench.elsewhere.Random\nlabel: Mine") == plain
+    assert key("tags: [environments, categories, allowed, required, slow]") == plain
+    assert key("tags: [control, categories, allowed, required]") != plain  # it now gets the observational rows alone
     assert key("shuffle: false\nneutral: {shuffle: false}") == plain
     assert key("shuffle: true\nneutral: {shuffle: false}") != plain
 

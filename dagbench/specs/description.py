@@ -10,6 +10,8 @@ from dagbench.settings import Settings
 
 
 class Tag(StrEnum):
+    """A property of a method, which its YAML lists under `tags`."""
+
     # How it runs
     BATCHED = "batched"  # fits several seeds at once, in torch
     GPU = "gpu"  # uses one, given one
@@ -28,7 +30,12 @@ class Tag(StrEnum):
     UNIT_FREE = "unit_free"  # multiplying all columns by one number leaves its graph as it is
 
 
+INPUT_TAGS = (Tag.ENVIRONMENTS, Tag.CATEGORIES, Tag.ALLOWED, Tag.REQUIRED)  # they decide what a method is given
+
+
 class Description(Settings):
+    """The keys of a YAML that describe a method or a data set, and are not passed to it."""
+
     about: str = ""
     label: str | None = None  # its name in tables
     citation: str = ""
@@ -38,4 +45,5 @@ class Description(Settings):
     tags: list[Annotated[Tag, Field(strict=False)]] = Field(default_factory=list)
 
     def tagged(self, tags: set[Tag]) -> Description:
+        """Return a copy that has these tags as well."""
         return self.model_copy(update={"tags": sorted({*self.tags, *tags})})

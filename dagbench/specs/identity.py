@@ -1,41 +1,66 @@
-"""The settings that decide a result, spelt so that only a real change changes them."""
+"""Hashing settings and files, so that a fit's identity changes exactly when its result could."""
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from dagbench.errors import UsageError
 
+Config = dict[str, Any]
 DIGITS = 24
-NEUTRAL: dict[str, Any] = {"prune": None, "depends_on": []}  # for every config; its own `neutral` adds to these
+NEUTRAL: Config = {"prune": None, "depends_on": []}  # for every config; its own `neutral` adds to these
+USER_CLASSES = ("Function", "Command", "Generator")  # they pass their settings on to a user's code, unchecked
+CODE_KEYS = ("file", "command", "own_class", "algorithm", "_target_")  # the settings that say which code is run
 
 
 def digest(value: Any) -> str:
+    """Return a short hash of a JSON value. Unlike `==`, it tells 1, 1.0 and True apart."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:DIGITS]
 
 
 def fit_identity(cell: str, seed: int, instance: int | None) -> str:
+    """Return the `id` of one fit of the cell that has this key."""
     return digest([cell, seed, instance])
 
 
 def content_of(path: str) -> str:
+    """Return the hash of a file's bytes, or of the names and contents of all that a folder holds."""
     try:
-        with Path(path).open("rb") as file:
-            return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+        if Path(path).is_dir():
+            return "sha256:" + digest({os.path.relpath(file, path): content_of(file) for file in files_in(path)})
+        status = Path(path).stat()
+        return file_hash(path, (status.st_ino, status.st_size, status.st_ctime_ns))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
 
 
+@cache
+def file_hash(path: str, state: tuple[int, ...]) -> str:
+    """Return a file's SHA-256. It is read again only when its `state` on the disk has changed."""
+    with Path(path).open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: str) -> Iterator[str]:
+    """Yield the files in a folder and its subfolders, without hidden ones and Python's bytecode."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+        paths = (Path(parent, name) for name in files if not name.startswith("."))
+        yield from (str(path) for path in paths if path.is_file())
+
+
 def contents_in(value: Any) -> list[str]:
-    """The files' contents that a setting holds."""
+    """Return the hashes of files that a recorded setting holds."""
     return re.findall(r"sha256:\w+", str(value))
 
 
 def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Each plain value in nested dicts and lists, with its nearest key."""
+    """Yield each plain value in nested dicts and lists, with its nearest key."""
     if isinstance(value, dict):
         for name, item in value.items():
             yield from leaves(item, name)
@@ -46,35 +71,58 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def mapped(function: Callable[[str, Any], Any], value: Any, key: str = "") -> Any:
-    """A copy with `function(key, leaf)` in place of each of `leaves`."""
+def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+    """Return a copy of nested dicts and lists, with the function applied to each plain value."""
     if isinstance(value, dict):
-        return {str(name): mapped(function, item, name) for name, item in value.items()}
+        return {name: map_leaves(function, item) for name, item in value.items()}
     if isinstance(value, list):
-        return [mapped(function, item, key) for item in value]
-    return function(key, value)
+        return [map_leaves(function, item) for item in value]
+    return function(value)
 
 
-def canonical(value: Any) -> Any:
-    """2.0 is 2, and a class of dagbench's goes by its name alone, whichever module it is in."""
-
-    def spelt(key: str, leaf: Any) -> Any:
-        if key == "_target_" and str(leaf).startswith("dagbench."):
-            return leaf.rpartition(".")[2]
-        return int(leaf) if isinstance(leaf, float) and leaf.is_integer() and abs(leaf) < 1e15 else leaf
-
-    return mapped(spelt, value)
+def is_built_in(target: Any) -> bool:
+    """Return whether a `_target_` names a class of dagbench's, by its dotted name or by its name alone."""
+    return str(target).startswith("dagbench.") or str(target).isidentifier()
 
 
-def without_neutral(settings: dict[str, Any], neutral: dict[str, Any]) -> dict[str, Any]:
-    """A setting is neutral at the value that does what was done before the setting existed."""
-    neutral = NEUTRAL | neutral
-    return {key: value for key, value in settings.items() if key not in neutral or value != neutral[key]}
+def runs_users_code(config: Config) -> bool:
+    """Return whether a config's settings go to a user's function, command or class."""
+    target = config.get("_target_")
+    return target is not None and (not is_built_in(target) or str(target).rpartition(".")[2] in USER_CLASSES)
 
 
-def flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested settings under dotted keys."""
-    result: dict[str, Any] = {}
+def canonical(value: Any, exact: bool = False, key: Any = "") -> Any:
+    """Return settings in the form that is hashed and recorded.
+
+    A class of dagbench's goes by its name alone, so that it may move to another module. Those classes treat 2.0 as 2,
+    so it is written as 2. A user's code may tell the two apart, so its settings are kept `exact`.
+    """
+    if isinstance(value, dict):
+        exact = exact or runs_users_code(value)
+        return {json_key(name, exact): canonical(item, exact, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [canonical(item, exact, key) for item in value]
+    if key == "_target_" and str(value).startswith("dagbench."):
+        return value.rpartition(".")[2]
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if is_whole and (not exact or key == "prune") else value
+
+
+def json_key(key: Any, exact: bool) -> str:
+    """Return a mapping's key as text. If `exact`, the text "1" is put in quotes, to tell it from the number 1."""
+    looks_like_a_value = isinstance(key, str) and re.fullmatch(r"-?[\d.]+|True|False|None", key)
+    return repr(key) if exact and looks_like_a_value else str(key)
+
+
+def without_neutral(settings: Config, neutral: Config) -> Config:
+    """Return canonical settings without those at their neutral value, which does what was done before they existed."""
+    neutral = canonical(NEUTRAL | neutral, runs_users_code(settings))
+    return {key: value for key, value in settings.items() if key not in neutral or repr(value) != repr(neutral[key])}
+
+
+def flat(settings: Config, prefix: str = "") -> Config:
+    """Return nested settings as one mapping with dotted keys."""
+    result: Config = {}
     for key, value in settings.items():
         result |= flat(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {f"{prefix}{key}": value}
     return result

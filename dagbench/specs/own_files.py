@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from dagbench.specs.identity import content_of
 from dagbench.specs.modules import Namespace
@@ -29,7 +30,7 @@ class OwnFiles:
     def paths(self) -> list[str]:
         return [*(path for paths in self.named.values() for path in paths), *self.classes.values(), *self.depends_on]
 
-    def stand_in(self, value: str) -> str:
+    def stand_in(self, value: Any) -> Any:
         """What a setting counts as in an identity. A bare word may mean more than the file of that name."""
         if value in self.classes:
             return f"{value.replace(':', '.').rpartition('.')[2]} {content_of(self.classes[value])}"

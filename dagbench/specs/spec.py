@@ -1,13 +1,13 @@
 """A method or a data set, as configured."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from dagbench.errors import UsageError
 from dagbench.settings import build, checked
-from dagbench.specs.description import Description, Tag
-from dagbench.specs.identity import canonical, content_of, mapped, without_neutral
+from dagbench.specs.description import INPUT_TAGS, Description, Tag
+from dagbench.specs.identity import Config, canonical, content_of, digest, map_leaves, without_neutral
 from dagbench.specs.own_files import OwnFiles
 
 # Keys of a YAML that change no result, and so are no part of an identity.
@@ -16,45 +16,75 @@ DESCRIPTIVE = Description.model_fields.keys() - {"output"} | {"space", "files", 
 RESERVED = DESCRIPTIVE | {"revision", "adapter_revision", "output", "prune", "tune", "depends_on"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Spec:
+    """A method's or a data set's name and config, from which its object is built and its identity is taken."""
+
     name: str
-    config: dict[str, Any]
-    changes: dict[str, Any] = field(default_factory=dict)  # overrides of the preset, for labels
-    preset: str = ""  # a digest of the YAML before any override, by which an edit is known
+    config: Config
+    changes: Config = field(default_factory=dict)  # the settings that were overridden, for labels
+    preset: str = ""  # a hash of the YAML before any override, by which an edit is known
     own: OwnFiles = field(default_factory=OwnFiles)
+    built_in: Config = field(default_factory=dict)  # the config of dagbench's that this one is or extends, if any
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Spec) and (self.name, digest(self.settings)) == (other.name, digest(other.settings))
 
     @cached_property
     def description(self) -> Description:
+        """What the YAML says of it beside its settings, such as its label and tags."""
         given = {key: value for key, value in self.config.items() if key in Description.model_fields}
         description = checked(Description, given, self.name)
         uses_gpu = Tag.BATCHED in description.tags or self.config.get("device_type") == "gpu"
         return description.tagged({Tag.GPU}) if uses_gpu else description
 
     def has(self, tag: Tag) -> bool:
+        """Return whether it has this tag."""
         return tag in self.description.tags
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
-        """All that decides the result, with each of the user's files standing for its content."""
-
-        def by_content(key: str, value: Any) -> Any:
-            return self.own.stand_in(value) if isinstance(value, str) else value
-
-        config = mapped(by_content, {key: value for key, value in self.config.items() if key not in DESCRIPTIVE})
+    def settings(self) -> Config:
+        """All that decides the result. Each of the user's files is there as the hash of its content."""
+        config = {key: value for key, value in self.config.items() if key not in DESCRIPTIVE}
+        config = map_leaves(self.own.stand_in, config)
         config["depends_on"] = list(map(content_of, self.own.depends_on))
-        return canonical(without_neutral(config, self.config.get("neutral", {})))
+        if input_tags(self.config) != input_tags(self.built_in):
+            config["input_tags"] = input_tags(self.config)
+        if "algorithm" in self.built_in and (types := changed_number_types(self.config, self.built_in)):
+            config["number_types"] = types
+        return without_neutral(canonical(config), self.config.get("neutral", {}))
 
     @property
-    def trials(self) -> list[dict[str, Any]]:
-        """The changes that a search tries; without a search, no change."""
+    def trials(self) -> list[Config]:
+        """The changes of settings that `tune=` tries. Without it, there is one trial, which changes nothing."""
         return self.config.get("tune", {}).get("trials", [{}])
 
     def build(self, where: str, **changes: Any) -> Any:
-        """Like every call of what it returns, this belongs inside `own.imported()`."""
-        if Spec(self.name, self.config, own=self.own).settings != self.settings:
+        """Return the method or data source itself. Build it, and call it, inside `own.imported()`."""
+        if replace(self) != self:  # a copy hashes the files again
             raise UsageError(
                 f"a file of {self.name} has changed since the sweep began; run it again. "
                 "If a setting names a file that the code writes, list that setting under `writes:`."
             )
         return build({key: value for key, value in (self.config | changes).items() if key not in RESERVED}, where)
+
+
+def input_tags(config: Config) -> list[str]:
+    """Return those of a YAML's tags that decide what the method is given, and so can change its result."""
+    return [tag.value for tag in INPUT_TAGS if tag in (config.get("tags") or [])]
+
+
+def changed_number_types(config: Config, built_in: Config) -> dict[str, str]:
+    """Return, as text, the settings of a library's method whose whole numbers have another type than the default.
+
+    A library may treat 1 and 1.0 differently, while `canonical` writes both as 1.
+    """
+    changed = {}
+    for key, value in config.items():
+        default = built_in.get(key)
+        if key in RESERVED or repr(value) == repr(default):
+            continue
+        has_whole_float = digest(canonical(value)) != digest(canonical(value, exact=True))
+        if isinstance(value, int) if isinstance(default, float) else has_whole_float:
+            changed[key] = repr(value)
+    return changed

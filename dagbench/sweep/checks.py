@@ -65,7 +65,7 @@ def check(cells: list[Cell]) -> None:
                 cell.shape = shapes[key]
         # Building a method imports its library, which takes seconds, so untouched built-in ones are trusted.
         for method in (cell.method for cell in cells):
-            if method.own.roots or method.changes.keys() - {"prune", "tune"} or not is_shipped(method.name):
+            if method.own.roots or method.changes.keys() - {"prune", "tune"} or not is_shipped("method", method.name):
                 if (identity := (method.name, digest(method.settings))) not in descriptions:
                     from dagbench.fitting.learner import Learner
 

@@ -18,6 +18,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from dagbench.errors import UsageError, unknown
+from dagbench.specs.identity import Config
 from dagbench.specs.shipped import CONF
 
 GROUPS = ("method", "data", "violation", "experiment", "tune", "cluster")
@@ -25,7 +26,7 @@ CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 
 class Configs:
-    """The built-in configs, and those in a user's folder."""
+    """The built-in configs, and those in a user's folder. `names(group)` lists a group's choices."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
         version.setbase("1.3")
@@ -40,9 +41,11 @@ class Configs:
                     raise UsageError(f"{path} has the name of a built-in config and would be ignored; rename it")
         self.loader = ConfigLoaderImpl(search_path)
         self.names = cache(lambda group: sorted(self.loader.get_group_options(group)))
-        self.cached = cache(lambda overrides: self.plain(self.compose(overrides)))
+        self.cached = cache(lambda overrides: plain_values(self.compose(overrides)))
+        self.read = cache(self.loader.repository.load_config)
 
     def compose(self, overrides: Sequence[str]) -> DictConfig:
+        """Return the whole config that Hydra composes under these overrides."""
         for override in overrides:
             group, _, name = override.partition("=")
             if group in GROUPS and name not in self.names(group):
@@ -53,18 +56,27 @@ class Configs:
         except (*CONFIG_ERRORS, ValueError) as error:
             raise UsageError(one_line(error)) from error
 
-    def load(self, *overrides: str) -> dict[str, Any]:
-        """The composed config as plain values, with interpolations left as they are."""
+    def load(self, *overrides: str) -> Config:
+        """Return a copy of the composed config as plain values, with interpolations left as they are."""
         return copy.deepcopy(self.cached(overrides))
 
     def file(self, path: str) -> Any:
-        """One YAML file as it stands, without those that it extends."""
+        """Return one YAML file as it stands, without those that it extends."""
         try:
-            return self.loader.repository.load_config(path).config  # type: ignore[union-attr]
+            return self.read(path).config  # type: ignore[union-attr]
         except CONFIG_ERRORS as error:
             raise UsageError(one_line(error)) from error
 
+    def built_in(self, group: str, name: str) -> Config:
+        """Return the built-in config that this one is, or extends through its `defaults`. It is empty if none is."""
+        if is_shipped(group, name):
+            return self.cached((f"{group}={name}",))[group]
+        defaults = self.read(f"{group}/{name}").defaults_list or []  # type: ignore[union-attr]
+        parents = [parent for default in defaults if (parent := default.get_name()) in self.names(group)]
+        return self.built_in(group, parents[-1]) if parents and parents[-1] != name else {}
+
     def descriptions(self) -> list[list[str]]:
+        """Return each choice as the override that selects it, with its `about` line."""
         keys = ("method", "data", "data.graph", "data.mechanism", "data.noise", "violation", "experiment")
         groups = {key: key.removeprefix("data.") for key in keys}
         return [
@@ -73,18 +85,21 @@ class Configs:
             for name in self.names(group)
         ]
 
-    @staticmethod
-    def plain(config: DictConfig) -> dict[str, Any]:
-        values: Any = OmegaConf.to_container(config)
-        hydra = values.pop("hydra")
-        return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
+
+def plain_values(config: DictConfig) -> Config:
+    """Return a composed config as dicts. Of Hydra's own settings, it keeps the choices and the sweeper's grid."""
+    values: Any = OmegaConf.to_container(config)
+    hydra = values.pop("hydra")
+    return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
 
 
-def is_shipped(method: str) -> bool:
-    return (CONF / "method" / f"{method}.yaml").exists()
+def is_shipped(group: str, name: str) -> bool:
+    """Return whether dagbench comes with a config of this name."""
+    return (CONF / group / f"{name}.yaml").exists()
 
 
-def resolved(config: dict[str, Any]) -> dict[str, Any]:
+def resolved(config: Config) -> Config:
+    """Return the config with each interpolation, such as ${data.nodes}, replaced by its value."""
     if "${" not in repr(config):  # OmegaConf is slow, and interpolations are rare
         return config
     try:
@@ -94,4 +109,5 @@ def resolved(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def one_line(error: Exception) -> str:
+    """Return one of Hydra's messages on one line, without its list of search paths."""
     return " ".join(str(error).split("Config search path")[0].split())

@@ -1,19 +1,15 @@
-"""An experiment's file: its grids, and the check that nothing else in it is ignored."""
+"""Reading an experiment's grids, and refusing anything in its file that would be ignored."""
 
 from typing import Any
 
-from hydra.core.override_parser.types import Override
-
 from dagbench.errors import UsageError, unknown
 from dagbench.sweep.configs import GROUPS, Configs
-from dagbench.sweep.overrides import parse
-
-Grid = dict[str, Override]
+from dagbench.sweep.overrides import Overrides, parse
 
 
-def grids_of(configs: Configs, experiment: str | None) -> list[Grid]:
-    """Without an experiment, one grid with no axis."""
-    config = configs.load(*choosing(experiment))
+def grids_of(configs: Configs, experiment: str | None) -> list[Overrides]:
+    """Return each of the experiment's grids as overrides. Without an experiment, there is one empty grid."""
+    config = configs.load(*selecting(experiment))
     if "experiment" in config:
         raise UsageError(f"experiment/{experiment}.yaml needs the first line `# @package _global_`")
     for key in sorted(config.keys() - configs.load().keys() - {"about", *GROUPS}):
@@ -27,11 +23,11 @@ def grids_of(configs: Configs, experiment: str | None) -> list[Grid]:
     return [parse([f"{key}={values}" for key, values in (shared | grid).items()]) for grid in grids]
 
 
-def choosing(experiment: str | None) -> list[str]:
+def selecting(experiment: str | None) -> list[str]:
+    """Return the Hydra overrides that select the experiment, if there is one."""
     return [f"experiment={experiment}"] if experiment else []
 
 
-def affecting(configs: Configs, experiment: str | None) -> list[str]:
-    """An experiment that only lists grids changes no other config, so those need not be composed again."""
-    changes_others = experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"}
-    return choosing(experiment) if changes_others else []
+def changes_other_configs(configs: Configs, experiment: str | None) -> bool:
+    """Return whether the experiment sets anything beside its grids. If not, no config has to be composed again."""
+    return bool(experiment and configs.file(f"experiment/{experiment}").keys() - {"about", "grids"})
