@@ -12,6 +12,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pasting
+import polars as pl
+import pyarrow as pa
 import pytest
 from helpers import COMMAND, random_dag
 from pasting import CASES, offers, refusal
@@ -24,6 +26,7 @@ from dagbench.files.writing import FORMATS, write_graph
 from dagbench.graphs.graph import ENDS, Graph, numbered
 
 files = pasting.files
+GRAPHS = Path(__file__).parent / "fixtures/graphs"
 CHAIN = {"rain --> soil", "soil --> crop"}
 PAG = {"a o-> c", "b o-> c", "c --> d"}
 NAMES = ["=1+1", "a b", "Größe", '"q"', "a:b", "x->y", "<b>", "&lt;", "a,b;c", "NA", "007", "'=x", "node", "a\\", "#1"]
@@ -89,6 +92,13 @@ def test_a_clean_file_of_the_chain_is_read_without_a_word(files, name):
         ("g.txt", "crop <- soil\n\nrain \u2192 soil"),
         ("g.txt", '[1] "[rain][soil|rain][crop|soil]"\n'),
         ("g.txt", 'dag {bb="0,0,1,1" rain [exposure,pos="1,2"] U [latent] rain -> U -> soil; crop <- {soil}}'),
+        ("g.txt", 'dag {graph [bb="0,0,1,1"] rain [label=u] rain -> soil -> crop}'),
+        ("g.csv", "source,target\nrain,soil\nsource,target\nsoil,crop"),
+        ("g.csv", "id_1,id_2,name_1,name_2\n0,1,rain,soil\n1,2,soil,crop"),
+        ("g.csv", "lval,op,rval,Estimate,p-value\nsoil,~,rain,0.8,0\ncrop,~,soil,0.6,0.2\ncrop,~~,crop,1,0"),
+        ("g.gml", 'graph [directed 1 node [id 0 label "rain"] node [id 1 label "soil"] node [id 2 label "crop"]\n'
+         'edge [source 1 target 0 graphics [sourceArrow "standard"]]\n'
+         'edge [source 2 target 1 graphics [arrow "first"]]]'),
         ("g.txt", "digraph G {rain -> soil -> crop}"),
         ("g.gv", '/* x */ digraph {node [shape=box]; subgraph s {"rain":e -> {soil}} crop -> soil [dir=back]}'),
         ("g.dot", "digraph {edge [dir=back] soil -> rain edge [dir=forward] soil -> crop rain -> crop [style=invis]}"),
@@ -113,7 +123,6 @@ def test_other_ways_to_write_the_chain(tmp_path, capsys, name, text):
         ("source,target,weight\n0,1,0.5\n1,2,1\n0,3,2", {"0 --> 1", "1 --> 2", "0 --> 3"}),
         ("1 2 1\n2 3 1\n1 3 0", {"1 --> 2", "2 --> 3"}),
         ('"","from","to"\n"1","1","2"\n"2","2","3"', {"1 --> 2", "2 --> 3"}),
-        ("response,rain\nsoil,crop", {"response --> rain", "soil --> crop"}),
         *((f"{header}\nrain,soil\nsoil,crop", CHAIN) for header in ("x,y", "Start,End", "input,output", "V1,V2")),
         ("2 3\n0 5\n4 0", {"2 --> 3", "0 --> 5", "4 --> 0"}),
         ("G1,G2\nG3,G4", {"G1 --> G2", "G3 --> G4"}),
@@ -123,6 +132,8 @@ def test_other_ways_to_write_the_chain(tmp_path, capsys, name, text):
         ("Graph Nodes:\na,b,(L)\nGraph Edges:\n1. a --> L\n2. L --> b\n3. b --> a", {"a <=> b"}),
         ("pag { a @-> c <-@ b; c -> d }", PAG),
         ("graph { a -- b }", {"a --- b"}),
+        ("lhs,op,rhs\nf,=~,a\nf,=~,b\nf,~,x\na,~1,\na,|,t1\nk,:=,p*q", {"a <-> b", "x --> a", "x --> b"}),
+        ("lhs,op,rhs,est\nc,<~,a,1\nc,~~,c,1\na,~~,b,0\nc,~,b,0.3", {"a --> c", "b --> c"}),
     ],
 )
 def test_marks_and_shapes(tmp_path, text, expected):
@@ -143,6 +154,9 @@ def test_marks_and_shapes(tmp_path, text, expected):
         ("g.csv", ",a,b\na,0,\nb,1,0", "line 2 has ''"),
         ("g.csv", (CASES / "correlations.csv").read_text(), "correlation"),
         ("g.txt", "[a][b|c]", "does not declare c"),
+        ("g.csv", "lhs,op,rhs\ny,~,x\nz,~?,y", "'~\\?' on line 3 is none of lavaan's"),
+        ("g.txt", '<?xml version="1.0"?><gexf/>', "neither GraphML nor XMLBIF"),
+        ("g.bifxml", "<BIF><DEFINITION><FOR>a</FOR><GIVEN>b</GIVEN></DEFINITION></BIF>", "does not declare"),
         ("g.txt", "dag { a -> b", "ends before"),
         ("g.dot", "digraph { a -> }", "as DOT"),
         ("g.json", "[1]", "none of networkx's"),
@@ -154,6 +168,123 @@ def test_marks_and_shapes(tmp_path, text, expected):
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, name, text, message):
     with pytest.raises(UsageError, match=message):
         read(tmp_path, text, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        *((name, CHAIN) for name in ("yed_back.graphml", "selected.graphml", "two_row_header.csv", "net.bifxml")),
+        *((name, {*CHAIN, "crop <-> rain"}) for name in ("lavaan.csv", "latent.dagitty", "short_latent.dagitty")),
+        ("hidden_truth.txt", {"a --> b", "b <-> c", "d --> c"}),
+        ("numbered_ends.tsv", {*CHAIN, "sun --> rain"}),
+        ("tetrad_null.txt", {"A --> B"}),
+        ("tetrad_selection.txt", {"A --> B"}),
+    ],
+)
+def test_files_of_viewers_and_other_programs(name, expected):
+    assert edges(read_graph(GRAPHS / name)) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "symbol"),
+    [("none", "none", "---"), ("delta", "standard", "<->"), ("transparent_circle", "delta", "o->")],
+)
+def test_the_arrowheads_that_yed_draws_are_marks(tmp_path, source, target, symbol):
+    text = (GRAPHS / "yed_back.graphml").read_text()
+    text = text.replace('source="none" target="standard"', f'source="{source}" target="{target}"')
+    assert edges(read(tmp_path, text, "g.graphml")) == {f"rain {symbol} soil", "soil --> crop"}
+
+
+@pytest.mark.parametrize("attribute", ["selected", "hidden", "curved", "bend", "EDGE_TRANSPARENCY"])
+def test_a_viewers_attribute_removes_no_edge(tmp_path, attribute):
+    network = nx.DiGraph([("rain", "soil", {attribute: 0}), ("soil", "crop", {attribute: 1})])
+    nx.write_graphml(network, tmp_path / "g.graphml")
+    assert edges(read_graph(tmp_path / "g.graphml")) == CHAIN
+    assert edges(read(tmp_path, f"source,target,{attribute}\nrain,soil,false\nsoil,crop,false")) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(f"dag {{U [{word}] rain <- U -> crop rain -> soil -> crop}}" for word in ("latent", "l", "unobserved", "u")),
+        'dag {U [pos="1,2",u] V [u] rain <- V <- U -> crop rain -> soil -> crop}',
+        "dag {U [u] rain <-> U -> crop rain -> soil -> crop}",
+        "dag {rain -> soil -> crop <-> rain}",
+        *(f"digraph {{U [{flag}] U -> {{rain crop}} rain -> soil -> crop}}" for flag in ("latent", "observed=False")),
+        "Graph Nodes:\nrain;soil;crop;(U)\nGraph Edges:\nU --> rain\nU --> crop\nrain --> soil\nsoil --> crop",
+    ],
+)
+def test_a_hidden_common_cause_scores_the_same_however_it_is_written(tmp_path, model):
+    (path := tmp_path / "model.txt").write_text(model)
+    chain = GRAPHS / "truth.csv"
+    assert dagbench.score(path, chain) == dagbench.score(chain, chain)
+    assert dagbench.score(path, GRAPHS / "bidirected.dagitty") == dagbench.score(chain, chain) | {"nnz": 3}
+    assert dagbench.score(chain, path)["shd"] == 1
+
+
+def test_a_right_bidirected_edge_is_no_error():
+    scores = dagbench.score(GRAPHS / "hidden_truth.txt", GRAPHS / "hidden_pag.txt")
+    assert (scores["fdr"], scores["tpr"], scores["shd"], scores["nnz"]) == (0, 1, 0, 3)
+    directed = pd.DataFrame({"source": list("abd"), "target": list("bcc")})
+    assert dagbench.score(GRAPHS / "hidden_truth.txt", directed)["fdr"] == pytest.approx(1 / 3)
+    assert dagbench.score(GRAPHS / "hidden_pag.txt", directed.iloc[[0, 2]].astype(str))["shd"] == 1  # a PAG keeps it
+
+
+def test_a_latent_node_that_the_truth_has_is_kept():
+    truth = pd.DataFrame({"source": ["U", "U", "rain", "soil"], "target": ["rain", "crop", "soil", "crop"]})
+    assert dagbench.score(truth, GRAPHS / "latent.dagitty")["shd"] == 0
+
+
+@pytest.mark.parametrize("name", ["p_value", "pval", "q", "adj.P.Val", "padj", "FDR", "Pr(>|t|)", "rank", "distance"])
+def test_advice_keeps_the_small_values_where_small_is_strong(files, name):
+    strong, weak = "rain,soil,0\nsoil,crop,0.002", "soil,rain,0.8\ncrop,soil,0.6"
+    Path("g.csv").write_text(f"source,target,{name}\n{strong}\n{weak}")
+    settings = offers(refusal(files("score", "truth.csv", "g.csv")))[0]
+    scores = json.loads(files("score", "truth.csv", "g.csv", *settings)[1])
+    assert (scores["f1"], scores["auprc"]) == (1, 1)
+
+
+def test_p_values_are_never_taken_for_strengths(files):
+    for settings in ([], ["weight=p_value"], ["weight=p_value", "threshold=0.65"]):
+        advised = offers(refusal(files("score", "truth.csv", GRAPHS / "pvalues.csv", *settings)))[0]
+        assert shd(files("score", "truth.csv", GRAPHS / "pvalues.csv", *advised)) == 0
+    Path("significant.csv").write_text("source,target,p_value\nrain,soil,0\nsoil,crop,0.01")
+    assert shd(files("score", "truth.csv", "significant.csv")) == 0
+
+
+def test_a_first_line_that_could_be_a_header_or_an_edge_is_asked_about(files):
+    Path("german.csv").write_text("Ursache,Wirkung\nrain,soil\nsoil,crop")
+    for name, distances in (("german.csv", [0, 1]), ("headerless_disjoint.csv", [0, 1])):
+        choices = offers(refusal(files("score", "truth.csv", name)))
+        assert choices == [["header=true"], ["header=false"]]
+        assert [shd(files("score", "truth.csv", name, *choice)) for choice in choices] == distances
+    assert shd(result := files("score", "net.dot", "german.csv")) == 0  # that truth lists all its nodes
+    assert "taken as the header" in result[2]
+
+
+def test_a_variable_without_a_table_is_named(files):
+    assert "no probability table for spare" in refusal(files("score", "truth.csv", GRAPHS / "no_table.bif"))
+
+
+@pytest.mark.parametrize("name", ["node", "graph"])
+def test_dagittys_keywords_are_not_written_as_names(tmp_path, name):
+    with pytest.raises(UsageError, match=f"rename '{name}'"):
+        write_graph(Graph([name, "z"], np.eye(2, k=1)), tmp_path / "g.dagitty")
+
+
+@pytest.mark.parametrize("frame_of", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+def test_frames_of_any_library_are_matched_by_name(frame_of):
+    matrix = {"crop": [0, 1, 0], "soil": [0, 0, 1], "rain": [0, 0, 0]}
+    labelled = {"node": ["rain", "soil", "crop"], "crop": [0, 1, 0], "rain": [0, 0, 0], "soil": [1, 0, 0]}
+    edge_list = {"target": ["soil", "crop", "crop"], "source": ["rain", "soil", "rain"], "weight": [1.5, -2.0, 0.0]}
+    for columns in (matrix, labelled, edge_list):
+        assert edges(read_graph(frame_of(columns))) == CHAIN
+        assert dagbench.score(GRAPHS / "truth.csv", frame_of(columns))["shd"] == 0
+
+
+def test_a_dict_of_children_is_not_taken_for_columns():
+    with pytest.raises(UsageError, match="soil as a column and as a node"):
+        read_graph({"rain": ["soil"], "soil": ["crop"]})
 
 
 def test_end_marks_are_not_taken_for_weights(files):
@@ -177,6 +308,7 @@ def test_a_transposed_matrix_gets_a_hint(files):
     "text",
     [
         "from,to,score\nrain,soil,0.9\nsoil,crop,0.4\nrain,crop,0",
+        "from,to,kept,stable\nrain,soil,1,1\nsoil,crop,1,0\nrain,crop,0,0",
         "from,to,score\nrain,soil,0.9\nsoil,crop,0.8\nsoil,rain,0.1\ncrop,soil,0.2",
         "from,to,strength,direction\nrain,soil,.9,.8\nsoil,rain,.9,.2\nsoil,crop,.7,1\nrain,crop,.1,1",
         "Graph Nodes:\nrain;soil;crop;blé\nGraph Edges:\n1. rain --> soil\n2. soil --> crop",
@@ -192,12 +324,9 @@ def test_advice_works_for_either_file_and_in_python(files, text):
 
 def test_what_is_left_out_or_in_doubt_is_named(files):
     Path("notes.csv").write_text("from,to,evidence\nrain,soil,strong\nsoil,crop,weak")
-    Path("german.csv").write_text("Ursache,Wirkung\nrain,soil\nsoil,crop")
     Path("typo.csv").write_text("from,to\nrain,soil\nsoil,crops")
     for name, distance, words in [
         ("self_loop.csv", 0, "self-loops at soil"),
-        ("headerless_disjoint.csv", 1, "(wind, dust) is taken as an edge"),
-        ("german.csv", 0, "taken as the header"),
         ("notes.csv", 0, "under evidence"),
         ("typo.csv", 2, "'crop' and the estimate's 'crops'"),
     ]:
@@ -271,6 +400,7 @@ def test_what_networkx_and_bnlearn_write(tmp_path, seed):
         assert (read_graph(form).over(names).adjacency == adjacency).all(), form
 
 
+@pytest.mark.slow
 def test_causal_learn_reads_our_tetrad_text_and_we_read_its_text_and_dot(tmp_path):
     from causallearn.utils.GraphUtils import GraphUtils
     from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
@@ -283,6 +413,7 @@ def test_causal_learn_reads_our_tetrad_text_and_we_read_its_text_and_dot(tmp_pat
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_bif_and_dagitty_agree_with_pgmpy(tmp_path):
     reader = pytest.importorskip("pgmpy.readwrite").BIFReader
     from pgmpy.base import DAG
@@ -319,6 +450,19 @@ def test_projection_joins_the_ends_of_paths_through_the_rest(seed):
     assert edges(graph.projected(kept)) == {f"{a} --> {b}" for a, b, part in pairs if nx.has_path(part, a, b)}
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_projection_joins_nodes_with_a_hidden_common_cause(seed):
+    rng = np.random.default_rng(seed)
+    graph = Graph(numbered(10), random_dag(rng, 10, 0.3))
+    kept, network = sorted(map(str, rng.permutation(graph.names)[:5])), graph.to_networkx()
+    hidden = set(network) - set(kept)
+    causes = {name: nx.ancestors(network.subgraph(hidden | {name}), name) for name in kept}
+    directed = graph.projected(kept)
+    unjoined = [(kept[i], kept[j]) for i, j in np.argwhere(np.triu(directed.marks == 0, 1))]
+    expected = edges(directed) | {f"{a} <-> {b}" for a, b in unjoined if causes[a] & causes[b]}
+    assert edges(graph.projected(kept, confounders=True)) == expected
+
+
 def test_a_graph_scores_the_same_as_a_frame_and_in_networkx():
     pag = read_graph(CASES / "fci_marks.csv", GraphReading(coding="causal-learn"))
     scores = [dagbench.score(CASES / "collider.csv", form) for form in (pag, pag.to_pandas(), pag.to_networkx())]
@@ -326,12 +470,14 @@ def test_a_graph_scores_the_same_as_a_frame_and_in_networkx():
     assert edges(read_graph(pag.to_pandas())) == PAG
 
 
+@pytest.mark.slow
 def test_score_loads_no_torch():
     code = "import sys, dagbench; dagbench.score('net.bif', 'net.dot'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=CASES, check=False).returncode == 0
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.slow
 def test_a_full_disk_gets_one_line():
     with Path("/dev/full").open("w") as full:
         command = [*COMMAND, "score", "truth.csv", "truth.csv"]

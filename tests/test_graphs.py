@@ -1,5 +1,6 @@
 import itertools
 import json
+import subprocess
 import sys
 
 import gadjid
@@ -37,6 +38,7 @@ SEEDS = range(40)
         (["AB", "BC"], ["AB"], {"shd": 1, "f1": 2 / 3}),
         ([], [], {"tpr": 1, "f1": 1, "fdr": 0, "shd": 0}),
         (["AB", "BC", "CA"], ["AB"], {"shd": 2, "sid": None, "parent_aid": None, "shd_cpdag": None}),
+        (["AB", "BC", "CA"], ["AB", "BC", "CA"], {"shd": 0, "sid": None, "order_errors": None}),
         (["AB"], ["AB", "BC", "CA"], {"shd": 2, "sid": None, "blank_reason": "the estimate has a cycle"}),
         (["AB", "BC"], ["AB", "BC", "CB"], {"parent_aid": None, "shd_cpdag": 0}),
     ],
@@ -60,9 +62,8 @@ def test_distances_match_gadjid(seed):
     assert ours["parent_aid"] == gadjid.parent_aid(coded[0], marks, edge_direction="from row to column")[1]
 
 
+@pytest.mark.slow
 def test_shd_matches_cdt():
-    import subprocess
-
     rng = np.random.default_rng(0)
     pairs = [[random_dag(rng, 9, 0.4) for _ in range(2)] for _ in SEEDS]
     program = (  # in a process of its own, as importing cdt changes global state
@@ -144,6 +145,7 @@ def test_sortability_counts_each_length_of_path_once():
     assert sortability(dag, np.array([2.0, 1, 3])) == 3 / 4
     assert sortability(dag, np.ones(3)) == 0.5
     assert sortability(graph(), np.ones(3)) is None
+    assert sortability(graph("AB", "BC", "CB"), np.array([1.0, 2, 0])) == 1  # B and C are in no order
 
 
 def test_r_squared_matches_regression():
@@ -188,6 +190,27 @@ def test_each_kind_of_edge_over_a_true_one(edge, kind, tpr, shd):
     )
     assert (graph_of(record).marks == estimate.marks).all()
     assert graph_of(record).kind == kind
+
+
+def test_graphs_are_equal_if_they_have_the_same_nodes_and_marked_edges():
+    chain = Graph(list("ABC"), graph("AB", "BC"))
+    same = [marked("A --> B", "B --> C"), chain.over(list("CAB")), Graph(list("ABC"), chain.adjacency, np.ones((3, 3)))]
+    others = [marked("A o-> B", "B --> C"), chain.reversed(), chain.over(list("ABCD")), chain.adjacency, None]
+    assert [chain == other for other in same + others] == [True] * 3 + [False] * 5
+    assert len({chain, *same, *others[:3]}) == 4
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_forked_process_can_score_after_its_parent_has():
+    program = (
+        "import dagbench, multiprocessing, numpy as np\n"
+        "pair = np.eye(4, k=1), np.eye(4, k=2)\n"
+        "scores = dagbench.score(*pair)\n"
+        "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+        "    assert scores['sid'] > 0 and pool.apply_async(dagbench.score, pair).get(60) == scores"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_p_chance_is_the_hypergeometric_tail_and_order_errors_follow_networkx_s_paths():

@@ -1,7 +1,6 @@
-"""What an edge list's further columns say: marks, flags and strengths. Each is followed, or named."""
+"""What an edge list's further columns say: marks, flags and weights. Each is followed, refused or named in a note."""
 
 import re
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,127 +11,157 @@ from dagbench.files.graph_reading import GraphReading
 from dagbench.files.numbers import TRUTH, decimal_mark, numbers
 from dagbench.graphs.graph import Graph
 
-MARKS = SPELLINGS | {"directed": "-->", "undirected": "---", "bidirected": "<->", "forward": "-->"}
-MARKS |= {f"'{symbol}": MARKS[symbol] for symbol in SPELLINGS}  # as escaped for spreadsheets
-MARKS |= {"backward": "<--", "reverse": "<--", "reversed": "<--", "": PLAIN}
+MARKS = SPELLINGS | {f"'{spelling}": symbol for spelling, symbol in SPELLINGS.items()}  # as escaped for spreadsheets
+MARKS |= {"directed": "-->", "forward": "-->", "undirected": "---", "bidirected": "<->", "": PLAIN}
+MARKS |= dict.fromkeys(["back", "backward", "reverse", "reversed"], "<--")
 FLAGS = TRUTH | {"present": 1.0, "absent": 0.0}
 SIGNS = re.compile(r"[-+?]?|\+-|(activat|inhibit|repress|stimulat|positive|negative)\w*|up|down")
-PRESENCE = re.compile(r"((is|has|true)[_ .]?)?(edge|arc|link|present|exists?|connected|adjacent|true|truth|gold)")
-# Columns that cannot change the graph: those that draw it, number its rows, or repeat what another row says.
-IDLE = re.compile(
-    r"|id|key|index|reverse_frequency|.*(colou?r|label|url|href|tooltip|font.*|port|clip)|style|penwidth|width|pos|lp|"
-    r"len|minlen|arrowsize|constraint|graphics|comment|lhead|ltail|samehead|sametail"
+# These match a column's name once `simplified`.
+PRESENCE = re.compile(r"(is|has|true)?(edge|arc|link|present|exists?|connected|adjacent|true|truth|gold|significant)")
+P_VALUE = re.compile(r"(adj\w*|raw|bh|log)?[pq](adj\w*)?|\w*[pq]val\w*|\w*(fdr|fwer|bonferroni|holm)\w*|evalue|pr[tz]")
+SMALL_IS_STRONG = re.compile(rf"{P_VALUE.pattern}|\w*(rank|ranking|distance|dist|cost|loss|error)")
+IGNORED = re.compile(  # those that number the rows or the nodes, draw the graph, or repeat another column
+    r"|(su|edge|row|node|source|target|from|to)?(id|key|index)[12ab]?|sign|reversefrequency|style|graphics|comment|"
+    r"\w*(colou?r|label|url|href|tooltip|font\w*|(head|tail)(port|clip)|width)|pos|lp|(min)?len|arrowsize|constraint"
 )
 
 
+def simplified(name: str) -> str:
+    """Return a column's name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 def is_marks(cells: pd.Series) -> bool:
+    """Return whether a column holds edges' marks, such as `-->` and `undirected`."""
     words = {cell.lower() for cell in cells.unique()}
     return words <= MARKS.keys() and words != {""}
 
 
 def is_signs(cells: pd.Series) -> bool:
+    """Return whether a column holds the signs of effects, such as `+` and `inhibition`."""
     return all(SIGNS.fullmatch(cell.lower()) for cell in cells.unique())
 
 
-@dataclass
 class EdgeColumns:
-    edges: Edges
-    reading: GraphReading
-    what: str
-    values: dict[str, np.ndarray] = field(default_factory=dict)
+    """Works out from the further columns which rows are edges, and their marks and weights."""
+
+    def __init__(self, edges: Edges, reading: GraphReading, what: str) -> None:
+        self.edges, self.table, self.reading, self.what = edges, edges.columns, reading, what
+        self.present = np.ones(len(self.table), dtype=bool)
+        self.symbols = np.full(len(self.table), PLAIN, dtype=object)
+        self.values: dict[str, np.ndarray] = {}
 
     def graph(self) -> Graph:
-        table, reading = self.edges.columns, self.reading
-        self.present, self.symbols = np.ones(len(table), dtype=bool), np.full(len(table), PLAIN, dtype=object)
-        if reading.weight is not None and reading.weight not in table:
-            raise unknown("column", reading.weight, table.columns)
-        weight = reading.weight or next((name for name in table if name.lower() == "weight"), None)
-        left = [name for name in table if name not in reading.excluded]
-        if weight and weight in left:
-            self.weigh(self.numbers(weight, blank=1.0 if self.edges.nodes is not None else np.nan))
-        elif {"strength", "direction"} <= set(left) and not is_marks(table["direction"]):
-            self.average_network()
-            left = [name for name in left if name not in ("strength", "direction")]
-        elif reading.threshold is not None:
-            raise UsageError(f"{self.what} has no weights; name their column, as in {reading.advice(weight='score')}")
-        if unused := [name for name in left if name != weight and not self.follows(name, table[name])]:
-            warn(
-                f"{self.what}: took every row for an edge, whatever it has under {some(unused)}; "
-                f"{reading.advice(exclude=reading.excluded + unused)} says that this is right"
-            )
+        """Return the graph, unless a column that is not understood may say that some rows are no edges."""
+        excluded, advice = self.reading.excluded, self.reading.advice
+        left = [name for name in self.table if name not in excluded]
+        weight_columns = self.read_weights(left)
+        unused = [name for name in left if name not in weight_columns and not self.read_column(name)]
+        ignore = advice(exclude=excluded + unused)
+        if doubtful := [name for name in unused if self.may_select_edges(name)]:
+            choices = ", ".join(self.ways_to_select(doubtful[0]))
+            fault = f"{some(doubtful)} may say which rows are edges"
+            raise UsageError(f"{self.what}: {fault}. Give {choices}, or {ignore} to keep them all")
+        if unused:
+            warn(f"{self.what}: ignored what the edges have under {some(unused)}; {ignore} says that this is right")
         return assemble(self.edges, self.present, self.symbols, self.values, self.what)
 
     def parsed(self, name: str) -> np.ndarray:
-        cells = self.edges.columns[name]
+        """Return a column as numbers, with 1 and 0 for yes and no, and NaN for anything else."""
+        cells = self.table[name]
         x = numbers(cells.to_numpy(), decimal_mark(cells.to_numpy(), self.reading.advice, self.reading.decimal))
         return np.where(np.isnan(x), cells.str.lower().map(FLAGS).astype(float), x) if np.isnan(x).any() else x
 
-    def numbers(self, name: str, blank: float = np.nan) -> np.ndarray:
-        cells = self.edges.columns[name]
-        x = np.where(cells.to_numpy() == "", blank, self.parsed(name))
-        if (faulty := ~np.isfinite(x)).any():
-            raise UsageError(f"{self.what}: the {name} on line {cells.index[faulty][0]} is not a number")
+    def numbers(self, name: str) -> np.ndarray:
+        """Return a column that must be all numbers. In a format that lists its nodes, an attribute left out is 1."""
+        left_out = (self.table[name] == "") & (self.edges.nodes is not None)
+        x = np.where(left_out, 1, self.parsed(name))
+        for line in self.table.index[~np.isfinite(x)]:
+            raise UsageError(f"{self.what}: the {name} on line {line} is not a number")
         return x
 
-    def weigh(self, weights: np.ndarray) -> None:
-        self.values["weights"] = weights
-        if self.reading.threshold is not None or "marks" not in self.edges.columns:  # see `Graph.rows`
-            self.present &= np.abs(weights) > (self.reading.threshold or 0)
+    def read_weights(self, columns: list[str]) -> list[str]:
+        """Read the weights, keep the rows that pass `threshold` or `below`, and return the columns that were used."""
+        threshold, below, advice = self.reading.threshold, self.reading.below, self.reading.advice
+        name = self.reading.weight or next((name for name in columns if name.lower() == "weight"), None)
+        if name is None and {"strength", "direction"} <= set(columns) and not is_marks(self.table["direction"]):
+            # bnlearn's boot.strength gives how often a pair was joined, and how often in this direction.
+            strength, direction = self.numbers("strength"), self.numbers("direction")
+            if threshold is None and not np.isin(strength, [0, 1]).all():
+                remedy = f"say above which one a pair is an edge, as in {advice(threshold=0.5)}"
+                raise UsageError(f"{self.what}: column strength has shares of resamples; {remedy}")
+            self.values["weights"] = strength * direction
+            self.present &= (strength > (threshold or 0)) & (direction >= 0.5)
+            return ["strength", "direction"]
+        if name is None:
+            if threshold is not None or below is not None:
+                raise UsageError(f"{self.what} has no weights; name their column, as in {advice(weight='score')}")
+            return []
+        if name not in self.table:
+            raise unknown("column", name, self.table.columns)
+        x = self.values["weights"] = self.numbers(name)
+        if below is not None:
+            self.values["weights"] = pd.Series(-x).rank().to_numpy()  # so that the smallest is the strongest
+            self.present &= x < below
+        elif self.is_p_values(name):
+            raise UsageError(f"{self.what}: {name} holds p-values, so give only {self.ways_to_select(name)[0]}")
+        elif threshold is not None or "marks" not in self.table:  # `Graph.rows` marks an edge whose weight is 0
+            self.present &= np.abs(x) > (threshold or 0)
+        return [name]
 
-    def average_network(self) -> None:
-        """bnlearn's boot.strength: how often a pair was joined, and how often in this direction."""
-        strength, direction = self.numbers("strength"), self.numbers("direction")
-        if self.reading.threshold is None and not np.isin(strength, [0, 1]).all():
-            raise UsageError(
-                f"{self.what}: column strength has shares of resamples; say above which one a pair is an edge, "
-                f"as in {self.reading.advice(threshold=0.5)}"
-            )
-        self.values["weights"] = strength * direction
-        self.present &= (strength > (self.reading.threshold or 0)) & (direction >= 0.5)
-
-    def follows(self, name: str, cells: pd.Series) -> bool:
-        """Whether the column is understood. One that may deny some rows is refused."""
-        key, reading = name.lower(), self.reading
-        decisive = PRESENCE.fullmatch(key) or key.startswith(("dir", "orient"))  # where a minus is no mere sign
-        if cells.empty or (is_signs(cells) and not decisive):
-            return True
+    def read_column(self, name: str) -> bool:
+        """Follow a column of marks, flags or frequencies. Return whether it was understood, or is safe to ignore."""
+        key, cells = simplified(name), self.table[name]
+        minus_may_matter = PRESENCE.fullmatch(key) or key.startswith(("dir", "orient"))
         if is_marks(cells):
-            symbols = cells.str.lower().map(MARKS).to_numpy(object)
-            self.symbols[:] = np.where(self.symbols == PLAIN, symbols, self.symbols)
+            self.symbols = np.where(self.symbols == PLAIN, cells.str.lower().map(MARKS).to_numpy(object), self.symbols)
             return True
-        if IDLE.fullmatch(key):
+        if IGNORED.fullmatch(key) or cells.empty or (is_signs(cells) and not minus_may_matter):
             return True
-        ignore = reading.advice(exclude=[*reading.excluded, name])
-        x, words = self.parsed(name), cells.str.lower()
-        if (marked := words.isin(MARKS.keys() - {"", "--"})).any():
-            line = cells.index[~words.isin(MARKS.keys())][0]
-            raise UsageError(
-                f"{self.what}: column {name} has marks such as {cells[marked].iloc[0]}, but '{cells[line]}' on line "
-                f"{line} is none that dagbench knows; correct it, or give {ignore}"
-            )
-        flags = bool(np.isin(x, [0, 1]).all())
-        if key == "frequency" and "reverse_frequency" in self.edges.columns:
+        words, x = cells.str.lower(), self.parsed(name)
+        if words.isin(MARKS.keys() - {"", "--"}).any():
+            line, ignore = cells.index[~words.isin(MARKS.keys())][0], [*self.reading.excluded, name]
+            fault = f"column {name} has marks, but '{cells[line]}' on line {line} is none that dagbench knows"
+            raise UsageError(f"{self.what}: {fault}; correct it, or give {self.reading.advice(exclude=ignore)}")
+        is_flags = np.isin(x, [0, 1]).all()
+        if key == "frequency" and "reverse_frequency" in self.table:
             self.values["frequency"] = self.numbers(name)
-        elif flags and PRESENCE.fullmatch(key):
+        elif is_flags and PRESENCE.fullmatch(key):
             self.present &= x == 1
-        elif flags and key in ("directed", "undirected", "bidirected"):
-            rows = x == (key != "directed")
-            self.symbols[rows] = "<->" if key == "bidirected" else "---"
-        elif "weights" in self.values and not flags:
-            return False
-        elif (x[self.present] == 0).any() or self.ranks(x):
-            threshold = {} if (x == 0).any() else {"threshold": float(f"{np.nanmedian(np.abs(x)):.3g}")}
-            raise UsageError(
-                f"{self.what}: column {name} may say which rows are edges. Give "
-                f"{reading.advice(weight=name, **threshold)} to keep those where it is "
-                f"{'above that size' if threshold else 'not zero'}, or {ignore} to keep them all"
-            )
+        elif is_flags and key == "directed":
+            self.symbols[x == 0] = "---"
+        elif is_flags and key in ("undirected", "bidirected"):
+            self.symbols[x == 1] = MARKS[key]
         else:
-            return flags or bool(np.isin(x, [-1, 1]).all() and not decisive)
+            return False
         return True
 
-    def ranks(self, x: np.ndarray) -> bool:
-        """Whether pairs are listed both ways with different numbers, as in a ranking of all candidates."""
+    def is_p_values(self, name: str) -> bool:
+        """Return whether a column has the name of p-values or q-values, and no number outside their range."""
+        return bool(P_VALUE.fullmatch(simplified(name))) and not (np.abs(self.parsed(name) - 0.5) > 0.5).any()
+
+    def may_select_edges(self, name: str) -> bool:
+        """Return whether a column's numbers suggest that the rows are candidates, of which only some are edges."""
+        x = np.where(self.present, self.parsed(name), np.nan)
         known = np.isfinite(x)
+        if self.reading.weight or self.reading.threshold is not None or not known.any():
+            return False
+        if self.is_p_values(name):
+            return bool((x > 0.05).any())
+        if self.edges.nodes is None and (x == 0).any() and x[known].any():  # other formats list only real edges
+            return "weights" not in self.values or bool(np.isin(x[known], [0, 1]).all())
         value = dict(zip(zip(np.array(self.edges.sources)[known], np.array(self.edges.targets)[known]), x[known]))
-        return sum(value.get((b, a), own) != own for (a, b), own in value.items()) > len(value) / 2
+        differ_from_reverse = sum(value.get((b, a), own) != own for (a, b), own in value.items())
+        return "weights" not in self.values and differ_from_reverse > len(value) / 2
+
+    def ways_to_select(self, name: str) -> list[str]:
+        """Return the advice on how to keep only the rows that a column favours, with the likelier way first."""
+        x, advice = self.parsed(name), self.reading.advice
+        if self.is_p_values(name):
+            return [f"{advice(weight=name, below=0.05)} to keep the significant rows"]
+        median = float(f"{np.nanmedian(np.abs(x)):.3g}")
+        large = f"{advice(weight=name, threshold=median)} to keep the rows where it is larger"
+        small = f"{advice(weight=name, below=median)} to keep those where it is smaller"
+        if SMALL_IS_STRONG.fullmatch(simplified(name)):
+            return [small, large]
+        return [f"{advice(weight=name)} to keep the rows where it is not zero"] if (x == 0).any() else [large, small]

@@ -1,12 +1,12 @@
-"""Finding an edge list's header, if it has one, and its two columns of nodes."""
+"""Reading a table as an edge list: finding its header, if it has one, and its two columns of nodes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
 from dagbench.errors import UsageError, some, warn
-from dagbench.files.edge_columns import FLAGS, IDLE, is_marks, is_signs
+from dagbench.files.edge_columns import FLAGS, IGNORED, is_marks, is_signs, simplified
 from dagbench.files.edges import SPELLINGS, Edges
 from dagbench.files.graph_reading import GraphReading
 from dagbench.files.grid import with_header
@@ -14,126 +14,116 @@ from dagbench.files.numbers import NUMBER
 from dagbench.files.opening import Source
 from dagbench.files.text import unescaped
 
-NOUN = r"(?:node|gene|var|variable|vertex|protein|name|id|index|feature|symbol|item|entity|column|col|interactor)"
-SOURCE = r"source|src|from|cause|parent|regulator|tf|origin|upstream|predecessor|ancestor|sender"
+NOUN = r"(?:node|gene|var|variable|vertex|protein|name|id|index|feature|symbol|item|entity|column|col|interactor|v)"
+SOURCE = r"source|src|from|cause|parent|regulator|tf|origin|upstream|predecessor|ancestor|sender|exposure|predictor"
 TARGET = r"target|tgt|dst|dest|destination|to|effect|child|regulated|downstream|successor|descendant|receiver"
-ROLES = [re.compile(rf"{NOUN}?(?:{words})s?{NOUN}?") for words in (SOURCE, TARGET)]
-PLACES = [re.compile(rf"{NOUN}(?:{ends})") for ends in ("1|a|i|x", "2|b|j|y")]
-# These are a header wherever they stand. The others could also be the names of two nodes.
+# Patterns for the names of the source's and the target's column, once `simplified`. The first pair that fits counts.
 CERTAIN = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"), ("tail", "head")]
-LIKELY = [("start", "end"), ("in", "out"), ("input", "output"), ("left", "right"), ("first", "second"), ("u", "v")]
-LIKELY += [("exposure", "outcome"), ("predictor", "response"), ("predictor", "outcome"), ("independent", "dependent")]
-LIKELY += [("node", "neighbor"), ("node", "neighbour"), ("rhs", "lhs")]
-OTHER_NOTATION = re.compile(r"^[\[({]|:$|->|<-|^\W+$")
-MAX_COLUMNS = 1000
-KIND = re.compile(r"(?i)(edge|link|interaction)?[_ .]?(type|kind|sign|interaction|relation\w*|op|notes?)")
+ROLES = (rf"{NOUN}?(?:{SOURCE})s?{NOUN}?", rf"{NOUN}?(?:{TARGET}|outcome|response)s?{NOUN}?")
+END_NAMES = [*CERTAIN, ROLES, (rf"{NOUN}[1aix]", rf"{NOUN}[2bjy]"), ("rhs|rval", "lhs|lval"), ("node", "neighbou?r")]
+END_NAMES += [("start", "end"), ("in(put)?", "out(put)?"), ("left", "right"), ("first", "second"), ("u", "v")]
+END_NAMES += [("independent", "dependent")]
+EDGE_TYPE = re.compile(r"(edge|link|interaction)?(type|kind|interaction|relation\w*|op|notes?)")
+OTHER_NOTATION = re.compile(r"^[\[({]|:$|->|<-|^\W+$")  # part of `y ~ x`, `a: b` or a printed list, and so no node
+LAVAAN_EDGES = {"~": "-->", "<~": "-->", "=~": "<--", "~~": "<->"}  # from the right-hand side to the left
+LAVAAN_OTHERS = ["~1", "|", "~*~", ":=", "==", "<", ">"]  # intercepts, thresholds, scales, definitions and constraints
 
 
-def words_of(names: list[str]) -> list[str]:
-    return [re.sub(r"[\W_]", "", name.lower()) for name in names]
+def named_ends(header: Iterable[str], patterns: list[tuple[str, str]] = END_NAMES) -> list[int]:
+    """Return the positions of the source's and the target's column, or nothing if the header does not name them."""
+    words = list(map(simplified, header))
+    for pair in patterns:
+        positions = [[k for k, word in enumerate(words) if re.fullmatch(pattern, word)] for pattern in pair]
+        if all(positions):  # of name_1 and id_1, the name
+            return [min(own, key=lambda k: bool(IGNORED.fullmatch(words[k]))) for own in positions]
+    return []
 
 
-def pair_in(words: list[str], pairs: list[tuple[str, str]]) -> list[int]:
-    return next(([words.index(word) for word in pair] for pair in pairs if set(pair) <= set(words)), [])
-
-
-def matches_in(words: list[str], patterns: list[re.Pattern[str]]) -> list[int]:
-    places = [next((k for k, word in enumerate(words) if pattern.fullmatch(word)), -1) for pattern in patterns]
-    return places if min(places) >= 0 else []
-
-
-def named_ends(names: list[str]) -> list[int]:
-    """The places of the source and the target, where the header says which they are."""
-    words = words_of(names)
-    return pair_in(words, CERTAIN) or matches_in(words, ROLES) or matches_in(words, PLACES) or pair_in(words, LIKELY)
-
-
-def is_numbers(cells: Collection[str]) -> bool:
+def is_numbers(cells: Iterable[str]) -> bool:
+    """Return whether every cell is a number, or a word for yes or no."""
     return all(NUMBER.fullmatch(cell) or cell.lower() in FLAGS for cell in cells)
 
 
-def shape_of(name: str) -> str:
-    """G12 and G7 have one shape; Regulator, rain and x each have another."""
-    if re.search(r"\d", name):
-        return re.sub(r"\d+", "0", name)
-    return "letter" if len(name) == 1 else "upper" if name.isupper() else "title" if name[:1].isupper() else "lower"
-
-
-def has_header(grid: pd.DataFrame, source: Source, reading: GraphReading, other: Collection[str], whole: bool) -> bool:
-    """`other` are the nodes of the graph or table that this one is to match, and `whole` says if they are all."""
-    if reading.header is not None:
-        return reading.header
+def has_header(grid: pd.DataFrame, what: str, reading: GraphReading, other: Collection[str], whole: bool) -> bool:
+    """Return whether the first row is a header, or ask if nothing settles it. See `read_graph` for `other`, `whole`."""
     first, body = list(grid.iloc[0]), grid.iloc[1:]
-    words = words_of(first)
-    if "" in first or first[0].startswith("#") or pair_in(words, CERTAIN):
+    if "" in first or first[0].startswith("#") or named_ends(first, CERTAIN):
         return True
-    nodes = [k for k in range(len(first)) if not is_marks(grid.iloc[:, k])][:2]
-    for k in sorted(set(range(len(first))) - set(nodes)):  # a further column shows it, by changing its nature or not
-        for nature in (is_marks, is_signs, is_numbers):
-            if any(cells := body.iloc[:2000, k]) and nature(cells):
-                return not nature(grid.iloc[:1, k])
-    pair, below = [first[k] for k in nodes], set(body.iloc[:, nodes].to_numpy().ravel())
-    if any(name in below or name in other for name in pair):
+    node_columns = [k for k in range(len(first)) if not is_marks(grid.iloc[:, k])][:2]
+    for k in sorted(set(range(len(first))) - set(node_columns)):  # the first cell of a further column may stand out
+        for is_of_type in (is_marks, is_signs, is_numbers):
+            if any(cells := body.iloc[:2000, k]) and is_of_type(cells):
+                return not is_of_type(grid.iloc[:1, k])
+    pair, nodes = {first[k] for k in node_columns}, set(body.iloc[:, node_columns].to_numpy().ravel())
+    numberings = [{re.sub(r"\d+", "0", name) for name in names if re.search(r"\d", name)} for names in (pair, nodes)]
+    if pair & {*nodes, *other} or numberings[0] & numberings[1]:  # as gene1,gene2 does over gene3,gene4
         return False
-    shapes = {shape_of(name) for name in pair} & {shape_of(name) for name in below}
-    if any("0" in shape for shape in shapes) or (not below and not named_ends(first)):
-        return False  # gene1,gene2 over gene3,gene4
-    if matches_in(words, ROLES) or matches_in(words, PLACES) or pair == ["0", "1"]:
+    if named_ends(first) or pair in ({"0", "1"}, {"x", "y"}):
         return True
-    header = whole or not shapes or bool(named_ends(first)) or any(role.fullmatch(w) for role in ROLES for w in words)
-    warn(
-        f"{source}: line {grid.index[0]} ({some(first)}) is taken as {'the header' if header else 'an edge'}; "
-        f"if it is not, give {reading.advice(header=not header)}"
-    )
-    return header
-
-
-def in_other_notation(grid: pd.DataFrame) -> bool:
-    """As `y ~ x`, `a: b` and a printed list are, whose parts would be taken for nodes."""
-    cells = (cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS)
-    return not named_ends(list(grid.iloc[0])) and any(map(OTHER_NOTATION.search, cells))
+    line = f"{what}: line {grid.index[0]} ({some(first)})"
+    if not whole and nodes:
+        choices = f"{reading.advice(header=True)} or {reading.advice(header=False)}"
+        raise UsageError(f"{line} could be a header or an edge; give {choices}")
+    if nodes:
+        warn(f"{line} names none of the nodes, and is taken as the header")
+    return bool(nodes)
 
 
 def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: Collection[str], whole: bool) -> Edges:
-    if not 2 <= grid.shape[1] <= MAX_COLUMNS or in_other_notation(grid):
+    """Return the edges of a grid of text that is no matrix."""
+    if len(grid) > 1 and not named_ends(grid.iloc[0]) and named_ends(grid.iloc[1], CERTAIN[:2]):
+        warn(f"{source}: line {grid.index[0]} is taken as a title above the header")
+        grid = grid.iloc[1:]
+    odd_cells = [cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS and OTHER_NOTATION.search(cell)]
+    if not 2 <= grid.shape[1] <= 1000 or (odd_cells and not named_ends(grid.iloc[0])):
         raise UsageError(f"{source} is neither a square matrix nor an edge list, such as one headed source,target")
-    if titled := has_header(grid, source, reading, other, whole):
-        table = with_header(grid, source).drop(columns="", errors="ignore")
+    if titled := has_header(grid, str(source), reading, other, whole) if reading.header is None else reading.header:
+        repeats_header = (grid == grid.iloc[0]).all(axis=1) & (grid.index > grid.index[0])  # as in joined files
+        table = with_header(grid[~repeats_header], source).drop(columns="", errors="ignore")
         if (twice := table.columns.str.lower().duplicated(keep=False)).any():
             raise UsageError(f"{source}: the columns {some(table.columns[twice])} have the same name")
     else:
         table = grid.set_axis([f"field{k + 1}" for k in range(grid.shape[1])], axis=1)
-    names = ends_of(table)
-    if len(names) < 2:
+    ends = [table.columns[k] for k in named_ends(table.columns)] or unnamed_ends(table)
+    if len(ends) < 2:
         raise UsageError(f"{source} has no two columns of nodes; head them source and target")
-    ends, further = table[names].to_numpy(), table.drop(columns=names)
-    if (blank := (ends == "").any(1)).any():
-        raise UsageError(f"{source}: line {table.index[blank][0]} lacks a node")
-    if not titled:
+    latent: list[str] = []
+    if simplified(ends[0]) in ("rhs", "rval") and "op" in table:
+        table, latent = lavaan_edges(table, ends, str(source), reading)
+    for line in table.index[(table[ends] == "").any(axis=1)]:
+        raise UsageError(f"{source}: line {line} lacks a node")
+    further = table.drop(columns=ends)
+    if not titled:  # beside marks and signs, it may have one column of weights
         unclear = [name for name in further if not is_marks(further[name]) and not is_signs(further[name])]
         if len(unclear) > 1 or (unclear and not is_numbers(further[unclear[0]][:2000])):
-            raise UsageError(
-                f"{source} is no square matrix, and has no header to say what its {grid.shape[1]} columns are; "
-                "add one, with source and target over the nodes"
-            )
+            fault = f"is no square matrix, and has no header to say what its {grid.shape[1]} columns are"
+            raise UsageError(f"{source} {fault}; add one, with source and target over the nodes")
         further = further.rename(columns=dict.fromkeys(unclear, "weight"))
-    sources, targets = ([unescaped(name) if name[0] == "'" else name for name in end] for end in ends.T)
-    return Edges(sources, targets, further)
+    sources, targets = ([unescaped(name) for name in table[end].to_numpy()] for end in ends)
+    return Edges(sources, targets, further, latent=latent)
 
 
-def ends_of(table: pd.DataFrame) -> list[str]:
-    """The columns of the source and the target: by their names, or else the first two that can hold nodes."""
-    if places := named_ends(list(table.columns)):
-        return [table.columns[k] for k in places]
+def unnamed_ends(table: pd.DataFrame) -> list[str]:
+    """Return the first two columns that can hold nodes, with labels preferred to whole numbers. The source is first."""
 
-    def holds_nodes(name: str) -> bool:
-        cells = table[name][:2000]
-        measured = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in cells)
-        return not (measured or is_marks(cells) or KIND.fullmatch(name) or IDLE.fullmatch(name.lower()))
+    def can_hold_nodes(name: str) -> bool:
+        cells, word = table[name][:2000], simplified(name)
+        has_fractions = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in cells)
+        return not (has_fractions or is_marks(cells) or EDGE_TYPE.fullmatch(word) or IGNORED.fullmatch(word))
 
-    names = [name for name in table if holds_nodes(name)]
+    names = list(filter(can_hold_nodes, table))
     labelled = [name for name in names if not is_numbers(table[name][:2000])]
-    names = (labelled if len(labelled) > 1 else names)[:2]
-    words = words_of(names)
-    turned = len(names) == 2 and (ROLES[1].fullmatch(words[0]) or ROLES[0].fullmatch(words[1]))
-    return names[::-1] if turned else names
+    ends = (labelled if len(labelled) > 1 else names)[:2]
+    target_is_first = any(re.fullmatch(role, simplified(name)) for role, name in zip(reversed(ROLES), ends))
+    return ends[::-1] if target_is_first else ends
+
+
+def lavaan_edges(table: pd.DataFrame, ends: list[str], what: str, reading: GraphReading) -> tuple[pd.DataFrame, list]:
+    """Return the edges in a parameter table of lavaan's or semopy's, with their marks, and its latent factors."""
+    (right, left), operators = ends, table["op"].map(unescaped)
+    for line, operator in operators[~operators.isin([*LAVAAN_EDGES, *LAVAAN_OTHERS])].items():
+        raise UsageError(f"{what}: '{operator}' on line {line} is none of lavaan's operators")
+    is_edge = operators.isin(LAVAAN_EDGES) & (table[left] != table[right])  # x ~~ x is a variance
+    is_edge &= ~table.filter(["est", "Estimate"]).isin(["0", "0.0", "0.000"]).any(axis=1)  # a path fixed at zero
+    edges = table.filter([*ends, reading.weight]).assign(marks=operators.map(LAVAAN_EDGES))[is_edge]
+    return edges, list(table[left][operators == "=~"])

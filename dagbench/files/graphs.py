@@ -1,5 +1,6 @@
 """Reading a graph from a file, a frame, an array or a networkx graph."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -8,88 +9,104 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, some
 from dagbench.files import networks, notations
 from dagbench.files.arrays import TYPED, read_typed
 from dagbench.files.edge_columns import EdgeColumns
-from dagbench.files.edge_lists import edges_in
+from dagbench.files.edge_lists import edges_in, named_ends
 from dagbench.files.edges import Edges
+from dagbench.files.frames import as_pandas
 from dagbench.files.graph_reading import GraphReading
 from dagbench.files.grid import ENGINES, as_cells, read_cells
 from dagbench.files.matrices import from_matrix, matrix_in
 from dagbench.files.opening import MAX_BYTES, MIB, Source
 from dagbench.graphs.graph import Graph
 
-MAX_NETWORK_BYTES = 128 * MIB
+MAX_NETWORK_BYTES, MAX_DOT_BYTES = 128 * MIB, 1 * MIB  # pydot is slow
 
 
 def read_graph(
     graph: Any, reading: GraphReading | None = None, other: Collection[str] = (), whole: bool = False
 ) -> Graph:
-    """`other` are the names that it is to be matched with, and `whole` says that there can be no others."""
+    """Return the graph in a file or a Python object, with its latent nodes projected out.
+
+    `other` are the nodes of the graph or table that it is to be matched with, and `whole` says that those are all.
+    """
     reading = reading or GraphReading()
     is_path = isinstance(graph, str | Path)
     source = reading.source(graph if is_path else "the truth" if reading.prefix else "the estimate")
-    found = in_file(source, reading, other) if is_path else in_object(graph, source, reading)
-    if isinstance(found, pd.DataFrame):
-        found = matrix_in(found, reading, str(source)) or edges_in(found, source, reading, other, whole)
-    if isinstance(found, Edges):
-        if reading.coding:
-            raise UsageError(f"{source} is no matrix, so {reading.advice(coding=reading.coding)} does not apply")
-        found = EdgeColumns(found, reading, str(source)).graph()
-    return found.reversed() if reading.transpose else found
+    found = in_file(source, reading, other, whole) if is_path else in_object(graph, source, reading)
+    if isinstance(found, Graph):
+        return found.reversed() if reading.transpose else found
+    if reading.coding:
+        raise UsageError(f"{source} is no matrix, so {reading.advice(coding=reading.coding)} does not apply")
+    full = EdgeColumns(found, reading, str(source)).graph()
+    full = full.reversed() if reading.transpose else full
+    if not (latent := set(found.latent) - set(other)):  # a node that the other side has is measured after all
+        return full
+    measured = full.projected([name for name in full.names if name not in latent], confounders=True)
+    return replace(measured, lists_all_nodes=full.lists_all_nodes)
 
 
-def in_file(source: Source, reading: GraphReading, other: Collection[str]) -> Graph | Edges | pd.DataFrame:
-    """A frame is a grid of text. The extension names the format; among plain text, each notation has its opening."""
-    suffix, what = source.suffix, str(source)
+def in_file(source: Source, reading: GraphReading, other: Collection[str], whole: bool) -> Graph | Edges:
+    """Parse a file in the format that its extension names, or else in the notation that its text opens with."""
+    suffix, what, text = source.suffix, str(source), None
     if suffix in TYPED:
         return in_object(read_typed(source), source, reading)
-    if suffix in ENGINES:
-        return read_cells(source)
-    parser = networks.READERS.get(suffix)
-    text = source.text(MAX_NETWORK_BYTES if parser or suffix == ".bif" else MAX_BYTES)
-    if suffix == ".bif":
-        return notations.bif(text, what)
-    if suffix == ".dagitty" or notations.DAGITTY.match(text):
-        return notations.dagitty(text, what)
-    if parser is networks.dot or networks.DOT.match(text):
-        source.limit_bytes(len(text), networks.MAX_DOT_BYTES)
-        parser = networks.dot
-    if parser:
-        with source.reading(suffix.removeprefix(".").upper(), "pydot" if parser is networks.dot else None):
-            return networks.edges_of(parser(text), other, what)
-    if "Graph Nodes:" in text and notations.TETRAD_NODES.search(text):
-        return notations.tetrad(text, what)
-    if notations.MODEL_STRING.fullmatch(text):
-        return notations.model_string(text, what)
-    if networks.NETWORKX_LINE.fullmatch(next(notations.statements_in(text), "")):
-        with source.reading("networkx's edge list"):
-            return replace(networks.edges_of(networks.networkx_edges(text), other, what), nodes=None)
-    return notations.arrows(text, what) if notations.is_arrows(text) else read_cells(source, text)
+    if suffix not in ENGINES:
+        parser = networks.READERS.get(suffix)
+        text = source.text(MAX_NETWORK_BYTES if parser or suffix == ".bif" else MAX_BYTES)
+        if suffix == ".dagitty" or re.match(r"\s*(dag|pdag|mag|pag)(\s+\w+)?\s*\{", text):
+            return notations.dagitty(text, what)
+        if parser is networks.dot or re.match(r'\s*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', text):
+            source.limit_bytes(len(text), MAX_DOT_BYTES)
+            parser = networks.dot
+        if parser := networks.xml if re.match(r"\s*<(\?xml|graphml|BIF)", text) else parser:
+            with source.reading("XML" if parser is networks.xml else suffix.removeprefix(".").upper()):
+                return networks.edges_of(parser(text), other, what)
+        if suffix == ".bif":
+            return notations.bif(text, what)
+        if "Graph Nodes:" in text:
+            return notations.tetrad(text, what)
+        if notations.MODEL_STRING.fullmatch(text):
+            return notations.model_string(text, what)
+        if networks.NETWORKX_LINE.fullmatch(next(notations.statements_in(text), "")):
+            with source.reading("networkx's edge list"):
+                return replace(networks.edges_of(networks.networkx_edges(text), other, what), nodes=None)
+        if notations.is_arrows(text):
+            return notations.arrows(text, what)
+    grid = read_cells(source, text)
+    return matrix_in(grid, reading, what) or edges_in(grid, source, reading, other, whole)
 
 
 def in_object(graph: Any, source: Source, reading: GraphReading) -> Graph | Edges:
-    what = str(source)
+    """Convert a `Graph`, a frame of any library, a networkx graph or an array."""
     if isinstance(graph, Graph):
         return graph
-    if isinstance(graph, pd.DataFrame):
-        return in_frame(graph, source, reading)
+    if (frame := as_pandas(graph)) is not None:
+        return in_frame(frame, source, reading)
     if hasattr(graph, "adj"):
-        return networks.edges_of(networks.from_networkx(graph), (), what, by_label=False)
+        return networks.edges_of(networks.from_networkx(graph), (), str(source), by_label=False)
     with source.reading("a matrix"):
         matrix = np.asarray(graph)
-    return from_matrix(matrix, None, reading, what)
+    return from_matrix(matrix, None, reading, str(source))
 
 
 def in_frame(frame: pd.DataFrame, source: Source, reading: GraphReading) -> Graph | Edges:
+    """Convert a frame that holds a matrix, whose rows are matched by name if they have names, or an edge list."""
     names = [str(name) for name in frame.columns]
-    labelled = set(frame.index) == set(frame.columns) and frame.index.is_unique
     if len(frame) == len(names) and all(dtype.kind in "biuf" for dtype in frame.dtypes):
-        if labelled:
+        if set(frame.index) == set(frame.columns) and frame.index.is_unique:
             return from_matrix(frame.loc[frame.columns].to_numpy(float), names, reading, str(source))
         if not isinstance(frame.index, pd.RangeIndex):
             raise UsageError(f"{source}: the matrix's rows and columns have different names")
     grid = pd.DataFrame([names, *as_cells(frame).to_numpy()], range(1, len(frame) + 2), dtype=object)
-    titled = reading.model_copy(update={"header": True})
-    return matrix_in(grid, reading, str(source)) or edges_in(grid, source, titled, (), False)
+    if matrix := matrix_in(grid, reading, str(source)):
+        return matrix
+    edges = edges_in(grid, source, reading.model_copy(update={"header": True}), (), False)
+    nodes = {name for name in frame.columns if isinstance(name, str)} & {*edges.sources, *edges.targets}
+    if nodes and not named_ends(names):  # as in a dict of each node's children
+        raise UsageError(
+            f"{source} has {some(sorted(nodes))} as a column and as a node; give source and target columns"
+        )
+    return edges

@@ -129,7 +129,8 @@ class Layout:
 
     def stubs(self) -> dict[tuple[int, int], np.ndarray]:
         """Return for each (node, next node of an edge) the two ends of the straight piece that leaves the node."""
-        (x, y), stubs = self.centres.T, {}
+        x, y = self.centres.T
+        stubs: dict[tuple[int, int], np.ndarray] = {}
         for (node, side), unsorted in self.sides.items():
             neighbours = np.array(sorted(unsorted, key=x.__getitem__))
             wanted = np.where(neighbours < self.real_nodes, (x[neighbours] + x[node]) / 2, x[neighbours])

@@ -1,13 +1,13 @@
-"""Adjacency matrices: finding one in a grid, and what its numbers mean."""
+"""Reading an adjacency matrix: finding one in a grid of text, and what its numbers mean."""
 
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import UsageError, some
+from dagbench.errors import UsageError, some, warn
 from dagbench.files.edge_lists import named_ends
-from dagbench.files.edges import check_size, warn_of_loops
+from dagbench.files.edges import check_nodes
 from dagbench.files.graph_reading import GraphReading
-from dagbench.files.numbers import decimal_mark, is_whole, numbers
+from dagbench.files.numbers import decimal_mark, numbers
 from dagbench.files.text import unescaped
 from dagbench.graphs.codings import could_be_causal_learn, could_be_codes, from_pcalg
 from dagbench.graphs.graph import Graph, numbered
@@ -16,95 +16,82 @@ BOOLEANS = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "
 
 
 def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | None:
-    """A bare matrix, or one with column names, row names or both; None if the grid is no such thing."""
-    rows, columns = grid.shape
-    if abs(rows - columns) > 1 or columns < 2 or rows < 2:
+    """Return the graph of a square matrix, bare or with names on its columns, rows or both. Otherwise return None."""
+    (rows, columns), cells = grid.shape, grid.to_numpy()
+    if abs(rows - columns) > 1 or min(rows, columns) < 2:
         return None
-    cells = grid.to_numpy()
     decimal = decimal_mark(cells[1:, 1:], reading.advice, reading.decimal)
-    values = np.column_stack([column_of(column, decimal) for column in cells.T])
+    values = np.vstack([parsed(row, decimal) for row in cells])
     bare = rows == columns and not np.isnan(values).any()
-    top, left = int(rows >= columns and not bare), int(rows <= columns and not bare)
-    body, header = values[top:, left:], [unescaped(name) for name in cells[0]]
-    labels = [unescaped(name) for name in cells[top:, 0]]
-    if np.isnan(body).any():
-        if top and left and len(body) > 1 and set(labels) == set(header) - {"", header[0] if header[-1] else ""}:
-            row, column = np.argwhere(np.isnan(body))[0]
-            fault = f"line {grid.index[row + 1]} has '{cells[row + 1, column + 1]}'"
-            raise UsageError(f"{what} is a matrix, but {fault} where a number should be; write 0 for no edge")
+    top, left = int(rows >= columns and not bare), int(rows <= columns and not bare)  # the rows and columns of names
+    body, header, labels = values[top:, left:], list(map(unescaped, cells[0])), list(map(unescaped, cells[top:, 0]))
+    names = header[left:] if header[-1] else header[:-1]  # R's write.table leaves out the corner
+    same_names = top and left and sorted(labels) == sorted(names)
+    if len(body) < 2 or (np.isnan(body).any() and not same_names):
         return None
-    roles = named_ends(header) if not set(labels) <= set(header) else []
-    ends = values[top:, roles or [0, 1]]
-    pairs = is_whole(ends) and (ends >= 0).all() and (ends[:, 0] != ends[:, 1]).all()  # of numbered nodes
-    unnamed = top and columns == 2 and not np.isnan(values[0]).any()
-    if len(body) < 2 or (pairs and (roles or unnamed or (columns <= 3 and header[0] and body.diagonal().any()))):
-        return None
-    if bare:
-        return from_matrix(body, None, reading, what)
+    for row, column in np.argwhere(np.isnan(body)):
+        fault = f"line {grid.index[row + 1]} has '{cells[row + 1, column + 1]}'"
+        raise UsageError(f"{what} is a matrix, but {fault} where a number should be; write 0 for no edge")
+    if same_names:
+        return from_matrix(body[[labels.index(name) for name in names]], names, reading, what)
+
+    # A short edge list of numbered nodes is square too. It joins no node to itself, where a matrix is mostly zeros.
+    ends = named_ends(header)
+    sources, targets = pairs = values[top:, ends or [0, 1]].T
+    if (pairs == np.abs(np.round(pairs))).all() and (sources != targets).all():
+        two_named_columns = top and columns == 2 and not np.isnan(values[0]).any()
+        if ends or two_named_columns or (columns <= 3 and header[0] and body.diagonal().any()):
+            return None
     if not top:
-        return from_matrix(body, labels, reading, what) if np.isnan(ends[:, 0]).all() else None
-    names = header if not left else header[1:] if header[-1] else header[:-1]
-    if left and set(labels) == set(names) and len(set(names)) == len(names):
-        body = body[pd.Index(labels).get_indexer(names)]
-    elif left and labels not in (names, *([str(i + start) for i in range(len(names))] for start in (0, 1))):
-        if roles or (columns <= 3 and header[0] and not np.isnan(values[0, 1:]).any()):
+        return from_matrix(body, None if bare else labels, reading, what) if bare or np.isnan(sources).all() else None
+    if left and labels not in ([str(i + start) for i in range(len(names))] for start in (0, 1)):  # not row numbers
+        if ends or (columns <= 3 and header[0] and not np.isnan(values[0, 1:]).any()):
             return None
         raise UsageError(f"{what}: rows and columns differ in {some(sorted(set(labels) ^ set(names)))}")
     return from_matrix(body, names, reading, what)
 
 
-def column_of(cells: np.ndarray, decimal: str | None) -> np.ndarray:
-    """The first cell may be a name, which is kept apart as it would slow the rest."""
-    parts = (cells[:1], cells[1:])
-    spelt = (
-        np.array([BOOLEANS.get(c, c) for c in part], dtype=object) if part[0] in BOOLEANS else part for part in parts
-    )
-    return np.concatenate([numbers(part, decimal) for part in spelt])
+def parsed(row: np.ndarray, decimal: str | None) -> np.ndarray:
+    """Return a row's cells as numbers, with NaN for text. The first is read alone, as a name would slow the rest."""
+    if row[-1] in BOOLEANS:
+        row = np.array([BOOLEANS.get(cell, cell) for cell in row], dtype=object)
+    return np.concatenate([numbers(row[:1], decimal), numbers(row[1:], decimal)])
 
 
 def from_matrix(matrix: np.ndarray, names: list[str] | None, reading: GraphReading, what: str) -> Graph:
+    """Return the graph of a matrix of weights, or of codes for end marks if the setting `coding` says so."""
     if matrix.ndim != 2 or len(matrix) != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise UsageError(f"{what}: a graph is a square matrix of numbers, not shape {matrix.shape} of {matrix.dtype}")
-    check_size(len(matrix), what)
-    names = names or numbered(len(matrix))
-    if len(set(names)) < len(names):
-        raise UsageError(f"{what}: the matrix names a column twice")
+    check_nodes(names := names or numbered(len(matrix)), what)
     if not np.isfinite(matrix).all():
         raise UsageError(f"{what} has NaN or infinite entries")
+    if reading.below is not None:
+        raise UsageError(f"{what} is a matrix, and {reading.advice(below=reading.below)} is for edge lists")
     if (loops := matrix.diagonal() != 0).any():
         if loops.all() and reading.coding is None and np.allclose(matrix, matrix.T):
-            raise UsageError(
-                f"{what} is symmetric with a full diagonal, like a correlation or covariance matrix; "
-                f"if it is a graph, give {reading.advice(coding='weights')}"
-            )
-        warn_of_loops(np.array(names)[loops], what)
+            fault = "is symmetric with a full diagonal, like a correlation or covariance matrix"
+            raise UsageError(f"{what} {fault}; if it is a graph, give {reading.advice(coding='weights')}")
+        warn(f"{what}: left out the self-loops at {some(np.array(names)[loops])}")
         matrix = np.where(np.diag(loops), 0, matrix)
-    binary = bool(((matrix == 0) | (matrix == 1)).all())
-    if reading.coding in ("causal-learn", "pcalg"):
-        return decoded(matrix, names, reading, what)
-    if not binary and reading.coding is None:
-        refuse_codes(matrix, reading, what)
-    return Graph(
-        names, np.abs(matrix, dtype=float) > (reading.threshold or 0), None if binary else matrix.astype(float)
-    )
-
-
-def refuse_codes(matrix: np.ndarray, reading: GraphReading, what: str) -> None:
-    if not np.isin(matrix, [-1, 0, 1, 2, 3]).all():
-        return
-    if could_be_causal_learn(matrix) or could_be_codes(matrix) or ((matrix == -1) & (matrix.T == 1)).any():
-        libraries = ["causal-learn"] if (matrix == -1).any() else ["pcalg"] if (matrix == 3).any() else None
-        choices = (f"{reading.advice(coding=name)} for {name}'s" for name in libraries or ["causal-learn", "pcalg"])
-        raise UsageError(
-            f"{what} seems to hold codes for end marks, not weights; give {', '.join(choices)}, "
-            f"or {reading.advice(coding='weights')} if every entry but 0 is an edge from its row to its column"
-        )
-
-
-def decoded(matrix: np.ndarray, names: list[str], reading: GraphReading, what: str) -> Graph:
     if reading.coding == "causal-learn" and could_be_causal_learn(matrix):
         return Graph.from_causal_learn(matrix, names)
     if reading.coding == "pcalg" and (marks := from_pcalg(matrix)) is not None:
         return Graph.from_marks(names, marks)
-    codes = "-1, 1 or 2" if reading.coding == "causal-learn" else "zeros and ones, or else 1, 2 or 3"
-    raise UsageError(f"{what} is not in {reading.coding}'s coding, which has {codes} at both ends of each edge")
+    if reading.coding in ("causal-learn", "pcalg"):
+        codes = "-1, 1 or 2" if reading.coding == "causal-learn" else "zeros and ones, or else 1, 2 or 3"
+        raise UsageError(f"{what} is not in {reading.coding}'s coding, which has {codes} at both ends of each edge")
+    weights = None if ((matrix == 0) | (matrix == 1)).all() else matrix.astype(float)
+    if weights is not None and reading.coding is None and np.isin(matrix, [-1, 0, 1, 2, 3]).all():
+        refuse_codes(matrix, reading, what)
+    return Graph(names, np.abs(matrix, dtype=float) > (reading.threshold or 0), weights)
+
+
+def refuse_codes(matrix: np.ndarray, reading: GraphReading, what: str) -> None:
+    """Refuse a matrix of small whole numbers that may be some library's codes for end marks, and not weights."""
+    if could_be_causal_learn(matrix) or could_be_codes(matrix) or ((matrix == -1) & (matrix.T == 1)).any():
+        libraries = ["causal-learn"] if -1 in matrix else ["pcalg"] if 3 in matrix else ["causal-learn", "pcalg"]
+        choices = ", ".join(f"{reading.advice(coding=name)} for {name}'s" for name in libraries)
+        raise UsageError(
+            f"{what} seems to hold codes for end marks, not weights; give {choices}, "
+            f"or {reading.advice(coding='weights')} if every entry but 0 is an edge from its row to its column"
+        )

@@ -1,4 +1,4 @@
-"""Graph formats that libraries read: DOT by pydot; GraphML, GML, JSON and its own edge lists by networkx."""
+"""Graph formats that libraries parse: DOT by pydot, XMLBIF by ElementTree, and the rest by networkx."""
 
 import html
 import itertools
@@ -6,57 +6,88 @@ import json
 import re
 from collections.abc import Callable, Collection
 from typing import Any
+from xml.etree import ElementTree
 
 from dagbench.errors import UsageError
-from dagbench.files.edges import Edges, check_size
-from dagbench.files.opening import MIB, normalized
+from dagbench.files.edges import Edges
+from dagbench.files.opening import normalized
 
 Attributes = dict[str, Any]
 Network = tuple[dict[Any, Attributes], list[tuple[Any, Any, Attributes]]]  # nodes and edges
-MAX_DOT_BYTES = 1 * MIB  # pydot is slow
-MAX_DOT_DEPTH = 6  # and each level doubles its work
-SERIAL = re.compile(r"(?:n|node|v)?_?\d+", re.IGNORECASE)
-DOT = re.compile(r'\s*(?:strict\s+)?(?:di)?graph(?:\s+(?:\w+|"[^"]*"))?\s*\{')
+GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
+MAX_DOT_DEPTH = 6  # each level of braces doubles pydot's work
+QUOTED = r'"(?:[^"\\]|\\.)*"'
 NETWORKX_LINE = re.compile(r"\S+ \S+ \{.*\}")
 
 
 def from_networkx(graph: Any) -> Network:
-    check_size(len(graph), "the graph")
-    undirected = {} if graph.is_directed() else {"marks": "---"}
-    return dict(graph.nodes(data=True)), [(a, b, undirected | data) for a, b, data in graph.edges(data=True)]
+    """Return a networkx graph's nodes and edges, each with its attributes."""
+    defaults = graph.graph.get("edge_default", {}) | ({} if graph.is_directed() else {"marks": "---"})
+    return dict(graph.nodes(data=True)), [(a, b, defaults | data) for a, b, data in graph.edges(data=True)]
 
 
-def graphml(text: str) -> Network:
+def drawn_marks(source_shape: str, target_shape: str) -> Attributes:
+    """Return the attribute `marks` of an edge that has these shapes at its ends. A plain arrow needs none."""
+    marks = {"none": "-", "odot": "o", "transparent_circle": "o"}  # any other shape is an arrowhead
+    symbol = f"{marks.get(source_shape, '<')}-{marks.get(target_shape, '>')}"
+    return {} if symbol == "-->" else {"marks": symbol}
+
+
+def xml(text: str) -> Network:
+    """Parse XMLBIF or GraphML. The arrowheads that yEd draws, which networkx would drop, become marks."""
     import networkx
 
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities, which are never expanded")
-    return from_networkx(networkx.parse_graphml(text))
+    root = ElementTree.fromstring(text.lstrip())
+    if root.tag.endswith("BIF"):
+        tables = (*root.iterfind(".//{*}DEFINITION"), *root.iterfind(".//{*}PROBABILITY"))
+        arcs = [(given.text, table.findtext("{*}FOR")) for table in tables for given in table.iterfind("{*}GIVEN")]
+        nodes: dict[str, Attributes] = {text_of(name.text): {} for name in root.iterfind(".//{*}VARIABLE/{*}NAME")}
+        return nodes, [(text_of(parent), text_of(child), {}) for parent, child in arcs]
+    if not root.tag.endswith("graphml"):
+        raise ValueError("it is neither GraphML nor XMLBIF")
+    root.append(ElementTree.Element(f"{GRAPHML}key", {"id": "marks", "attr.name": "marks", "attr.type": "string"}))
+    for edge in root.findall(".//{*}edge"):
+        for arrows in edge.findall(".//{*}Arrows"):
+            marks = drawn_marks(arrows.get("source", "none"), arrows.get("target", "none"))
+            ElementTree.SubElement(edge, f"{GRAPHML}data", key="marks").text = marks.get("marks")
+    ElementTree.register_namespace("", GRAPHML.strip("{}"))
+    return from_networkx(networkx.parse_graphml(ElementTree.tostring(root, "unicode")))
 
 
 def gml(text: str) -> Network:
+    """Parse GML. The arrowheads in an edge's `graphics`, as yEd writes them, become marks."""
     import networkx
 
-    return from_networkx(networkx.parse_gml(text, label=None))
+    nodes, edges = from_networkx(networkx.parse_gml(text, label=None))
+    for _, _, data in edges:
+        if isinstance(drawn := data.get("graphics"), dict) and drawn.keys() & {"arrow", "sourceArrow", "targetArrow"}:
+            source, target = (
+                "standard" if drawn.get("arrow") in (end, "both") else "none" for end in ("first", "last")
+            )
+            data |= drawn_marks(drawn.get("sourceArrow", source), drawn.get("targetArrow", target))
+    return nodes, edges
 
 
 def networkx_json(text: str) -> Network:
+    """Parse JSON in one of networkx's three forms, or in pgmpy's."""
     import networkx
 
-    data = json.loads(text)
-    keys = data.keys() if isinstance(data, dict) else set()
-    if "adjacency" in keys:
-        return from_networkx(networkx.adjacency_graph(data, directed=True))
-    if "elements" in keys:
-        return from_networkx(networkx.cytoscape_graph({"data": [], "directed": True} | data))
-    if {"nodes", "arcs"} <= keys:  # as pgmpy saves bnlearn's networks
-        return {node: {} for node in data["nodes"]}, [(a, b, {}) for a, b in data["arcs"]]
-    if "nodes" not in keys or not keys & {"links", "edges"}:
-        raise ValueError("it is none of networkx's node-link, adjacency and Cytoscape forms")
-    return from_networkx(networkx.node_link_graph(data, directed=True, edges="links" if "links" in keys else "edges"))
+    match data := json.loads(text):
+        case {"adjacency": _}:
+            return from_networkx(networkx.adjacency_graph(data, directed=True))
+        case {"elements": _}:
+            return from_networkx(networkx.cytoscape_graph({"data": [], "directed": True} | data))
+        case {"nodes": nodes, "arcs": arcs}:
+            return {node: {} for node in nodes}, [(a, b, {}) for a, b in arcs]
+        case {"nodes": _, "links": edges} | {"nodes": _, "edges": edges}:
+            return from_networkx(networkx.node_link_graph(data | {"edges": edges}, directed=True, edges="edges"))
+    raise ValueError("it is none of networkx's node-link, adjacency and Cytoscape forms")
 
 
 def networkx_edges(text: str) -> Network:
+    """Parse networkx's edge list, whose lines are of the form `a b {'weight': 1}`."""
     import networkx
 
     lines = [line for line in text.split("\n") if line.strip() and line[0] != "#"]
@@ -66,9 +97,10 @@ def networkx_edges(text: str) -> Network:
 
 
 def dot(text: str) -> Network:
+    """Parse DOT, with its subgraphs and default attributes. Arrowheads become marks; invisible edges are dropped."""
     from pydot.dot_parser import GraphParser
 
-    steps = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(r'"(?:[^"\\]|\\.)*"|[{}]', text))
+    steps = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(QUOTED + "|[{}]", text))
     if max(itertools.accumulate(steps), default=0) > MAX_DOT_DEPTH:
         raise ValueError(f"its braces are nested more than {MAX_DOT_DEPTH} deep")
     graphs = GraphParser.parser.parse_string(text, parse_all=True)  # pydot's wrapper would print the error instead
@@ -77,76 +109,75 @@ def dot(text: str) -> Network:
     nodes: dict[str, Attributes] = {}
     edges: list[tuple[str, str, Attributes]] = []
 
-    def visit(part: Any, defaults: Attributes) -> list[str]:
-        """The nodes of an edge's end, or of a graph, whose statements count in the order that they were written."""
+    def visit(part: Any, edge_defaults: Attributes) -> list[str]:
+        """Record the nodes and edges of a node's name or of a subgraph, and return the nodes that it mentions."""
         if isinstance(part, str | int):
-            name = unquoted(re.sub(r'^("(?:[^"\\]|\\.)*"|[^"<:]+):.*', r"\1", str(part)))  # without its port
+            name = unquoted(re.sub(rf'^({QUOTED}|[^"<:]+):.*', r"\1", str(part)))  # without its port
             nodes.setdefault(name, {})
             return [name]
         items = [item for kind in ("nodes", "edges", "subgraphs") for group in part[kind].values() for item in group]
-        found = []
-        for item in sorted(items, key=lambda item: item["sequence"]):
-            own = {key: unquoted(str(value)) for key, value in item["attributes"].items()}
+        mentioned = []
+        for item in sorted(items, key=lambda item: item["sequence"]):  # in the order that they were written
+            own = {key: "true" if value is None else unquoted(str(value)) for key, value in item["attributes"].items()}
             if item["type"] == "edge":
-                tails, heads = (visit(end, defaults) for end in item["points"])
-                found += tails + heads
-                if "invis" not in (own := defaults | own).get("style", ""):
-                    edges.extend((a, b, dot_edge(own)) for a in tails for b in heads)
+                tails, heads = (visit(end, edge_defaults) for end in item["points"])
+                mentioned += tails + heads
+                if "invis" not in (own := edge_defaults | own).get("style", ""):
+                    direction, tail, head = (
+                        own.pop("dir"),
+                        own.pop("arrowtail", "normal"),
+                        own.pop("arrowhead", "normal"),
+                    )
+                    tail = tail if direction in ("back", "both") else "none"
+                    head = head if direction in ("forward", "both") else "none"
+                    edges.extend((a, b, drawn_marks(tail, head) | own) for a in tails for b in heads)
             elif item["type"] != "node":
-                found += visit(item, defaults)
+                mentioned += visit(item, edge_defaults)
             elif item["name"].lower() == "edge":
-                defaults = defaults | own
+                edge_defaults = edge_defaults | own
             elif item["name"].lower() not in ("node", "graph"):
-                found += visit(item["name"], defaults)
-                nodes[found[-1]] |= {key: html.unescape(value).replace("\\\\", "\\") for key, value in own.items()}
-        return list(dict.fromkeys(found))
+                mentioned += visit(item["name"], edge_defaults)
+                nodes[mentioned[-1]] |= {key: html.unescape(value).replace("\\\\", "\\") for key, value in own.items()}
+        return list(dict.fromkeys(mentioned))
 
     visit(graphs[0].obj_dict, {"dir": "forward" if graphs[0].get_type() == "digraph" else "none"})
     return nodes, edges
 
 
 def unquoted(text: str) -> str:
+    """Return a name without its double quotes, if it has them."""
     return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
-def dot_edge(attributes: Attributes) -> Attributes:
-    """Arrowheads as marks, in the way that Tetrad and causal-learn draw them."""
-    rest = {key: value for key, value in attributes.items() if key not in ("dir", "arrowtail", "arrowhead")}
-
-    def mark(key: str, side: str, arrow: str) -> str:
-        shape = attributes.get(key, "normal") if attributes["dir"] in (side, "both") else "none"
-        return {"none": "-", "odot": "o"}.get(shape, arrow)
-
-    symbol = f"{mark('arrowtail', 'back', '<')}-{mark('arrowhead', 'forward', '>')}"
-    return ({} if symbol == "-->" else {"marks": symbol}) | rest
-
-
-READERS: dict[str, Callable[[str], Network]] = {".graphml": graphml, ".gml": gml, ".json": networkx_json}
-READERS |= {".dot": dot, ".gv": dot}
+READERS: dict[str, Callable[[str], Network]] = {".dot": dot, ".gv": dot, ".gml": gml, ".json": networkx_json}
+READERS |= dict.fromkeys([".graphml", ".bifxml", ".xmlbif"], xml)
 
 
 def edges_of(network: Network, other: Collection[str], what: str, by_label: bool = True) -> Edges:
-    """Nodes go by their ids, or by their names or labels where the ids only number them or `other` has those."""
+    """Return the edges between the nodes' ids, or their labels if the ids only number them or `other` has those."""
     nodes, edges = network
     names = {node: text_of(node) for node in nodes}
     for key in ("name", "label") if by_label else ():
         labels = {node: text_of(data.get(key, node)) for node, data in nodes.items()}
-        shared = [len(set(other) & set(choice.values())) for choice in (labels, names)]
-        numbered = all(SERIAL.fullmatch(name) or labels[node] == name for node, name in names.items())
-        if labels != names and (shared[0] > shared[1] or (numbered and shared[0] == shared[1])):
+        gain = len(set(other) & set(labels.values())) - len(set(other) & set(names.values()))
+        relabelled = [name for node, name in names.items() if labels[node] != name]
+        only_numbers = all(re.fullmatch(r"(?i)((n|node|v)?_?\d+(::)?)+", name) for name in relabelled)
+        if relabelled and (gain > 0 or (gain == 0 and only_numbers)):
             names = labels
             break
-    if "" in names.values():
-        raise UsageError(f"{what} has a node with no name")
-    hidden = [names[node] for node, data in nodes.items() if is_latent(data)]
+    if "" in names.values() or any(a not in names or b not in names for a, b, _ in edges):
+        raise UsageError(f"{what} has a node with no name, or an edge at a node that it does not declare")
     rows = ((names[a], names[b], {str(key): text_of(value) for key, value in data.items()}) for a, b, data in edges)
-    return Edges.of(rows, names.values(), hidden)
+    return Edges.from_rows(rows, names.values(), [names[node] for node, data in nodes.items() if is_latent(data)])
 
 
-def is_latent(data: Attributes) -> bool:
-    """As pgmpy and DoWhy mark a node."""
-    return str(data.get("latent")).lower() in ("true", "1", "yes") or data.get("observed") == "no"
+def is_latent(attributes: Attributes) -> bool:
+    """Return whether a node is marked as unmeasured, as by pgmpy's `latent=True` or DoWhy's `observed="no"`."""
+    own = {str(key).lower(): str(value).lower() for key, value in attributes.items()}
+    is_flagged = any(own.get(key) in ("true", "1", "yes") for key in ("latent", "unobserved"))
+    return is_flagged or own.get("observed") in ("false", "0", "no")
 
 
 def text_of(value: Any) -> str:
+    """Return a name or an attribute as stripped text."""
     return normalized(str(value)).strip()

@@ -18,12 +18,13 @@ DOT_SHAPES = {"-": "none", "o": "odot", "<": "normal", ">": "normal"}
 
 
 def csv(graph: Graph) -> str:
+    """Return the graph's edge list as CSV."""
     write_csv(text := io.StringIO(), graph.rows())
     return text.getvalue()
 
 
 def dot(graph: Graph) -> str:
-    """A pair joined both ways is listed both ways, as in the CSV, so that no program takes it for one direction."""
+    """Return the graph in DOT. An edge with no single direction is listed both ways, once invisibly."""
     labels = {name: f' [label="{name.replace("&", "&amp;")}"]' for name in graph.names if "&" in name}
     lines = [f'  "{name}"{labels.get(name, "")};' for name in graph.names]
     for i, j in np.argwhere(graph.adjacency):
@@ -39,6 +40,7 @@ def dot(graph: Graph) -> str:
 
 
 def graphml(graph: Graph) -> str:
+    """Return the graph in GraphML."""
     import networkx
 
     networkx.write_graphml_xml(graph.to_networkx(), content := io.BytesIO())
@@ -46,24 +48,28 @@ def graphml(graph: Graph) -> str:
 
 
 def gml(graph: Graph) -> str:
+    """Return the graph in GML."""
     import networkx
 
     return "".join(f"{line}\n" for line in networkx.generate_gml(graph.to_networkx()))
 
 
 def marked_pairs(graph: Graph) -> Iterator[tuple[str, str, str]]:
-    """Each edge once, with any single arrowhead on the right. Feedback is two edges."""
+    """Yield each edge once as (node, symbol, node), with a single arrowhead on the right. Feedback is two edges."""
     for i, j in np.argwhere(graph.adjacency):
         if (symbol := graph.symbol(i, j)) == "<=>" or i < j or not graph.adjacency[j, i]:
             yield graph.names[i], "-->" if symbol == "<=>" else symbol, graph.names[j]
 
 
 def tetrad(graph: Graph) -> str:
+    """Return the graph as Tetrad's text."""
     edges = (f"{number}. {' '.join(edge)}" for number, edge in enumerate(marked_pairs(graph), 1))
     return "\n".join(["Graph Nodes:", ";".join(graph.names), "", "Graph Edges:", *edges, ""])
 
 
 def dagitty(graph: Graph) -> str:
+    """Return the graph in dagitty's notation, as a `dag`, `pdag` or `pag` according to its marks."""
+
     def quoted(name: str) -> str:
         return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else '"' + name.replace('"', '\\"') + '"'
 
@@ -76,39 +82,45 @@ def dagitty(graph: Graph) -> str:
 
 
 class Format(NamedTuple):
+    """A format that graphs are written in."""
+
     name: str
     write: Callable[[Graph], str]
-    refused: str = "(?!)"  # what a name may not hold
-    rule: str = ""
+    refused: str = "(?!)"  # a pattern for the names that it cannot hold
+    rule: str = ""  # the same in words
 
 
 CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff"
-TETRAD = Format("Tetrad's text", tetrad, rf"[\s;,{CONTROL}]|^\(.*\)$", "spaces, commas, semicolons or outer brackets")
+TETRAD = Format(
+    "Tetrad's text", tetrad, rf"[\s;,{CONTROL}]|^[([].*[])]$", "spaces, commas, semicolons or outer brackets"
+)
 FORMATS = {
     ".csv": Format("CSV", csv),
     ".dot": Format("DOT", dot, rf'["\\{CONTROL}]', "quotes, backslashes or line breaks"),
     ".graphml": Format("GraphML", graphml, rf"(?![\t\n])[{CONTROL}]", "control characters"),
     ".gml": Format("GML", gml, r"^(\(\)|\[\])$", "brackets alone"),
-    ".dagitty": Format("dagitty", dagitty, rf"[\\{CONTROL}]", "backslashes or line breaks"),
+    ".dagitty": Format(
+        "dagitty", dagitty, rf"[\\{CONTROL}]|^(node|graph)$", "backslashes or line breaks, or be a keyword"
+    ),
     ".tetrad": TETRAD,
     ".txt": TETRAD,
 }
 
 
 def check_destination(path: Path, names: Sequence[str] = ()) -> None:
+    """Refuse a path that a graph with these nodes cannot be written to."""
     suffix = path.suffix.lower()
     if suffix not in (*FORMATS, *PICTURES):
         raise UsageError(f"{path}: a graph is written as {', '.join([*FORMATS, *PICTURES])}")
     if not path.parent.is_dir():
         raise UsageError(f"{path}: the folder {path.parent} does not exist")
     if (form := FORMATS.get(suffix)) and (refused := [repr(name) for name in names if re.search(form.refused, name)]):
-        raise UsageError(
-            f"{path}: a name in {form.name} cannot have {form.rule}; rename {some(refused)}, or write .csv"
-        )
+        fault = f"a name in {form.name} cannot have {form.rule}"
+        raise UsageError(f"{path}: {fault}; rename {some(refused)}, or write .csv")
 
 
 def write_graph(graph: Graph, path: Path, tiers: Sequence[list[str]] = ()) -> None:
-    """Only a picture shows `tiers`."""
+    """Write the graph in the format that the path's extension names. Only a picture shows the `tiers`."""
     check_destination(path, graph.names)
     if form := FORMATS.get(path.suffix.lower()):
         write_atomically(path, form.write(graph).encode())

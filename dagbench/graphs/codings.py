@@ -6,17 +6,17 @@ from dagbench.graphs.graph import Mark, plain_marks
 
 
 def could_be_causal_learn(matrix: np.ndarray) -> bool:
-    """Only its three codes, with one at both ends of every edge."""
+    """Return whether the matrix holds only causal-learn's three codes, with one at both ends of every edge."""
     return bool(np.isin(matrix, [-1, 0, 1, 2]).all() and ((matrix != 0) == (matrix.T != 0)).all())
 
 
 def could_be_codes(matrix: np.ndarray) -> bool:
-    """Small whole numbers that join some pair both ways, as pcalg's and gadjid's codes do and weights do not."""
+    """Return whether small whole numbers join some pair both ways, as pcalg's and gadjid's codes do."""
     return bool(np.isin(matrix, [-1, 0, 1, 2, 3]).all() and ((matrix > 1) & (matrix.T != 0)).any())
 
 
 def from_pcalg(matrix: np.ndarray) -> np.ndarray | None:
-    """The marks of an amat.cpdag, which runs from column to row, or of an amat.pag; None if it is neither."""
+    """Return the marks of an amat.cpdag, which runs from column to row, or of an amat.pag; None if it is neither."""
     if np.isin(matrix, [0, 1]).all():
         return plain_marks(matrix.T != 0)
     if np.isin(matrix, [0, 1, 2, 3]).all() and ((matrix != 0) == (matrix.T != 0)).all():

@@ -6,12 +6,13 @@ import numpy as np
 
 
 def topological_order(graph: np.ndarray) -> list[int]:
-    """The nodes, each after its parents. Raises CycleError if there is no such order."""
+    """Return the nodes, each after its parents. Raises CycleError if there is no such order."""
     parents = {j: np.flatnonzero(column).tolist() for j, column in enumerate(graph.T)}
     return list(TopologicalSorter(parents).static_order())
 
 
 def is_dag(graph: np.ndarray) -> bool:
+    """Return whether the graph has no directed cycle."""
     try:
         topological_order(graph)
     except CycleError:
@@ -20,7 +21,7 @@ def is_dag(graph: np.ndarray) -> bool:
 
 
 def complete_dag(order: np.ndarray | list[int]) -> np.ndarray:
-    """Every edge that points along `order`."""
+    """Return the DAG that has an edge from each node to every later one in `order`."""
     rank = np.argsort(order)
     return rank[:, None] < rank[None, :]
 
@@ -32,7 +33,7 @@ def add_path(reach: np.ndarray, i: int, j: int) -> None:
 
 
 def paths_through(graph: np.ndarray, inner: list[int]) -> np.ndarray:
-    """[i, j]: whether there is a path from i to j that passes only nodes in `inner`, or none."""
+    """Return the matrix whose [i, j] says whether i reaches j directly, or through `inner` nodes alone."""
     paths = graph.copy()
     for k in inner:
         paths[paths[:, k].copy()] |= paths[k].copy()
@@ -40,7 +41,7 @@ def paths_through(graph: np.ndarray, inner: list[int]) -> np.ndarray:
 
 
 def break_cycles(weights: np.ndarray) -> np.ndarray:
-    """The DAG left by removing the weakest edge on a cycle until there is none.
+    """Return the DAG left by removing the weakest edge on a cycle until there is none.
 
     An edge goes exactly when stronger edges close a cycle with it, so one pass from the strongest will do.
     """
@@ -53,7 +54,7 @@ def break_cycles(weights: np.ndarray) -> np.ndarray:
 
 
 def cpdag(dag: np.ndarray) -> np.ndarray:
-    """The DAG's Markov equivalence class, by Chickering's (1995) labelling of compelled edges."""
+    """Return the DAG's Markov equivalence class, by Chickering's (1995) labelling of compelled edges."""
     order = topological_order(dag)
     rank = np.argsort(order)
     compelled = np.zeros_like(dag)
@@ -68,7 +69,7 @@ def cpdag(dag: np.ndarray) -> np.ndarray:
 
 
 def extension(graph: np.ndarray) -> np.ndarray | None:
-    """A DAG that directs the undirected edges and adds no collider (Dor and Tarsi, 1992), if one exists."""
+    """Return a DAG that directs the undirected edges and adds no collider (Dor and Tarsi, 1992), or else None."""
     undirected = graph & graph.T
     dag = graph & ~undirected
     linked = graph | graph.T | np.eye(len(graph), dtype=bool)
@@ -77,7 +78,8 @@ def extension(graph: np.ndarray) -> np.ndarray | None:
         before = left.sum()
         for x in np.flatnonzero(left):
             neighbours = undirected[x] & left
-            if not (dag[x] & left).any() and linked[np.ix_(neighbours, linked[x] & left)].all():
+            is_sink = not (dag[x] & left).any()
+            if is_sink and linked[np.ix_(neighbours, linked[x] & left)].all():  # so edges into x make no new collider
                 dag[neighbours, x] = True
                 left[x] = False
         if left.sum() == before:

@@ -1,4 +1,4 @@
-"""A graph: named nodes, the marks at each edge's two ends, and the kind of object that they describe."""
+"""The graph class: named nodes, and the marks at the two ends of each edge."""
 
 from dataclasses import dataclass, field, replace
 from enum import IntFlag
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, some
 from dagbench.graphs.dag import is_dag, paths_through
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ Kind = Literal["dag", "cpdag", "pag", "cyclic"]
 
 
 class Mark(IntFlag):
+    """What an edge has at one of its ends."""
+
     TAIL = 1
     ARROW = 2
     BOTH = TAIL | ARROW  # the ends of i -> j and of j -> i, in a graph with feedback
@@ -29,14 +31,14 @@ LEFT = {Mark.TAIL: "-", Mark.ARROW: "<", Mark.CIRCLE: "o"}
 RIGHT = {Mark.TAIL: "-", Mark.ARROW: ">", Mark.CIRCLE: "o"}
 SYMBOLS = {(i, j): f"{LEFT[i]}-{RIGHT[j]}" for i in LEFT for j in RIGHT} | {(Mark.BOTH, Mark.BOTH): "<=>"}
 ENDS = {symbol: ends for ends, symbol in SYMBOLS.items()}
-MATRICES = ("adjacency", "weights", "frequency", "given_marks")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Graph:
-    """`adjacency[i, j]` is the edge from `names[i]` to `names[j]`.
+    """A graph in which `adjacency[i, j]` is the edge from `names[i]` to `names[j]`.
 
-    A pair joined both ways is undirected, unless `marks` says more. `from_marks` makes such a graph.
+    A pair that is joined both ways is undirected, unless the graph was made by `from_marks`. Two graphs are equal if
+    they have the same nodes, in any order, and the same edges with the same marks. Weights are not compared.
     """
 
     names: list[str]
@@ -52,98 +54,119 @@ class Graph:
         if loops := [name for name, loop in zip(self.names, self.adjacency.diagonal()) if loop]:
             raise UsageError(f"the graph has self-loops, at {', '.join(loops)}")
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Graph) or set(self.names) != set(other.names):
+            return False
+        return np.array_equal(self.marks, other.over(self.names).marks)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.names), np.count_nonzero(self.marks)))
+
     @classmethod
     def from_marks(cls, names: list[str], marks: np.ndarray, **fields: Any) -> Graph:
-        """An edge with one arrowhead is directed, and any other joins its pair both ways."""
+        """Return the graph with these `marks`. An edge with one arrowhead is directed; any other runs both ways."""
         arrow = marks == Mark.ARROW
         return cls(names, (marks != 0) & (arrow | ~arrow.T), given_marks=marks.astype(np.int8), **fields)
 
     @classmethod
     def from_causal_learn(cls, matrix: np.ndarray, names: list[str] | None = None) -> Graph:
-        """Its [i, j] is the mark at i's end: -1 a tail, 1 an arrowhead and 2 a circle."""
+        """Return the graph of a matrix whose [i, j] is the mark at i's end: -1 a tail, 1 an arrowhead, 2 a circle."""
         marks = np.select([np.transpose(matrix) == code for code in (-1, 1, 2)], [Mark.TAIL, Mark.ARROW, Mark.CIRCLE])
         return cls.from_marks(names or numbered(len(marks)), marks)
 
     @cached_property
     def marks(self) -> np.ndarray:
-        """(d, d): [i, j] is the `Mark` at j's end of the edge between i and j, or 0 if there is none."""
+        """The matrix whose [i, j] is the `Mark` at j's end of the edge between i and j, or 0 if there is no edge."""
         return plain_marks(self.adjacency) if self.given_marks is None else self.given_marks
 
     @cached_property
+    def directed(self) -> np.ndarray:
+        """The adjacency matrix of the edges that have a direction, with both of two opposite ones."""
+        return (self.adjacency & ~self.adjacency.T) | (self.marks == Mark.BOTH)
+
+    @cached_property
     def bidirected(self) -> np.ndarray:
+        """The symmetric adjacency matrix of the edges with two arrowheads."""
         return (self.marks == Mark.ARROW) & (self.marks.T == Mark.ARROW)
 
     @cached_property
     def kind(self) -> Kind:
-        if (self.marks == Mark.BOTH).any() or not is_dag(self.adjacency & ~self.adjacency.T):
+        """The simplest kind of graph that has these edges, or the kind that its method promised."""
+        if not is_dag(self.directed):
             return "cyclic"
         if self.promised == "pag" or (self.marks == Mark.CIRCLE).any() or self.bidirected.any():
             return "pag"
         return "cpdag" if self.promised == "cpdag" or (self.adjacency & self.adjacency.T).any() else "dag"
 
     def symbol(self, i: int, j: int) -> str:
+        """Return the edge between i and j as Tetrad spells it, such as `-->` or `o->`."""
         return SYMBOLS[self.marks[j, i], self.marks[i, j]]
 
     def marked_edges(self) -> list[list[Any]]:
-        """[i, j, symbol] for each pair whose marks `adjacency` does not tell."""
+        """Return [i, j, symbol] for each edge that is neither `-->` nor `---`, and so is not told by `adjacency`."""
         differs = self.marks != plain_marks(self.adjacency)
         return [[i, j, self.symbol(i, j)] for i, j in np.argwhere(np.triu(differs | differs.T)).tolist()]
 
+    def matrices(self) -> dict[str, Any]:
+        """Return the fields that hold a (d, d) matrix, by name."""
+        keys = ("adjacency", "weights", "frequency", "given_marks")
+        return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
+
     def over(self, names: list[str], what: str = "the graph", other: str = "the data") -> Graph:
-        """The same edges between `names`, in that order."""
+        """Return the same edges on the nodes `names`, which may add some. `what` and `other` word the error."""
         index = {name: position for position, name in enumerate(names)}
-        if strangers := [name for name in self.names if name not in index]:
-            raise UsageError(f"{what} names nodes that {other} lacks: {', '.join(strangers[:10])}")
-        place = np.ix_(*[[index[name] for name in self.names]] * 2)
-
-        def placed(matrix: np.ndarray | None) -> Any:
-            if matrix is None:
-                return None
-            result = np.zeros((len(names), len(names)), matrix.dtype)
-            result[place] = matrix
-            return result
-
-        matrices = {key: placed(getattr(self, key)) for key in MATRICES}
+        if missing := [name for name in self.names if name not in index]:
+            raise UsageError(f"{what} names nodes that {other} lacks: {some(missing)}")
+        positions, matrices = [index[name] for name in self.names], self.matrices()
+        for key, matrix in matrices.items():
+            matrices[key] = np.zeros((len(names), len(names)), matrix.dtype)
+            matrices[key][np.ix_(positions, positions)] = matrix
         return Graph(names, **matrices, promised=self.promised)
 
     def reversed(self) -> Graph:
-        matrices = {key: getattr(self, key) for key in MATRICES}
-        return replace(self, **{key: matrix.T for key, matrix in matrices.items() if matrix is not None})
+        """Return the graph with every edge turned round."""
+        return replace(self, **{key: matrix.T for key, matrix in self.matrices().items()})
 
-    def projected(self, names: list[str]) -> Graph:
-        """On these nodes alone, in this order. A directed path through the others becomes an edge."""
+    def projected(self, names: list[str], confounders: bool = False) -> Graph:
+        """Return the graph on these nodes alone. A directed path through the others becomes an edge.
+
+        With `confounders`, two unjoined nodes that have a common cause among the others get a bidirected edge.
+        """
         index = {name: position for position, name in enumerate(self.names)}
-        kept = [index[name] for name in names]
-        pairs = np.ix_(kept, kept)
+        kept, hidden = [index[name] for name in names], ~np.isin(self.names, names)
         causes = ((self.marks == Mark.ARROW) & (self.marks.T == Mark.TAIL)) | (self.marks == Mark.BOTH)
-        paths = paths_through(causes, sorted(set(index.values()) - set(kept)))[pairs]
-        np.fill_diagonal(paths, False)
-        marks = np.select([paths & paths.T, paths, paths.T], [Mark.BOTH, Mark.ARROW, Mark.TAIL], self.marks[pairs])
-        return Graph.from_marks(names, marks)
+        paths, marks = paths_through(causes, np.flatnonzero(hidden).tolist()), self.marks
+        if confounders:
+            origins = (np.diag(~hidden) | (paths & hidden[:, None])).astype(np.float32)  # a node and its hidden causes
+            confounded = origins.T @ (self.bidirected | np.diag(hidden)) @ origins > 0
+            marks = np.where(confounded & (marks == 0), Mark.ARROW, marks)
+        marks = np.select([paths & paths.T, paths, paths.T], [Mark.BOTH, Mark.ARROW, Mark.TAIL], marks)
+        np.fill_diagonal(marks, 0)
+        return Graph.from_marks(names, marks[np.ix_(kept, kept)])
 
     def rows(self) -> list[list[Any]]:
-        """A header, then each edge, strongest first. A pair joined both ways is listed both ways."""
+        """Return a header, then a row for each edge, strongest first. A pair joined both ways is listed both ways."""
         reverse = None if self.frequency is None else self.frequency.T
         extras = {"weight": self.weights, "frequency": self.frequency, "reverse_frequency": reverse}
         columns = {name: matrix for name, matrix in extras.items() if matrix is not None}
         # Without marks, a weight of zero would read as no edge.
         marked = bool(self.marked_edges()) or (self.weights is not None and not self.weights[self.adjacency].all())
-
-        def row(i: int, j: int) -> list[Any]:
+        edges: list[list[Any]] = []
+        for i, j in np.argwhere(self.adjacency):
             numbers = [float(f"{matrix[i, j]:.6g}") for matrix in columns.values()]
-            return [self.names[i], self.names[j], *numbers, *([self.symbol(i, j)] if marked else [])]
-
-        edges = [row(i, j) for i, j in np.argwhere(self.adjacency)]
+            edges.append([self.names[i], self.names[j], *numbers, *([self.symbol(i, j)] if marked else [])])
         edges.sort(key=lambda edge: ([-abs(value) for value in edge[2 : 2 + len(columns)]], edge[:2]))
         return [["source", "target", *columns, *(["marks"] if marked else [])], *edges]
 
     def to_pandas(self) -> pandas.DataFrame:
+        """Return the edge list of `rows` as a DataFrame."""
         import pandas
 
         header, *edges = self.rows()
         return pandas.DataFrame(edges, columns=header)
 
     def to_networkx(self) -> networkx.DiGraph:
+        """Return a networkx graph whose edges have the columns of `rows` as attributes."""
         import networkx
 
         header, *edges = self.rows()
@@ -154,11 +177,11 @@ class Graph:
 
 
 def plain_marks(adjacency: np.ndarray) -> np.ndarray:
-    """The marks of a graph whose edges are all directed or undirected."""
+    """Return the marks of a graph whose edges are all directed or undirected."""
     joined, directed = adjacency | adjacency.T, adjacency & ~adjacency.T
     return np.where(directed, np.int8(Mark.ARROW), joined * np.int8(Mark.TAIL))
 
 
 def numbered(d: int) -> list[str]:
-    """The names of columns that have none."""
+    """Return x0, x1 and so on, the names of d columns that have none."""
     return [f"x{j}" for j in range(d)]

@@ -10,6 +10,7 @@ from dagbench.graphs.graph import Graph, numbered
 
 
 def matched(truth: Graph, estimate: Graph) -> tuple[Graph, Graph]:
+    """Return both graphs on the truth's nodes. If the truth is an edge list, the estimate's other nodes are added."""
     names = truth.names
     refuse_near_misses(names, estimate.names, "the truth", "the estimate")
     if not truth.lists_all_nodes:
@@ -21,28 +22,27 @@ def matched(truth: Graph, estimate: Graph) -> tuple[Graph, Graph]:
     return truth.over(names), estimate.over(names, "the estimate", "the truth")
 
 
-def outline(name: str) -> str:
-    """What is left of a name when programs change its case, accents, punctuation or leading zeros, or R adds an X."""
+def canonical(name: str) -> str:
+    """Return a name without what programs often change: case, accents, punctuation, leading zeros, and R's prefix X."""
     letters = "".join(part for part in unicodedata.normalize("NFKD", name) if not "\u0300" <= part <= "\u036f")
     words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"^X(?=[\d._])", "", letters).casefold())
     return "".join(f"{word.lstrip('0')}." if word.isdigit() else word for word in words) or name
 
 
 def refuse_near_misses(known: Collection[str], names: Collection[str], owner: str, other: str) -> None:
-    """Refuse a name that is not known, but is another spelling of one that is."""
-    if not (new := sorted(set(names) - set(known))):
-        return
-    spellings = {key(name): name for key in (outline, str.casefold) for name in known}
-    pairs = [(twin, name) for name in new if (twin := spellings.get(name.casefold()) or spellings.get(outline(name)))]
+    """Refuse any of `other`'s `names` that is another spelling of one of `owner`'s `known` names."""
+    new = sorted(set(names) - set(known))
+    spellings = {key(name): name for key in (canonical, str.casefold) for name in known}
+    pairs = [(twin, name) for name in new if (twin := spellings.get(name.casefold()) or spellings.get(canonical(name)))]
     if pairs:
         theirs, ours = (some(f"'{name}'" for name in side) for side in zip(*pairs))
         raise UsageError(f"{owner} has {theirs} and {other} {ours}; spell them alike")
 
 
 def warn_of_typos(known: list[str], names: list[str]) -> None:
-    """Names that differ in a number, as x10 and x11 do, are no typing errors."""
+    """Warn of unmatched names that are nearly the same, unless they differ in a number, as x10 and x11 do."""
     unmatched = sorted(set(known) - set(names))[:200]
     for name in sorted(set(names) - set(known))[:200]:
-        rivals = [rival for rival in unmatched if re.findall(r"\d+", rival) == re.findall(r"\d+", name)]
-        for rival in get_close_matches(name, rivals, 1, 0.75):
-            warn(f"the truth's '{rival}' and the estimate's '{name}' are scored as two nodes")
+        candidates = [other for other in unmatched if re.findall(r"\d+", other) == re.findall(r"\d+", name)]
+        for similar in get_close_matches(name, candidates, 1, 0.75):
+            warn(f"the truth's '{similar}' and the estimate's '{name}' are scored as two nodes")

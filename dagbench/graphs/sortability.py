@@ -5,17 +5,17 @@ from scipy import sparse
 
 
 def r_squared(X: np.ndarray) -> np.ndarray:
-    """(d,) share of each column's variance that the other columns explain linearly; 0 for a constant one."""
+    """Return the share of each column's variance that the other columns explain linearly; 0 for a constant one."""
     varies, correlation = np.ptp(X, axis=0) > 0, np.eye(X.shape[1])
     correlation[np.ix_(varies, varies)] = np.corrcoef(X[:, varies].T)
     return 1 - 1 / np.diag(np.linalg.pinv(correlation, hermitian=True))
 
 
 def sortability(dag: np.ndarray, criterion: np.ndarray) -> float | None:
-    """Share of (ancestor, descendant, path length) triples along which `criterion` grows; ties count half."""
+    """Return the share of (ancestor, descendant, path length) triples along which `criterion` grows; a tie is half."""
     tied = np.isclose(criterion[:, None], criterion[None, :], rtol=1e-9, atol=0)
     grows = np.where(tied, 0.5, criterion[:, None] < criterion[None, :])
-    edges = paths = sparse.csr_array(dag)
+    edges = paths = sparse.csr_array(np.logical_and(dag, np.logical_not(dag.T)))  # only edges with one direction
     triples, sorted_triples = 0, 0.0
     for _ in range(len(dag) - 1):
         if not paths.nnz:

@@ -1,0 +1,82 @@
+"""A true and an estimated graph, with the quantities that several metrics share. Each is worked out once."""
+
+import os
+import pickle
+import subprocess
+import sys
+from functools import cache, cached_property
+
+import gadjid
+import numpy as np
+
+from dagbench.graphs.dag import cpdag, extension
+from dagbench.graphs.graph import Graph, Mark
+
+first_caller_pid = cache(os.getpid)  # a forked child inherits its parent's answer
+
+
+class Undefined(Exception):
+    """A metric has no value for these graphs, and the message says why."""
+
+
+def pair_count(matrix: np.ndarray) -> int:
+    """Return the number of pairs of nodes that a Boolean matrix joins, in either direction."""
+    return int(np.triu(matrix | matrix.T).sum())
+
+
+class GraphPair:
+    """The truth and an estimate, on the same nodes in the same order.
+
+    A bidirected edge of the truth stands for a hidden common cause, which is no edge to be found. So it is taken out
+    of the truth, and out of the estimate if that has it too. Only a PAG (a truth with circles) is compared as it is.
+    """
+
+    def __init__(self, truth: Graph, estimate: Graph) -> None:
+        self.whole_estimate = estimate
+        if (confounded := truth.bidirected).any() and not (truth.marks == Mark.CIRCLE).any():
+            found = confounded & estimate.bidirected
+            truth = Graph.from_marks(truth.names, truth.marks * ~confounded)
+            estimate = Graph.from_marks(estimate.names, estimate.marks * ~found, weights=estimate.weights)
+        self.truth, self.estimate = truth, estimate
+        true, estimated = truth.adjacency, estimate.adjacency
+        self.true_edges, self.estimated_edges = pair_count(true), pair_count(estimated)
+        self.undirected = estimated & estimated.T
+
+        shared = (true | true.T) & (estimated | estimated.T)
+        differs = (true != estimated) | (truth.bidirected != estimate.bidirected)
+        differs |= differs.T
+        share_a_direction = true & ~truth.bidirected & estimated & ~estimate.bidirected
+        self.shared_pairs, self.differing_pairs = pair_count(shared), pair_count(differs)
+        # An undirected edge over a directed one is half a hit.
+        self.hits = pair_count(shared & ~differs) + pair_count(share_a_direction & differs) / 2
+
+    @cached_property
+    def true_dag(self) -> np.ndarray:
+        """The truth's adjacency matrix, for the metrics that need a DAG."""
+        if self.truth.kind == "cyclic" or (self.truth.adjacency & self.truth.adjacency.T).any():
+            raise Undefined("the truth has a cycle or an undirected edge")
+        return self.truth.adjacency
+
+    @cached_property
+    def estimated_class(self) -> np.ndarray | None:
+        """The CPDAG of a DAG that extends the estimate, or None if no DAG does."""
+        if self.estimate.kind == "cyclic":
+            raise Undefined("the estimate has a cycle")
+        if self.estimate.bidirected.any():
+            raise Undefined("the estimate has a bidirected edge")
+        member = extension(self.estimate.adjacency)
+        return None if member is None else cpdag(member)
+
+    @cached_property
+    def parent_aid(self) -> int:
+        """The parent adjustment identification distance, as gadjid counts it."""
+        truth, estimate, estimated_class = self.true_dag, self.estimate.adjacency, self.estimated_class
+        if self.undirected.any() and (estimated_class is None or (estimated_class != estimate).any()):
+            raise Undefined("the estimate is neither a DAG nor a CPDAG")
+        coded = np.where(self.undirected, 2 * np.triu(estimate), estimate)  # 2 is gadjid's undirected edge
+        arguments = (truth.astype(np.int8), coded.astype(np.int8), "from row to column")
+        if first_caller_pid() == os.getpid():
+            return gadjid.parent_aid(*arguments)[1]
+        # gadjid's threads do not survive a fork, and it would wait for them for ever. A new process has its own.
+        program = "import gadjid, pickle, sys; print(gadjid.parent_aid(*pickle.load(sys.stdin.buffer))[1])"
+        return int(subprocess.check_output([sys.executable, "-P", "-c", program], input=pickle.dumps(arguments)))
