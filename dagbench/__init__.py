@@ -23,7 +23,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The API is imported on first use, so that the command line and its workers do not pay for it."""
+    """Import the API on first use, so that the command line and its workers do not pay for it."""
     if name not in __all__:
         raise AttributeError(f"module 'dagbench' has no attribute '{name}'")
     from dagbench import api

@@ -10,7 +10,7 @@ from dagbench.discovery.search import choose_method
 SEEDS = range(1100, 1120)
 
 if __name__ == "__main__":
-    method = choose_method(["method=spline_order"], None).build("method")
+    method = choose_method(["method=spline_order", "method.full_dag=false"], None).build("method")
     mechanism, noise = Linear(low=0.5, high=2), Gaussian(scale=1)
     simulator = Simulator(nodes=15, samples=1000, degree=3, graph=ErdosRenyi(), mechanism=mechanism, noise=noise)
     right = wrong = left_open = chains = 0

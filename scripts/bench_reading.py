@@ -17,15 +17,12 @@ import pandas as pd
 MEASURE = """
 import sys, time
 import psutil
-from dagbench.files.tables import Reading
-try:
-    from dagbench.files.graphs import read_graph
-except ImportError:  # in 0.1.0.dev0
-    from dagbench.graphs.files import read_graph
+from dagbench.files.briefing import Briefing
+from dagbench.files.graphs import read_graph
 
 def once(path):
     start = time.process_time()
-    read_graph(path) if "graph" in path else Reading().samples(Reading().table(path))
+    read_graph(path) if "graph" in path else Briefing().samples(Briefing().table(path))
     return time.process_time() - start
 
 before = psutil.Process().memory_info().rss
@@ -37,6 +34,7 @@ print(min(seconds, once(sys.argv[1]), once(sys.argv[1])), (peak - before) / 2**2
 
 
 def files(folder: Path, times: int) -> Iterator[Path]:
+    """Write each kind of table and graph file, at `times` the usual size, and yield its path."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(5_000 * times, 30)).round(6)).add_prefix("v")
     nodes = round(200 * times**0.5)

@@ -8,14 +8,15 @@ from itertools import cycle
 import numpy as np
 from measured_like import CASES, MECHANISMS, Model, simulated
 
-from dagbench.discovery.search import choose_method
 from dagbench.fitting.learner import Learner
 from dagbench.graphs import metrics
 from dagbench.graphs.graph import Graph
+from dagbench.sweep.configs import Configs
+from dagbench.sweep.planning import plan
 
 
 def measure(learner: Learner, case: str, seeds: range, degree: float) -> np.ndarray:
-    """Means of the true edges, the SHD and the processor seconds. The mechanisms take turns."""
+    """Return the means of the true edges, the SHD and the processor seconds. The mechanisms take turns."""
     results = []
     for seed, mechanism in zip(seeds, cycle(MECHANISMS)):
         model = Model(seed, mechanism, degree=degree)
@@ -37,7 +38,7 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=1100)
     parser.add_argument("--seeds", type=int, default=9)
     given = parser.parse_args()
-    learner = Learner(choose_method([f"method={given.method}"], None))
+    learner = Learner(plan(Configs(), [f"method={given.method}"]).cells[0].method)
     seeds = range(given.first_seed, given.first_seed + given.seeds)
     print("| Case | True edges | SHD | Edges in noise | Processor seconds |\n|---|---|---|---|---|")
     for case in filter(re.compile(given.cases).search, CASES):

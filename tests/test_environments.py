@@ -37,6 +37,7 @@ def test_a_label_that_occurs_once_is_named(discover):
     assert discover("environment=arm", "method=pc", *offers(message)[0], file="typo.csv")[0] == 0
 
 
+@pytest.mark.slow
 def test_exported_environments_read_back(cli):
     settings = {"nodes": 4, "samples": 50, "interventions": 2}
     cli("export", "data=linear_gauss", *(f"data.{key}={value}" for key, value in settings.items()), "seed=0", "out=e")
@@ -48,6 +49,7 @@ def test_exported_environments_read_back(cli):
         assert (samples.targets, samples.environment.tolist()) == (made.targets, made.environment.tolist())
 
 
+@pytest.mark.slow
 def test_a_method_that_cannot_use_environments_says_which_rows_it_gets(discover):
     POOLED.replace({"ctrl": "no drug (1)"}).to_csv("t.csv", index=False)
     command = ["method=pc", "environment=arm", "targets={10:[b],drug:[a]}"]
@@ -77,3 +79,9 @@ def test_simulate_takes_a_mapping_of_targets(tmp_path):
     files = {"path": tmp_path / "rows.csv", "truth": tmp_path / "truth.csv"}
     found, _ = dagbench.simulate("file", **files, environment="arm", targets={0: [], 1: ["b"]})
     assert found.attrs["targets"] == {0: [], 1: ["b"]}
+
+
+def test_an_environment_whose_target_is_left_out_is_not_observational():
+    samples = replace(Samples.of(np.eye(3)), environment=np.arange(3), targets=[[], [0], [2]])
+    narrowed = samples.columns(np.array([2, 1]))
+    assert (narrowed.targets, narrowed.is_observational.tolist()) == ([[], None, [0]], [True, False, False])

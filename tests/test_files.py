@@ -9,8 +9,8 @@ import pytest
 from helpers import graph, random_dag
 
 from dagbench.errors import UsageError
+from dagbench.files.briefing import Briefing
 from dagbench.files.graphs import read_graph
-from dagbench.files.tables import Reading
 from dagbench.files.writing import write_graph
 from dagbench.graphs.graph import Graph
 
@@ -21,7 +21,7 @@ CSV = FRAME.to_csv(index=False)
 
 
 def read(path, **settings):
-    reading = Reading(**settings)
+    reading = Briefing(**settings)
     samples = reading.samples(reading.table(path))
     return samples.X, samples.names
 
@@ -84,11 +84,11 @@ def test_spreadsheets_arrays_and_bare_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message", "remedy"),
     [
-        (CSV + "1,,3\n", "B b are missing in 1 of 13 rows, first on row 14; give missing=drop", {"missing": "drop"}),
+        (CSV + "1,,3\n", "B b are missing in 1 of 13 rows, first at line 14; give missing=drop", {"missing": "drop"}),
         (CSV + "1,NA,3\n", "missing=drop", {"exclude": "B b"}),
         (
             FRAME.assign(site=["north", *range(11)]).to_csv(index=False),
-            "site has text among its numbers, such as 'north' on row 2",
+            "site has text among its numbers, such as 'north' at line 2",
             {"exclude": ["site"]},
         ),
         (FRAME.assign(k=1).to_csv(index=False), "constant: k", {"columns": ["A", "Ç"]}),

@@ -120,6 +120,7 @@ def test_unknown_names_and_contradictions_are_named(discover, settings, message)
 @pytest.mark.parametrize(
     ("method", "setting"), [("ica_lingam", "tiers=[[a],[b]]"), ("notears", "require=[[a,b]]"), ("mine", "tiers=[a,b]")]
 )
+@pytest.mark.slow
 def test_a_method_that_cannot_honour_knowledge_refuses_and_its_advice_works(discover, method, setting):
     Path("method").mkdir()
     Path("method/mine.yaml").write_text("file: mine.py\nfunction: fit")
@@ -163,6 +164,7 @@ def test_pc_directs_just_the_edges_on_which_all_dags_that_fit_the_knowledge_agre
 
 
 @pytest.mark.parametrize("name", ["pc", "cam"])
+@pytest.mark.slow
 def test_false_knowledge_is_honoured_too(name):
     for seed in range(1000, 1006):
         rng, X = np.random.default_rng(seed), dataset("linear_gumbel", seed, "nodes=7", "samples=200").X
@@ -191,6 +193,7 @@ def test_a_method_that_breaks_the_knowledge_fails(edges, fault):
         finish(Estimate(graph(*edges, nodes="abcd")), read(require=[["a", "b"]], forbid=[["c", "d"]]), None, "cpdag")
 
 
+@pytest.mark.slow
 def test_knowledge_holds_under_a_search_and_in_every_resample(tmp_path):
     (tmp_path / "method").mkdir()
     (tmp_path / "method/searched.yaml").write_text("defaults: [cam]\nspace: {cutoff: [1.0e-5, 1.0e-9]}")
@@ -199,6 +202,7 @@ def test_knowledge_holds_under_a_search_and_in_every_resample(tmp_path):
     assert pairs(found.adjacency) == pairs(found.frequency == 1) == pairs(found.frequency) == {"cb", "ba", "da"}
 
 
+@pytest.mark.slow
 def test_under_run_a_file_of_knowledge_counts_by_its_content(cli, discover):
     def identity(*settings):
         return plan(CONFIGS, [*table, *settings]).cells[0].key

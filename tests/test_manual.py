@@ -23,6 +23,7 @@ def commands_of(page):
     return [shlex.split(line)[1:] for block in blocks for line in block.replace("\\\n", "").splitlines()]
 
 
+@pytest.mark.slow
 def test_a_function_becomes_a_results_section(cli):
     page = (ROOT / "docs/results-section.md").read_text()
     for name, content in re.findall(r"`(\w+/[\w/]+\.\w+)`[^`]*```(?:python|yaml|latex)\n(.*?)```", page, re.DOTALL):
@@ -45,6 +46,7 @@ def test_a_function_becomes_a_results_section(cli):
         )
 
 
+@pytest.mark.slow
 def test_the_references_examples_run(cli):
     page = (ROOT / "docs/views.md").read_text()
     Path("view.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
@@ -62,6 +64,7 @@ def test_marked_figures_are_rewritten_from_the_records(cli):
         updated("1<!--shd nodes=10-->", results)
 
 
+@pytest.mark.slow
 def test_the_docs_figures_are_those_of_the_committed_study():
     done = subprocess.run([sys.executable, ROOT / "scripts/update_docs.py", "--check"], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -33,6 +33,12 @@ def fitted(X, **known):
     return estimate, found
 
 
+def fitted_openly(X, **known):
+    """As `fitted`, but an undecided edge is undirected."""
+    samples = replace(Samples.of(X, NAMES[: X.shape[1]]), **known).standardized()
+    return learn("spline_order", samples, "full_dag=false")[:2]
+
+
 def chain(rng, n=N):
     """A -> B -> C, linear and Gaussian."""
     return rng.standard_normal((n, 3)).cumsum(1)
@@ -146,22 +152,22 @@ def test_a_slight_misfit_is_no_edge_in_a_large_sample(rng):
 
 
 def test_a_linear_gaussian_chain_is_undecided_and_a_collider_is_not(rng):
-    assert (fitted(chain(rng))[0].undecided == graph("AB", "BA", "BC", "CB")).all()
+    assert (fitted_openly(chain(rng))[1] == graph("AB", "BA", "BC", "CB")).all()
     X = rng.standard_normal((N, 3))
-    estimate, found = fitted(X + np.outer(X[:, 0] + X[:, 1], [0, 0, 1]))
+    estimate, found = fitted_openly(X + np.outer(X[:, 0] + X[:, 1], [0, 0, 1]))
     assert (found == graph("AC", "BC")).all()
     assert not estimate.undecided.any()
 
 
 def test_nonlinear_mechanisms_decide_directions(rng):
-    assert not fitted(solved(noise_of(rng)))[0].undecided.any()
+    assert not fitted_openly(solved(noise_of(rng)))[0].undecided.any()
 
 
 def test_decided_directions_are_right_on_standardised_linear_gaussian_data():
     right = wrong = 0
     for seed in range(1000, 1005):
         data = dataset("linear_gauss", seed, scale="standardized")
-        estimate, found, _ = learn("spline_order", data.X)
+        estimate, found, _ = learn("spline_order", data.X, "full_dag=false")
         decided = found & ~estimate.undecided
         right, wrong = right + (decided & data.truth).sum(), wrong + (decided & data.truth.T).sum()
     assert right > max(9 * wrong, 20)
@@ -176,7 +182,7 @@ def test_decided_directions_are_right_on_standardised_linear_gaussian_data():
     ],
 )
 def test_knowledge_decides_a_chain(rng, known, expected):
-    estimate, found = fitted(chain(rng), **known)
+    estimate, found = fitted_openly(chain(rng), **known)
     assert (found == expected).all()
     assert not estimate.undecided.any()
 
@@ -203,7 +209,7 @@ ACTIONS = {
 def test_an_intervention_decides_a_chain(rng, action, targets):
     (a, b, c), environment = rng.standard_normal((3, 2 * N)), np.repeat([0, 1], N)
     b = np.where(environment, ACTIONS[action](a, b), a + b)
-    estimate, found = fitted(np.column_stack([a, b, b + c]), environment=environment, targets=targets)
+    estimate, found = fitted_openly(np.column_stack([a, b, b + c]), environment=environment, targets=targets)
     assert (found == graph("AB", "BC")).all()
     assert not estimate.undecided.any()
 

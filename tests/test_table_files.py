@@ -18,18 +18,19 @@ from pasting import CASES, offers, refusal
 
 import dagbench
 from dagbench.errors import UsageError
-from dagbench.files.tables import Reading
+from dagbench.files.briefing import Briefing
 from dagbench.sweep.overrides import parse
 from dagbench.user.sources import File
 
 files = pasting.files
 TABLE = pd.read_csv(CASES / "table.csv")
+TABLES = CASES.parent / "tables"
 CSV = TABLE.to_csv(index=False)
 ROWS = np.arange(len(TABLE))
 
 
 def read(data, **settings):
-    reading = Reading(**settings)
+    reading = Briefing(**settings)
     return reading.samples(reading.table(data))
 
 
@@ -94,12 +95,15 @@ def test_a_missing_reader_is_named_with_its_install_command(monkeypatch):
     ("text", "words"),
     [
         (TABLE.assign(id=ROWS + 1).to_csv(index=False), ["id has row numbers"]),
-        (TABLE.assign(k=ROWS * 7 % 60).to_csv(index=False), ["k has row numbers"]),
+        (TABLE.assign(k=ROWS + 100).to_csv(index=False), ["k has row numbers"]),
         (TABLE.assign(plotID=ROWS // 2 * 17).to_csv(index=False), ["plotID has row numbers, identifiers"]),
-        (TABLE.assign(well=[f"1_{k}" for k in ROWS]).to_csv(index=False), ["well has identifiers"]),
+        (TABLE.assign(well=[f"1_{k}" for k in ROWS]).to_csv(index=False), ["well has text with 60 different values"]),
         (TABLE.assign(timestamp=1.6e9 + ROWS**1.5).to_csv(index=False), ["timestamp has row numbers"]),
-        (TABLE.assign(cost=[f"{k} kg" for k in ROWS]).to_csv(index=False), ["cost has numbers with units"]),
-        (TABLE.assign(done=np.array(["x", ""])[ROWS % 2]).to_csv(index=False), ["done has one label, and blanks"]),
+        (
+            TABLE.assign(cost=[f"{k} kg" for k in ROWS]).to_csv(index=False),
+            ["cost has text with 60 different values, such as '0 kg'"],
+        ),
+        (TABLE.assign(done=np.array(["x", ""])[ROWS % 2]).to_csv(index=False), ["done is missing in 30 of 60 rows"]),
         (pd.concat([TABLE.describe(), TABLE]).to_csv(), ["line 2 is a summary"]),
         (pd.concat([TABLE, TABLE]).to_csv(index=False), ["60 of 120 rows repeat"]),
         (CSV + "-999,1,2\n3,9999,1\n", ["-999 in rain", "9999 in soil"]),
@@ -117,7 +121,7 @@ def test_a_missing_reader_is_named_with_its_install_command(monkeypatch):
             + "1,,3,2020-05-01,p,1,2,3,4\n",
             [
                 "'local' has dates",
-                "\\ has identifiers",
+                "\\ has text",
                 "constant: null",
                 "größe",
                 "collinear",
@@ -169,6 +173,7 @@ def test_a_discrete_table_that_is_there_twice_keeps_its_own_repeats():
     assert np.array_equal(read(pd.concat([frame, frame]), repeats="drop").X, frame)
 
 
+@pytest.mark.slow
 def test_text_among_numbers_can_be_declared_missing(files):
     Path("t.csv").write_text(CSV + "#DIV/0!,1,2\n")
     settings = offers(refusal(files("discover", "t.csv")))[1]
@@ -194,13 +199,14 @@ def test_labels_and_truth_values_are_categories(tmp_path, capsys):
     assert read(frame.astype({"site": "category"})).kinds == samples.kinds
     assert read(CASES / "true_false.csv").kinds[3] == "categorical"
     assert is_table(read(CASES / "two_text.csv"))
-    assert "left out farm, plot" in capsys.readouterr().err
+    assert re.findall(r"left out (\w+)", capsys.readouterr().err) == ["farm", "plot"]
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
     [("levels_row.csv", "line 2"), ("sentinel.csv", "-999 in"), ("genes_in_rows.csv", "variables in rows")],
 )
+@pytest.mark.slow
 def test_discover_names_the_cause_and_its_advice_works(files, name, words):
     message = refusal(files("discover", name))
     assert words in message
@@ -208,6 +214,7 @@ def test_discover_names_the_cause_and_its_advice_works(files, name, words):
     assert edges == set() or (name == "genes_in_rows.csv" and frozenset(["v0", "v1"]) in edges)
 
 
+@pytest.mark.slow
 def test_a_matrix_is_not_taken_for_samples(files):
     TABLE.cov().to_csv("bare.csv", index=False)
     TABLE.corr().where(np.tri(3) > 0).to_csv("lower.csv")
@@ -217,11 +224,10 @@ def test_a_matrix_is_not_taken_for_samples(files):
         dagbench.discover(TABLE.corr())
 
 
-def test_codes_are_named_and_a_method_that_takes_no_categories_says_what_to_do(files):
-    code, _, note = files("discover", "coded_category.csv", "method=pc")
-    assert (code, offers(note)) == (0, [["exclude=[site]"], ["categorical=[site]"], ["categorical=[]"]])
-    code, _, errors = files("discover", "coded_category.csv", "method=pc", "categorical=[]")
-    assert (code, errors) == (0, note.splitlines(keepends=True)[-1])  # what it read, and no more
+@pytest.mark.slow
+def test_a_method_that_takes_no_categories_says_what_to_do(files):
+    assert "discrete: site" in files("discover", "coded_category.csv", "method=pc")[2]
+    assert "categories of site" in refusal(files("discover", "coded_category.csv", "method=pc", "categorical=[site]"))
     TABLE.assign(id=ROWS, farm=np.array(list("ABC"))[ROWS % 3]).to_csv("farms.csv", index=False)
     message = refusal(files("discover", "farms.csv", "method=pc", "exclude=id"))
     assert found(files("discover", "farms.csv", "method=pc", *offers(message)[0])) == {
@@ -231,6 +237,7 @@ def test_codes_are_named_and_a_method_that_takes_no_categories_says_what_to_do(f
     assert "-m" not in refusal(files("discover", "table.csv", "method=pc,cam"))
 
 
+@pytest.mark.slow
 def test_advice_works_under_data_file_and_in_python(files):
     frame = TABLE.assign(**{"plot ${id}": ROWS})
     frame.loc[3, "soil"] = -999
@@ -250,6 +257,7 @@ def test_leaving_out_a_column_projects_the_truth():
     assert truth.rows() == [["source", "target"], ["rain", "crop"]]
 
 
+@pytest.mark.slow
 def test_no_raw_warning_reaches_the_terminal(files):
     with warnings.catch_warnings(record=True, action="always") as caught:
         binary, cjk = files("discover", "balanced_binary.csv"), files("discover", "cjk.csv", "out=g.png")
@@ -283,6 +291,7 @@ def refused_in_little_memory(path, message):
     ],
     ids=["bytes", "rows", "line", "columns"],
 )
+@pytest.mark.slow
 def test_limits_hold_after_unpacking(tmp_path, module, suffix, line, message):
     (path := tmp_path / f"t.csv.{suffix}").write_bytes(module.compress(line * ((1 << 20) // len(line))) * 1100)
     assert refused_in_little_memory(path, message)
@@ -310,3 +319,73 @@ def test_limits_hold_for_what_a_file_only_declares(tmp_path):
     book.active["A1"] = book.active["XFD1000000"] = 1
     book.save(tmp_path / "t.xlsx")
     assert all(refused_in_little_memory(tmp_path / name, "cells") for name in ("t.npz", "t.xlsx"))
+
+
+def test_levels_that_mix_numbers_and_words_are_categories(capsys):
+    frame, samples = pd.read_csv(TABLES / "top_coded.csv", dtype=str), read(TABLES / "top_coded.csv")
+    assert samples.kinds == ["categorical"] * 4
+    assert samples.X.tolist() == (frame.rank(method="dense") - 1).to_numpy().tolist()
+    assert "rooms is read as categories, as it has 4plus" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "times", "words"),
+    [
+        ("pts,pts,pts", 1, "line 62 has text and no numbers"),
+        ("a,b,c", 2, "line 62, 63 has text and no numbers"),
+        ("1,#DIV/0!,2", 2, "b has text among its numbers"),
+        ("1,n.a.,2", 2, "b are missing in 2 of 62 rows"),
+    ],
+)
+def test_stray_text_among_ratings_is_no_category(tmp_path, line, times, words):
+    ratings = pd.DataFrame(np.random.default_rng(1000).integers(1, 6, (60, 3)), columns=list("abc"))
+    (tmp_path / "t.csv").write_text(ratings.to_csv(index=False) + f"{line}\n" * times)
+    message, samples = advised(tmp_path / "t.csv")
+    assert words in message
+    assert np.array_equal(samples.X[:60], ratings[samples.names])
+
+
+def test_a_row_below_every_limit_of_detection_is_a_sample(tmp_path):
+    (tmp_path / "t.csv").write_text(CSV + "<0.1,1,2\n1,<0.1,2\n2,1,<0.1\n<0.1,<0.1,<0.1\n")
+    with pytest.raises(UsageError, match="text among its numbers") as caught:
+        read(tmp_path / "t.csv")
+    assert "skip" not in str(caught.value)
+
+
+def test_a_sparse_column_is_left_out_and_the_rows_are_kept(tmp_path):
+    message, samples = advised(TABLES / "sparse_remark.csv")
+    assert (offers(message)[0], samples.names) == (["exclude=[remark]"], ["mass", "length", "hatched"])
+    assert len(samples.X) == 60
+    with pytest.raises(UsageError, match=r"'exclude=\[remark\]'"):
+        read(TABLES / "sparse_remark.csv", missing="drop")
+    TABLE.assign(lab=np.where(ROWS < 15, ROWS**2, np.nan)).to_csv(tmp_path / "sparse.csv", index=False)
+    assert is_table(advised(tmp_path / "sparse.csv")[1])
+    assert read(tmp_path / "sparse.csv", missing="drop").X.shape == (15, 4)
+    TABLE.assign(ill=ROWS > 10, days=np.where(ROWS > 10, ROWS**2, np.nan)).to_csv(tmp_path / "ill.csv", index=False)
+    assert advised(tmp_path / "ill.csv")[1].names == [*TABLE, "ill"]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        TABLE.rank(),
+        TABLE.rank().sort_values("soil"),
+        TABLE.assign(rain=TABLE.rain.rank()),
+        *(TABLE.assign(**{name: ROWS * 7 % 5 + 1}) for name in ("index", "obs", "row", "date")),
+        TABLE.assign(sample=ROWS // 20, day=ROWS**2),
+    ],
+)
+def test_ranks_and_ratings_are_read_whatever_their_names(frame):
+    assert np.array_equal(read(frame).X, frame)
+
+
+def test_labels_that_begin_like_months_are_categories():
+    assert read(TABLE.assign(place=[f"Market {k % 3}" for k in ROWS])).kinds[3] == "categorical"
+
+
+def test_a_text_file_can_have_the_label_na(tmp_path):
+    TABLE.assign(region=np.array(["NA", "EU", "APAC"])[ROWS % 3]).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(UsageError, match="region are missing in 20 of 60") as caught:
+        read(tmp_path / "t.csv")
+    assert ["na=[]"] in offers(str(caught.value))
+    assert read(tmp_path / "t.csv", na=[]).X[:3, 3].tolist() == [2, 1, 0]

@@ -11,3 +11,5 @@ wave_variables: 4
 false_edges: 0.03
 kicks: 2
 variances: auto # or shared, free
+full_dag: true # false, which is the default of `discover`, leaves undecided edges undirected
+neutral: {full_dag: true}

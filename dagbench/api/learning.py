@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from dagbench.discovery.resampling import fit_here
 from dagbench.discovery.search import DEFAULT_METHOD, Discovery, choose_method
 from dagbench.errors import UsageError
 from dagbench.files.advice import in_hydra
+from dagbench.files.briefing import Briefing
 from dagbench.files.scoring import score_graphs
-from dagbench.files.tables import Reading
+from dagbench.files.tables import plain
 from dagbench.graphs.graph import Graph
 from dagbench.settings import checked
 from dagbench.state import left_as_found
@@ -23,7 +23,7 @@ from dagbench.sweep.planning import plan
 if TYPE_CHECKING:
     from dagbench.methods.diffusion.model import FittedDiffusion
 
-type Table = pd.DataFrame | np.ndarray | str | Path
+type Table = Any  # a frame of pandas, polars or Arrow, a dict of columns, an array, or a path
 
 
 def simulate(
@@ -35,7 +35,7 @@ def simulate(
     strength: float | None = None,
     **settings: Any,
 ) -> tuple[pd.DataFrame, Graph]:
-    """The samples and the true graph that `dagbench run` uses. `settings` are the data's, as in `nodes=50`.
+    """Return the samples and the true graph that `dagbench run` uses. `settings` are the data's, as in `nodes=50`.
 
     With several environments the frame gains the column `environment`, and `attrs["targets"]` says what each acted on.
     """
@@ -65,38 +65,39 @@ def discover(
     config_dir: str | Path | None = None,
     **settings: Any,
 ) -> Graph:
-    """The graph of a table, an array or a file. `settings` are those of `dagbench discover`, or the method's."""
+    """Return the graph of a table. `settings` are those of `dagbench discover`, or the method's."""
     own = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
     general = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
     discovery = checked(Discovery, own | {"style": "python"})
     overrides = [f"method={method}", *(f"{key}={value}" for key, value in general.items() if value is not None)]
     spec = choose_method(overrides + as_overrides("method.", settings), config_dir)
-    return discovery.graph(discovery.samples(discovery.table(samples)), spec)
+    return discovery.graph(samples, spec)
 
 
 def fit_diffusion(
     samples: Table, seed: int = 0, method: Literal["diffusion", "diffusion_paper"] = "diffusion", **settings: Any
 ) -> FittedDiffusion:
-    """DAG-Diffusion as a generative model of the samples, in their own units."""
-    own = {key: settings.pop(key) for key in list(settings) if key in Reading.model_fields}
-    reading = checked(Reading, own | {"style": "python"})
+    """Fit DAG-Diffusion, and return it as a generative model of the samples in their own units."""
+    own = {key: settings.pop(key) for key in list(settings) if key in Briefing.model_fields}
+    reader = checked(Briefing, own | {"style": "python"})
     spec = choose_method([f"method={method}", *as_overrides("method.", settings)], None)
-    estimate, _, error = fit_here(spec, reading.samples(reading.table(samples)), seed)
+    estimate, _, error = fit_here(spec, reader.samples(reader.table(samples)), plain(seed))
     if estimate.model is None:
         raise UsageError(f"{method} gave no model: {error}")
     return estimate.model
 
 
 def score(truth: Any, estimate: Any, **settings: Any) -> dict[str, Any]:
-    """Every metric. Each graph is a Graph, a file, a networkx graph, a matrix, or a frame of edges."""
-    return score_graphs(truth, estimate, settings, "python")
+    """Return every metric. Each graph is a Graph, a file, a networkx graph, a matrix, or a frame of edges."""
+    return score_graphs(truth, estimate, plain(settings), "python")
 
 
 def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:
+    """Return keyword arguments as Hydra's overrides, with `prefix` before each key."""
+
     def spelt(value: Any) -> str:
         if isinstance(value, dict):
             return in_hydra(json.loads(json.dumps(value, default=str)))
-        plain = value.item() if isinstance(value, np.generic) else value
-        return json.dumps(plain, default=str, ensure_ascii=False)
+        return json.dumps(value, default=str, ensure_ascii=False)
 
-    return [f"{prefix}{key}={spelt(value)}" for key, value in settings.items()]
+    return [f"{prefix}{key}={spelt(value)}" for key, value in plain(settings).items()]

@@ -1,4 +1,4 @@
-"""All that a method may know of its data."""
+"""The samples and the background knowledge, which are all that a method may know of its data."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -9,10 +9,13 @@ import numpy as np
 from dagbench.graphs.graph import numbered
 
 ColumnKind = Literal["continuous", "discrete", "categorical"]  # discrete values have an order, and categories none
+COLUMN_STREAM = 0xC01  # keeps the order of the columns apart from a seed's other random numbers
 
 
 @dataclass(frozen=True)
 class Samples:
+    """A table of numbers, with each row's environment and what is known of the edges."""
+
     X: np.ndarray  # (n, d) numbers; a category is a code
     names: list[str]
     kinds: list[ColumnKind]
@@ -20,10 +23,12 @@ class Samples:
     targets: list[list[int] | None]  # the columns that each environment acted on, or None if that is unknown
     allowed: np.ndarray  # (d, d) Boolean: the edges that there may be
     required: np.ndarray  # (d, d) Boolean: the edges that there must be
+    keep_repeats: bool = False  # the user vouches for repeated rows, so a method must not set them aside
+    keep_extremes: bool = False  # and likewise for outlying values
 
     @classmethod
     def of(cls, X: np.ndarray, names: list[str] | None = None) -> Samples:
-        """Continuous, observational samples, of which nothing more is known."""
+        """Return continuous, observational samples, of which nothing more is known."""
         n, d = X.shape
         allowed, required = ~np.eye(d, dtype=bool), np.zeros((d, d), dtype=bool)
         return cls(X, names or numbered(d), ["continuous"] * d, np.zeros(n, dtype=int), [[]], allowed, required)
@@ -38,12 +43,13 @@ class Samples:
 
     @property
     def observational_environments(self) -> list[int]:
-        """Those that acted on nothing or, if none is known to have, the first that may have."""
+        """The environments that acted on nothing or, if none is known to, the first whose targets are unknown."""
         idle = [k for k, own in enumerate(self.targets) if own == []]
         return idle or [self.targets.index(None) if None in self.targets else 0]
 
     @property
     def is_observational(self) -> np.ndarray:
+        """Whether each row is from one of the observational environments."""
         return np.isin(self.environment, self.observational_environments)
 
     def content_hash(self) -> str:
@@ -52,41 +58,50 @@ class Samples:
         return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
     def unordered(self) -> list[str]:
-        """The columns whose codes cannot stand for numbers: categories of more than two levels."""
+        """Return the names of the columns whose codes cannot stand for numbers: categories of more than two levels."""
         columns = zip(self.names, self.kinds, self.X.T)
         return [name for name, kind, x in columns if kind == "categorical" and len(np.unique(x)) > 2]
 
+    def column_order(self, seed: int) -> np.ndarray:
+        """Return the random order in which a method is shown the columns, as people tend to list causes first."""
+        return np.random.default_rng([COLUMN_STREAM, seed]).permutation(len(self.names))
+
     def rows(self, chosen: np.ndarray) -> Samples:
+        """Return the rows that a mask or a list of positions chooses."""
         return replace(self, X=self.X[chosen], environment=self.environment[chosen])
 
     def columns(self, chosen: np.ndarray) -> Samples:
-        """The columns at these positions, in this order."""
+        """Return the columns at these positions, in this order. Targets become unknown if one of them is left out."""
         place, pairs = {j: k for k, j in enumerate(chosen.tolist())}, np.ix_(chosen, chosen)
         return Samples(
             self.X[:, chosen],
             [self.names[j] for j in place],
             [self.kinds[j] for j in place],
             self.environment,
-            [own and sorted(place[j] for j in own if j in place) for own in self.targets],
+            [None if own is None or set(own) - place.keys() else sorted(place[j] for j in own) for own in self.targets],
             self.allowed[pairs],
             self.required[pairs],
+            self.keep_repeats,
+            self.keep_extremes,
         )
 
     def observational(self) -> Samples:
+        """Return the observational rows, as one environment."""
         kept = self.rows(self.is_observational)
         return replace(kept, environment=np.zeros_like(kept.environment), targets=[[]])
 
     def standardized(self) -> Samples:
-        """By the observational rows, which are all that many methods get. Categories keep their codes."""
+        """Return the samples standardised by the observational rows, which many methods get alone. Codes are kept."""
         Z = standardize(self.X, self.observational().X if len(self.targets) > 1 else None)
         return replace(self, X=np.where(np.array(self.kinds) == "categorical", self.X, Z))
 
 
 def standardize(X: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
-    """By the mean and deviation of the `reference` rows, or of all. A column that is constant there is only moved."""
+    """Return X less the mean of the `reference` rows, or of all, and over their standard deviation if it is not 0."""
     reference = X if reference is None else reference
     return (X - reference.mean(0)) / np.where(is_constant(reference), 1, reference.std(0, ddof=1))
 
 
 def is_constant(X: np.ndarray) -> np.ndarray:
+    """Return whether each column has a single value."""
     return (X[:1] == X).all(0)

@@ -3,8 +3,8 @@
 from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, some
 from dagbench.files.advice import advice
-from dagbench.files.tables import Reading
-from dagbench.fitting.learner import demands
+from dagbench.files.tables import TableOptions
+from dagbench.fitting.learner import required_tags
 from dagbench.packages import optional_markers
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
@@ -13,22 +13,23 @@ from dagbench.sweep.configs import Configs
 DEFAULT_METHOD = "spline_order"  # the best on standardised data
 
 
-def check_abilities(samples: Samples, method: Spec, reading: Reading) -> None:
-    needs = demands(samples)
+def check_abilities(samples: Samples, method: Spec, options: TableOptions) -> None:
+    """Refuse a method that cannot use the knowledge or the categories, and name methods or settings that work."""
+    needs = required_tags(samples)
     if not (lacking := [tag for tag in needs if not method.has(tag)]):
         return
     if lacking[0] == Tag.CATEGORIES:
-        remedy = f"give {reading.advice(exclude=samples.unordered())}"
+        remedy = f"give {options.advice(exclude=samples.unordered())}"
     else:
-        others = able(set(needs)) or able(needs.keys() - {Tag.CATEGORIES})
-        remedy = f"give {' or '.join(advice(reading.style, method=name) for name in others[:3])}"
+        others = methods_with(set(needs)) or methods_with(needs.keys() - {Tag.CATEGORIES})
+        remedy = f"give {' or '.join(advice(options.style, method=name) for name in others[:3])}"
         remedy += f", and leave out the setting {some(method.changes)}" if method.changes else ""
         remedy += f", or let its function take the parameter `{lacking[0]}`" if method.own.roots else ""
     raise UsageError(f"{method.name} {needs[lacking[0]]}; {remedy}")
 
 
-def able(tags: set[Tag]) -> list[str]:
-    """The built-in methods that have these tags and need no optional package: the default first, the trained last."""
+def methods_with(tags: set[Tag]) -> list[str]:
+    """Return the built-in methods that have these tags and need no extra package: the default first, torch's last."""
     configs = Configs()
     files = {name: configs.file(f"method/{name}") for name in configs.names("method")}
     optional = {name for name, file in files.items() if "requires" in file and optional_markers(file["requires"])}

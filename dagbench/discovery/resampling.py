@@ -2,7 +2,7 @@
 
 A resample with replacement repeats rows, which flexible methods fit as signal. Halves drawn without replacement
 vary as much, and repeat nothing. They still share the chance patterns of the whole, so a half's edge counts only if
-the other half joins the same pair: a fluke would have to happen twice, in separate rows.
+the other half joins the same pair: a false positive would have to happen twice, in separate rows.
 """
 
 import contextlib
@@ -14,15 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagbench.data.samples import Samples
+from dagbench.data.samples import Samples, is_constant
 from dagbench.errors import UsageError
-from dagbench.fitting.finishing import with_open_directions
 from dagbench.fitting.learner import Learner, Outcome
 from dagbench.graphs.graph import Graph
-from dagbench.runs.devices import gpus_for, may_have_gpus
+from dagbench.runs.devices import may_have_gpus
 from dagbench.runs.options import Resources
-from dagbench.runs.pool import Pool
-from dagbench.runs.worker import Failure
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
@@ -31,7 +28,7 @@ from dagbench.state import left_as_found
 WHOLE = -1  # the replicate that has all the rows
 
 
-class Finding(NamedTuple):
+class FitResult(NamedTuple):
     """What a user is shown of a fit."""
 
     graph: Graph
@@ -58,32 +55,33 @@ class Resamples:
         return replace(self, replicates=replicates)
 
     def drawn(self, replicate: int) -> tuple[Samples, int]:
-        """Each environment is halved, and rows keep their order. A column that is then constant is left out."""
+        """Return a replicate's samples and seed. A half has half of each environment, and no constant column."""
         if replicate == WHOLE:
             return self.samples, self.seed
         rng = np.random.default_rng([self.seed, replicate // 2, 1])
-        rows = np.lexsort([rng.random(len(self.samples.X)), self.samples.environment])[replicate % 2 :: 2]
-        half = self.samples.rows(np.sort(rows)).columns(np.flatnonzero(np.ptp(self.samples.X[rows], axis=0)))
-        return half, int(rng.integers(2**31, size=2)[replicate % 2])
+        shuffled = np.lexsort([rng.random(len(self.samples.X)), self.samples.environment])  # within each environment
+        half = self.samples.rows(np.sort(shuffled[replicate % 2 :: 2]))
+        return half.columns(np.flatnonzero(~is_constant(half.X))), int(rng.integers(2**31, size=2)[replicate % 2])
 
 
-def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]) -> list[Finding | str]:
+def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]) -> list[FitResult | str]:
+    """Fit each of the task's replicates, in a worker."""
     batch, seeds = map(list, zip(*map(task.drawn, task.replicates)))
     started()
     with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
-        return list(map(finding_of, learner(batch, seeds), batch))
+        return [result_or_error(outcome) for outcome in learner(batch, seeds)]
 
 
-def finding_of(outcome: Outcome, samples: Samples) -> Finding | str:
-    """Or why there is none."""
+def result_or_error(outcome: Outcome) -> FitResult | str:
+    """Return what a user is shown of a fit, or the reason why it gave no graph."""
     estimate, graph, error = outcome
-    if graph is None:
-        return str(error)
-    shown = with_open_directions(graph, estimate.undecided, samples)
-    return Finding(shown, estimate.remarks, list(estimate.notes.get("set_aside", [])))
+    return (
+        str(error) if graph is None else FitResult(graph, estimate.remarks, list(estimate.notes.get("set_aside", [])))
+    )
 
 
 def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None = None) -> Outcome:
+    """Fit the method in the caller's process, and leave that process's global state as it was."""
     with left_as_found(), contextlib.redirect_stdout(sys.stderr):  # libraries print
         try:
             return Learner(method, runtime)([samples], [seed])[0]
@@ -93,46 +91,46 @@ def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None 
             raise UsageError(f"the method gave no graph: {error}") from error
 
 
-def find(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> Finding:
-    """The graph of all rows and, if `count`, the share of that many halves that find and confirm each edge."""
+def fit_with_resamples(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> FitResult:
+    """Return the fit of all rows. If `count` is not 0, its graph has each edge's frequency in that many halves."""
+    may_use_gpu = method.has(Tag.GPU) and (
+        resources.device == "cuda" or (resources.device == "auto" and may_have_gpus())
+    )
+    if count or may_use_gpu or method.own.roots:  # a user's code needs a process with no earlier import
+        results = fit_in_workers(Resamples(method, samples, seed, [WHOLE], samples.X.shape), count, resources)
+    else:
+        results = iter([(WHOLE, result_or_error(fit_here(method, samples, seed, Runtime(compile=resources.compile))))])
     unpaired: dict[int, np.ndarray] = {}
-    counts = np.zeros(samples.allowed.shape)
-    for replicate, finding in findings(method, samples, seed, count + count % 2, resources):
-        if isinstance(finding, str):
+    confirmed = np.zeros(samples.allowed.shape)
+    for replicate, result in results:
+        if isinstance(result, str):
             rows = "" if replicate == WHOLE else " for half of the rows"
-            raise UsageError(f"the method gave no graph{rows}: {finding}")
+            raise UsageError(f"the method gave no graph{rows}: {result}")
         if replicate == WHOLE:
-            whole = finding
+            whole = result
             continue
-        unpaired[replicate] = finding.graph.over(samples.names).adjacency
-        if (replicate ^ 1) in unpaired:
-            halves = {k: unpaired.pop(k) for k in (replicate, replicate ^ 1)}
-            counts += sum(edges & (halves[k ^ 1] | halves[k ^ 1].T) for k, edges in halves.items() if k < count)
-    return whole._replace(graph=replace(whole.graph, frequency=counts / count)) if count else whole
+        edges, partner = result.graph.over(samples.names).adjacency, replicate ^ 1  # the other half of its split
+        if (others := unpaired.pop(partner, None)) is None:
+            unpaired[replicate] = edges
+            continue
+        confirmed += edges & (others | others.T) if replicate < count else 0  # an odd count has a half to spare
+        confirmed += others & (edges | edges.T) if partner < count else 0
+    return whole._replace(graph=replace(whole.graph, frequency=confirmed / count)) if count else whole
 
 
-def findings(
-    method: Spec, samples: Samples, seed: int, count: int, resources: Resources
-) -> Iterator[tuple[int, Finding | str]]:
-    """One fit of a built-in method runs here, unless it may be shared with a GPU.
-
-    A user's code gets a process that holds no earlier import.
-    """
-    whole = Resamples(method, samples, seed, [WHOLE], samples.X.shape)
-    if not (count or method.own.roots or (method.has(Tag.GPU) and resources.device != "cpu" and may_have_gpus())):
-        if resources.device == "cuda" and method.has(Tag.GPU):
-            gpus_for("cuda")
-        outcome = fit_here(method, samples, seed, Runtime(compile=resources.compile))
-        yield WHOLE, finding_of(outcome, samples)
-        return
+def fit_in_workers(whole: Resamples, count: int, resources: Resources) -> Iterator[tuple[int, FitResult | str]]:
+    """Yield the replicate and the result of the whole, and of `count` halves rounded up to pairs, as they finish."""
     from rich.console import Console
     from rich.progress import Progress
 
-    pool = Pool(f"{__name__}:fit_resamples", [whole, whole.only(list(range(count)))], resources)
-    console = Console(stderr=True)
+    from dagbench.runs.pool import Pool
+    from dagbench.runs.worker import Failure
+
+    halves = whole.only(list(range(count + count % 2)))
+    pool, console = Pool(f"{__name__}:fit_resamples", [whole, halves], resources), Console(stderr=True)
     progress = Progress(console=console, transient=True, disable=not (count and console.is_terminal))
     with contextlib.closing(pool.run()) as finished, progress:
-        bar = progress.add_task("bootstrap", total=count + 1)
+        bar = progress.add_task("bootstrap", total=len(halves.replicates) + 1)
         for task, results, _, printed in finished:
             if task.replicates == [WHOLE]:
                 print(printed, end="", file=sys.stderr)

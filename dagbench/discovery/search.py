@@ -1,4 +1,4 @@
-"""From a table to its graph, whatever the columns' units and places."""
+"""The steps of `discover`: choose a method, read the table, fit it, and write the graph."""
 
 import contextlib
 import sys
@@ -6,17 +6,17 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field, PositiveInt
 
-from dagbench.data.samples import Samples, standardize
-from dagbench.discovery import account
+from dagbench.discovery import notes
 from dagbench.discovery.refusals import DEFAULT_METHOD, check_abilities
-from dagbench.discovery.resampling import find
+from dagbench.discovery.resampling import fit_with_resamples
 from dagbench.errors import UsageError
-from dagbench.files.briefing import Briefing, TableSamples
+from dagbench.files.briefing import Briefing
+from dagbench.files.tables import as_list
+from dagbench.files.writing import check_destination, write_graph
 from dagbench.fitting.learner import Learner
 from dagbench.graphs.graph import Graph
 from dagbench.runs.options import Resources
@@ -30,37 +30,59 @@ from dagbench.sweep.planning import plan
 
 
 class Discovery(Briefing):
+    """The settings of `discover`, apart from the method's."""
+
     scale: Literal["standardized", "raw"] = "standardized"
     seed: int = Field(0, ge=0, lt=2**32)
     bootstrap: int = Field(0, ge=0, le=100_000)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     cores: PositiveInt | None = None
     compile: Compile = "auto"
+    out: list[str] | str | None = None
 
-    def graph(self, samples: TableSamples, method: Spec) -> Graph:
-        check_method(method)
-        if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
-            with left_as_found(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
-                method.description = Learner(method).description
+    def graph(self, data: Any, method: Spec) -> Graph:
+        """Return the graph that the method finds for a file, a frame or an array, and write it to any `out` files."""
+        destinations = self.destinations(data)
+        samples = self.samples(self.table(data))
+        for destination in destinations:
+            check_destination(destination, samples.names)
         check_abilities(samples, method, self)
-        account.tell_of_samples(samples)
-        account.tell_of_environments(samples, method, self.style)
+        notes.describe_samples(samples)
+        notes.describe_rows_used(samples, method, self.style)
+        scaled = samples.standardized() if self.scale == "standardized" else samples
+        shuffled = scaled.columns(scaled.column_order(self.seed))  # as `run` shows them to a method
         resources = Resources(device=self.device, cores=self.cores, compile=self.compile)
         with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
-            finding = find(method, self.prepared(samples), self.seed, self.bootstrap, resources)
-        account.tell_of_fit(samples, method, finding)
-        return finding.graph.over(samples.names)
+            result = fit_with_resamples(method, shuffled, self.seed, self.bootstrap, resources)
+        notes.describe_result(samples, method, result)
+        graph = result.graph.over(samples.names)
+        for destination in destinations:
+            write_graph(graph, destination, samples.tiers)
+        return graph
 
-    def prepared(self, samples: Samples) -> Samples:
-        """The method sees the columns in an order that depends on neither their places nor their units."""
-        is_number = np.array(samples.kinds) != "categorical"
-        bounded = replace(samples, X=samples.X / np.where(is_number, np.abs(samples.X).max(0), 1))  # cannot overflow
-        order = np.lexsort([samples.names, np.abs((standardize(bounded.X) ** 3).mean(0)).round(9)])
-        return (bounded.standardized() if self.scale == "standardized" else samples).columns(order)
+    def destinations(self, data: Any) -> list[Path]:
+        """Return the files in `out`, after checking that each can be written and is none of the inputs."""
+        destinations = [Path(name) for name in as_list(self.out)]
+        for destination in destinations:
+            check_destination(destination)
+            for what, name in {"data": data, "knowledge": self.knowledge, "targets": self.targets}.items():
+                is_file = isinstance(name, str | Path) and Path(name).exists()
+                if is_file and destination.exists() and destination.samefile(name):
+                    raise UsageError(f"out={destination} would overwrite the {what}")
+        return destinations
 
 
 def choose_method(overrides: Sequence[str], config_dir: str | Path | None) -> Spec:
-    for override in parse(overrides).values():
+    """Return the checked method that the overrides describe. Its `full_dag`, if it has one, is false unless given."""
+    given = parse(overrides)
+    for override in given.values():
         if override.is_sweep_override():
             raise UsageError(f"{override.input_line}: discover fits one method with one setting; run it once for each")
-    return plan(Configs(config_dir), [f"method={DEFAULT_METHOD}", *overrides]).cells[0].method
+    method = plan(Configs(config_dir), [f"method={DEFAULT_METHOD}", *overrides]).cells[0].method
+    if "full_dag" in method.config and "method.full_dag" not in given:
+        method = replace(method, config=method.config | {"full_dag": False})
+    check_method(method)
+    if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
+        with left_as_found(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
+            method.description = Learner(method).description
+    return method

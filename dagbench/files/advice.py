@@ -19,6 +19,7 @@ def advice(style: Style, /, **settings: Any) -> str:
 
 
 def in_hydra(value: Any, style: Style = "command") -> str:
+    """Return a value in the syntax of Hydra's overrides, with the quotes and backslashes that it needs."""
     if isinstance(value, list):
         return f"[{','.join(in_hydra(item, style) for item in value)}]"
     if isinstance(value, dict):
@@ -28,5 +29,6 @@ def in_hydra(value: Any, style: Style = "command") -> str:
         return json.dumps(value)
     if BARE.fullmatch(value):
         return value
-    text = value.replace("${", "\\${") if style == "data" else value
+    text = value.replace("${", "\\${") if style == "data" else value  # a config would interpolate it
+    # Backslashes are doubled before a quote and at the end, and a quote gets one more.
     return '"' + re.sub(r'(\\*)("|\Z)', lambda end: end[1] * 2 + ("\\" + end[2] if end[2] else ""), text) + '"'

@@ -7,37 +7,37 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import UsageError
 from dagbench.files.opening import Source
-from dagbench.graphs.graph import numbered
 
 TYPED = (".npy", ".npz", ".parquet", ".pq")
 
 
 def read_typed(source: Source) -> pd.DataFrame | np.ndarray:
-    """A frame, if the file names its columns."""
+    """Return the file's content: a frame if it names its columns, and otherwise an array."""
     if source.suffix in (".parquet", ".pq"):
-        return parquet(source)
+        return read_parquet(source)
     with source.reading("a plain array of numbers"):
         if source.suffix == ".npy":
             with source.binary().open("rb") as file:
-                return array_in(file, source)
+                return read_array(file, source)
         with zipfile.ZipFile(source.binary()) as archive:
-            arrays = {name.removesuffix(".npy"): array_in(archive.open(name), source) for name in archive.namelist()}
-    return bundled(arrays, source)
+            arrays = {name.removesuffix(".npy"): read_array(archive.open(name), source) for name in archive.namelist()}
+    return table_of_arrays(arrays, source)
 
 
-def array_in(file: IO[bytes], source: Source) -> np.ndarray:
+def read_array(file: IO[bytes], source: Source) -> np.ndarray:
+    """Return the array in an open .npy file, after checking the size that its header declares."""
     npy = np.lib.format
-    shape, _, dtype = (npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0)(file)
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
     source.limit_shape(max(shape, default=0), math.prod(shape))
     source.limit_bytes(math.prod(shape) * dtype.itemsize)
     file.seek(0)
     return npy.read_array(file, allow_pickle=False)
 
 
-def bundled(arrays: dict[str, np.ndarray], source: Source) -> pd.DataFrame | np.ndarray:
-    """An array for each column; or one matrix, perhaps beside its columns' names."""
+def table_of_arrays(arrays: dict[str, np.ndarray], source: Source) -> pd.DataFrame | np.ndarray:
+    """Return the table in an .npz file, which has an array for each column, or a matrix and perhaps its names."""
     vectors = {name: array for name, array in arrays.items() if array.ndim == 1}
     if len(vectors) == len(arrays) > 1 and len(set(map(len, vectors.values()))) == 1:
         return pd.DataFrame(vectors)
@@ -47,20 +47,19 @@ def bundled(arrays: dict[str, np.ndarray], source: Source) -> pd.DataFrame | np.
     return pd.DataFrame(matrix, columns=names[0]) if len(names) == 1 else matrix
 
 
-def parquet(source: Source) -> pd.DataFrame:
+def read_parquet(source: Source) -> pd.DataFrame:
+    """Return a Parquet file's table, after checking the size that it declares."""
     with source.reading("Parquet", "pyarrow"):
         import pyarrow.parquet
 
         about = pyarrow.parquet.read_metadata(source.binary())
         source.limit_shape(about.num_rows, about.num_rows * about.num_columns)
         source.limit_bytes(sum(about.row_group(k).total_byte_size for k in range(about.num_row_groups)))
-        # A label that is stored once is also held once.
-        return pd.read_parquet(source.path, read_dictionary=about.schema.names)
-
-
-def as_frame(data: pd.DataFrame | np.ndarray) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame) or (data.dtype.names and data.ndim == 1):
-        return pd.DataFrame(data).rename(columns=str)
-    if data.ndim != 2 or data.dtype.kind not in "biuf":
-        raise UsageError(f"expected a 2-D array of numbers, not shape {data.shape} of {data.dtype}")
-    return pd.DataFrame(data, columns=numbered(data.shape[1]))
+        schema = pyarrow.parquet.read_schema(source.path)
+        text = [field.name for field in schema if field.type in (pyarrow.string(), pyarrow.large_string())]
+        frame = pd.read_parquet(source.path, read_dictionary=text)  # so that a label that is stored once is held once
+        # Categories whose labels are numbers come back as numbers, and only pandas' own metadata tell them apart.
+        described = (schema.pandas_metadata or {}).get("columns", [])
+        unordered = [own["field_name"] for own in described if (own["metadata"] or {}).get("ordered") is False]
+    types = dict.fromkeys(text, "object") | dict.fromkeys(unordered, "category")
+    return frame.astype({name: types[str(name)] for name in frame if str(name) in types})

@@ -9,6 +9,7 @@ from dagbench.errors import UsageError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """Write the content to a hidden file beside `path`, and rename that into place."""
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:

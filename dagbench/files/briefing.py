@@ -1,4 +1,4 @@
-"""A table together with what its owner knows: which edges there can be, and how the rows were gathered."""
+"""Reading a table into samples, with its background knowledge and its environments."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,29 +6,45 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import field_validator
 
-from dagbench.data.samples import Samples
+from dagbench.data.samples import Samples, standardize
 from dagbench.errors import UsageError, some, warn
 from dagbench.files.advice import advice
-from dagbench.files.columns import Column
+from dagbench.files.degenerate import check_shape
 from dagbench.files.environments import by_label, read_environments, read_targets
-from dagbench.files.knowledge import read_knowledge
+from dagbench.files.knowledge_files import read_knowledge
+from dagbench.files.numbers import decimal_mark
 from dagbench.files.opening import Source
-from dagbench.files.tables import Reading, as_list, listed
+from dagbench.files.table_checks import TableChecks
+from dagbench.files.tables import TableOptions, as_list, named_columns
+from dagbench.files.variables import read_variable
 from dagbench.graphs.knowledge import Knowledge, Tier
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TableSamples(Samples):
-    """With what a user needs to find them in the table again. A method has no use for that."""
+    """Samples from a user's table, with what messages and pictures need to refer to it."""
 
-    places: pd.Index  # of each row; its name says whether they are lines, columns or positions
+    places: pd.Index  # of each row in the table; its name says whether they are lines, columns or positions
     labels: list[str]  # of the environments, if the table has any
     tiers: list[list[str]]
 
+    def standardized(self) -> Samples:
+        """Return standardised samples. Each column is first divided by its largest size, so that none overflows."""
+        sizes = np.where(np.array(self.kinds) == "categorical", 1, np.abs(self.X).max(0))
+        return Samples.standardized(replace(self, X=self.X / sizes))
 
-class Briefing(Reading):
+    def column_order(self, seed: int) -> np.ndarray:
+        """Return a random order that depends on neither places nor units, by shuffling the columns sorted by skew."""
+        Z = standardize(self.X / np.abs(self.X).max(0))
+        skews, summed_correlations = np.abs((Z**3).mean(0)), Z.sum(1) @ Z / len(Z)
+        by_content = np.lexsort([self.names, summed_correlations.round(9), skews.round(9)])  # the last key comes first
+        return by_content[super().column_order(seed)]
+
+
+class Briefing(TableOptions):
+    """The options for a table, with the background knowledge and the environments of docs/knowledge.md."""
+
     tiers: list[Any] | None = None
     forbid: list[Any] | None = None
     require: list[Any] | None = None
@@ -36,41 +52,48 @@ class Briefing(Reading):
     environment: str | int | None = None
     targets: dict[Any, Any] | str | None = None  # or a file
 
-    @field_validator("tiers", "forbid", "require", "knowledge", "targets", mode="before")
-    @classmethod
-    def plain(cls, value: Any) -> Any:
-        """Python's tuples, sets, arrays and paths serve as well as lists and text."""
-        if isinstance(value, dict):
-            return {key: cls.plain(item) for key, item in value.items()}
-        if pd.api.types.is_list_like(value):
-            return list(map(cls.plain, value))
-        return str(value) if isinstance(value, Path) else value
-
     def samples(self, table: pd.DataFrame) -> TableSamples:
-        conditions, labels = self.conditions(table)
-        plain = (screening := self.screening(table, conditions)).samples()
-        knowledge, places = self.known(list(table.columns), plain.names), table.index[screening.rows]
-        samples = TableSamples(**vars(plain), places=places, labels=labels, tiers=knowledge.tiers())
+        """Return the chosen columns of what `table` gave as checked samples. Only a setting drops a row."""
+        chosen, excluded, categorical, grouping = (
+            named_columns(setting, table)
+            for setting in (self.columns, self.exclude, self.categorical, self.environment)
+        )
+        if self.targets is not None and not grouping:
+            raise UsageError(f"targets needs the column of conditions too, as in {self.advice(environment='COLUMN')}")
+        names = [name for name in dict.fromkeys(chosen or table.columns) if name not in excluded + grouping]
+        check_shape(len(table), len(names))
+        marks = self.missing_marks(typed=table.index.name == "position")
+        decimal = decimal_mark(table[names + grouping].select_dtypes(object).to_numpy(), self.advice, self.decimal)
+        variables = [read_variable(table[name], decimal, marks, name in categorical) for name in names]
+        groups, labels = read_environments(table[grouping[0]], decimal, marks) if grouping else (None, [])
+        variables, rows = TableChecks(self, table, variables).run(groups)
+
+        knowledge = self.background_knowledge(list(table.columns), [variable.name for variable in variables])
         allowed, required = knowledge.masks()
-        samples = replace(samples, allowed=allowed, required=required)
-        if conditions is None:
+        samples = TableSamples(
+            X=np.column_stack([variable.values for variable in variables]),
+            names=knowledge.variables,
+            kinds=[variable.kind for variable in variables],
+            environment=np.zeros(len(rows), dtype=int),
+            targets=[[]],
+            allowed=allowed,
+            required=required,
+            keep_repeats=self.accepts("repeats"),
+            keep_extremes=self.accepts("extremes"),
+            places=table.index[rows],
+            labels=labels,
+            tiers=knowledge.tiers(),
+        )
+        if groups is None:
             return samples
-        targets = self.acted_on(labels, knowledge)
-        present, environment = np.unique(conditions.x[screening.rows].astype(int), return_inverse=True)
-        self.check_sizes(environment, labels := [labels[k] for k in present], places)
+        targets = self.known_targets(labels, knowledge)
+        present, environment = np.unique(groups.values[rows].astype(int), return_inverse=True)
+        labels = [labels[k] for k in present]
+        self.check_environment_sizes(environment, labels, samples.places)
         return replace(samples, environment=environment, targets=list(map(targets.get, labels)), labels=labels)
 
-    def conditions(self, table: pd.DataFrame) -> tuple[Column | None, list[str]]:
-        if self.environment is not None:
-            [name] = listed([self.environment], table)
-            return read_environments(table[name], self.decimal_mark(table[[name]]), as_list(self.na))
-        if self.targets is not None:
-            raise UsageError(
-                f"targets needs the column of conditions too, as in {advice(self.style, environment='COLUMN')}"
-            )
-        return None, []
-
-    def known(self, columns: list[str], variables: list[str]) -> Knowledge:
+    def background_knowledge(self, columns: list[str], variables: list[str]) -> Knowledge:
+        """Return the tiers and the forbidden and required edges. Rules may name columns that are no variables."""
         knowledge = Knowledge(columns, variables)
         if self.tiers:
             named = (knowledge.named(as_list(names), "tiers") for names in self.tiers)
@@ -78,17 +101,16 @@ class Briefing(Reading):
         for key, rules in (("forbid", knowledge.forbidden), ("require", knowledge.required)):
             pairs = list(map(as_list, getattr(self, key) or []))
             if any(len(pair) != 2 for pair in pairs):
-                example = [*pairs[0], *pairs[1]] if list(map(len, pairs)) == [1, 1] else variables[:2]
-                raise UsageError(
-                    f"{key} lists pairs of a cause and an effect, as in {advice(self.style, **{key: [example]})}"
-                )
+                lacks_brackets = list(map(len, pairs)) == [1, 1]
+                example = advice(self.style, **{key: [pairs[0] + pairs[1] if lacks_brackets else variables[:2]]})
+                raise UsageError(f"{key} lists pairs of a cause and an effect, as in {example}")
             rules += [knowledge.rule(as_list(cause), as_list(effect), key) for cause, effect in pairs]
         if self.knowledge is not None:
             read_knowledge(Source(Path(self.knowledge), self.encoding, style=self.style), knowledge)
         return knowledge
 
-    def acted_on(self, labels: list[str], knowledge: Knowledge) -> dict[str, list[int]]:
-        """The positions of each environment's targets, where they are known."""
+    def known_targets(self, labels: list[str], knowledge: Knowledge) -> dict[str, list[int]]:
+        """Return the positions of the variables that each environment acted on, where they are known."""
         given = self.targets or {}
         if isinstance(given, str):
             given = read_targets(Source(Path(given), self.encoding, style=self.style))
@@ -101,7 +123,8 @@ class Briefing(Reading):
                 targets[label] = sorted(set(map(knowledge.variables.index, names)))
         return targets
 
-    def check_sizes(self, environment: np.ndarray, labels: list[str], places: pd.Index) -> None:
+    def check_environment_sizes(self, environment: np.ndarray, labels: list[str], places: pd.Index) -> None:
+        """Refuse environments of one row, which come from a misspelt label or from the wrong column."""
         alone = np.bincount(environment)[environment] == 1
         if alone.sum() > len(labels) / 2:
             raise UsageError(
@@ -114,3 +137,13 @@ class Briefing(Reading):
                 f"environment {some(repr(labels[k]) for k in environment[alone])} has only one row, at {places.name} "
                 f"{some(places[alone])}; mend its label{remedy}"
             )
+
+
+def samples_of_frame(frame: pd.DataFrame) -> Samples:
+    """Return a frame that a program made as samples, with its names and categories, but without the input checks."""
+    table = TableOptions(transpose=False).table(frame)
+    variables = [read_variable(column, None, set(), False) for _, column in table.items()]
+    if faults := [f"column {variable.name} {variable.fault}" for variable in variables if variable.fault]:
+        raise UsageError("; ".join(faults))
+    samples = Samples.of(np.column_stack([variable.values for variable in variables]), list(table.columns))
+    return replace(samples, kinds=[variable.kind for variable in variables])

@@ -1,4 +1,4 @@
-"""Samples on which no method is defined."""
+"""Finding samples on which no method is defined: too few of them, or columns that determine each other."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ COLLINEAR = 1e-10  # the share of a variance that may be left unexplained
 
 
 def check_shape(n: int, d: int) -> None:
+    """Refuse n rows of d columns if they are too few or too many for a graph."""
     if n < 3 or not 2 <= d <= MAX_NODES:
         raise UsageError(
             f"there are {n} rows and {d} columns; at least 3 rows and 2 to {MAX_NODES:,} columns are needed"
@@ -18,7 +19,7 @@ def check_shape(n: int, d: int) -> None:
 
 
 def degenerate(X: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Each fault of finite samples, the columns that have it, and those whose removal mends it."""
+    """Yield each fault of finite samples, with the positions of the columns that have it and of those to leave out."""
     constant = (X[0] == X).all(0)
     if constant.any():
         yield "these columns are constant", np.flatnonzero(constant), np.flatnonzero(constant)
@@ -35,14 +36,15 @@ def degenerate(X: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     if len(X) > len(left):
         variances, axes = np.linalg.eigh(correlation)
         if (null := axes[:, variances < COLLINEAR]).size:
-            yield "these columns are collinear", left[(np.abs(null) > 1e-4).any(1)], left[last_of_each(null)]
+            yield "these columns are collinear", left[(np.abs(null) > 1e-4).any(1)], left[redundant_columns(null)]
 
 
-def last_of_each(relations: np.ndarray) -> list[int]:
-    """For the linear relations in the columns of `relations`, a variable each, by elimination."""
+def redundant_columns(relations: np.ndarray) -> list[int]:
+    """Return a variable to leave out for each linear relation, by Gaussian elimination on (d, k) coefficients."""
     chosen = []
     while relations.size:
         first, others = relations[:, 0], relations[:, 1:]
-        chosen.append(last := int(np.flatnonzero(np.abs(first) > 1e-4 * np.abs(first).max())[-1]))
+        last = int(np.flatnonzero(np.abs(first) > 1e-4 * np.abs(first).max())[-1])  # of the variables in it
+        chosen.append(last)
         relations = others - np.outer(first / first[last], others[last])
     return sorted(chosen)

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError
+from dagbench.graphs.graph import numbered
 
 
 def as_pandas(value: Any) -> pd.DataFrame | None:
@@ -33,3 +35,28 @@ def as_pandas(value: Any) -> pd.DataFrame | None:
 def is_column(value: Any) -> bool:
     """Return whether the value is a list, an array or a series of any library."""
     return pd.api.types.is_list_like(value, allow_sets=False) and not isinstance(value, Mapping)
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """Return samples, given as a frame of any library or as an array, as a pandas frame with distinct text names."""
+    frame = as_pandas(data)
+    if isinstance(data, np.ndarray):
+        is_matrix = data.ndim == 2 and data.dtype.kind in "biuf"
+        if not is_matrix and not (data.ndim == 1 and data.dtype.names):
+            raise UsageError(f"expected a 2-D array of numbers, not shape {data.shape} of {data.dtype}")
+        frame = pd.DataFrame(data, columns=numbered(data.shape[1]) if is_matrix else None)
+    if frame is None:
+        raise UsageError(f"expected a data frame, a dict of columns, an array or a path, not a {type(data).__name__}")
+    frame = frame.set_axis([column_name(label) for label in frame.columns], axis=1).infer_objects()
+    if frame.columns.has_duplicates:
+        raise UsageError(f"more than one column is called {frame.columns[frame.columns.duplicated()][0]}")
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.ArrowDtype):  # so that categories and durations have pandas' own types
+            frame[name] = column.array.__arrow_array__().to_pandas().set_axis(frame.index)
+    return frame
+
+
+def column_name(label: Any) -> str:
+    """Return a column's label as text. The levels of a header with several rows are joined by underscores."""
+    levels = label if isinstance(label, tuple | list) else [label]
+    return "_".join(str(level) for level in levels if level != "")

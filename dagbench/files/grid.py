@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,15 +21,15 @@ MAX_COLUMNS = 100_000
 
 
 def read_cells(source: Source, text: str | None = None) -> pd.DataFrame:
-    """Stripped text, indexed by line number, without blank rows, blank columns or a title above the header."""
-    cells = spreadsheet(source) if source.suffix in ENGINES else delimited(text or source.text(), source)
+    """Return the stripped cells, indexed by line number, without blank rows, blank columns or a title."""
+    cells = spreadsheet_cells(source) if source.suffix in ENGINES else delimited_cells(text or source.text(), source)
     cells = np.frompyfunc(str.strip, 1, 1)(cells)
     filled = cells.astype(bool)
     rows = np.flatnonzero(filled.any(1))
     if not len(rows):
         raise UsageError(f"{source} is empty")
     counts = filled.sum(1)
-    most, usual = counts.max(), Counter(counts[rows[:200]][::-1]).most_common(1)[0][0]
+    most, (usual, _) = counts.max(), commonest(counts[rows[:200]])
     titles = list(itertools.takewhile(lambda row: is_title(cells[row, filled[row]], most, usual), rows[:-1]))
     for row in titles:
         warn(f"{source}: line {row + 1} is taken as a title")
@@ -36,14 +37,20 @@ def read_cells(source: Source, text: str | None = None) -> pd.DataFrame:
     return pd.DataFrame(cells[np.ix_(rows, filled[rows].any(0))], rows + 1, dtype=object, copy=False)
 
 
+def commonest(widths: Sequence[int]) -> tuple[int, int]:
+    """Return the commonest of the rows' widths, and its count. In a tie the later rows win, as titles come first."""
+    return Counter(widths[::-1]).most_common(1)[0]
+
+
 def is_title(cells: np.ndarray, widest: int, usual: int) -> bool:
-    """Few cells, or a comment that does not fit the columns."""
+    """Return whether a row's filled cells are a title: far fewer than other rows have, or a comment."""
     if cells[0].startswith("#") and usual not in (len(cells), len(cells) - (cells[0] == "#")):
         return True
     return len(cells) <= widest / 2 and len(cells) != usual and not NUMBER.fullmatch(cells[0])
 
 
-def spreadsheet(source: Source) -> np.ndarray:
+def spreadsheet_cells(source: Source) -> np.ndarray:
+    """Return the cells of the chosen sheet, or of the only one that is used, as text."""
     engine = ENGINES[source.suffix]
     with source.reading("a spreadsheet", engine), pd.ExcelFile(source.binary(), engine) as book:
         used = [str(name) for name in book.sheet_names]
@@ -57,7 +64,8 @@ def spreadsheet(source: Source) -> np.ndarray:
     return np.frompyfunc(normalized, 1, 1)(grid.fillna("").to_numpy(object))
 
 
-def delimited(text: str, source: Source) -> np.ndarray:
+def delimited_cells(text: str, source: Source) -> np.ndarray:
+    """Return the cells of delimited text. The separator is the one that splits most of the first lines alike."""
     text = re.sub(r"\A\"?sep=.\"?$", "", text, count=1, flags=re.MULTILINE)  # Excel may name the separator
     lines = [line[0].strip(" ") for line in itertools.islice(re.finditer(r"\S.*|\t.*", text[:MAX_LINE]), 200)]
     if not lines:
@@ -70,8 +78,8 @@ def delimited(text: str, source: Source) -> np.ndarray:
         return [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
 
     def agreement(separator: str) -> int:
-        width, count = Counter(widths(separator)[::-1]).most_common(1)[0]
-        return count * (width > 1)
+        width, count = commonest(widths(separator))
+        return count if width > 1 else 0
 
     with source.reading("a table"):
         separator = max(SEPARATORS, key=agreement)
@@ -90,7 +98,7 @@ def delimited(text: str, source: Source) -> np.ndarray:
 
 
 def with_header(grid: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """Name the columns by the first row. An unnamed first column, as R and pandas write, gets the name ''."""
+    """Return the grid with its first row as the names. The unnamed first column of R and pandas gets the name ''."""
     names = [unescaped(name) for name in grid.iloc[0]]
     body = grid.iloc[1:]
     if names[0] == "#" and (body.iloc[:, -1] == "").all():  # NumPy's savetxt, with spaces
@@ -108,11 +116,11 @@ def with_header(grid: pd.DataFrame, source: Source) -> pd.DataFrame:
 
 
 def is_index(column: pd.Series) -> bool:
-    """Distinct whole numbers or labels, unlike measurements."""
+    """Return whether the cells could name the rows: they are distinct, and are labels or whole numbers."""
     return column.is_unique and not any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in column)
 
 
 def as_cells(frame: pd.DataFrame) -> pd.DataFrame:
-    """Any values as text, and a missing one as ''."""
+    """Return the frame with every value as text, and with '' for a missing one."""
     cells = np.frompyfunc(lambda value: normalized(str(value)).strip(), 1, 1)(frame.to_numpy(object))
     return pd.DataFrame(np.where(frame.isna(), "", cells), frame.index, frame.columns, dtype=object)

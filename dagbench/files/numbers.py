@@ -14,10 +14,11 @@ SAMPLED_CELLS = 20_000
 
 
 def decimal_mark(cells: np.ndarray, advice: Callable[..., str], given: str | None) -> str | None:
-    """`comma` or `point` where the cells have commas. An ambiguous one is refused."""
+    """Return the decimal mark, `comma` or `point`, or None if no number has a comma. Refuse if it could be either."""
     if given:
         return given
-    sampled = cells[:: max(1, min(cells.size // SAMPLED_CELLS, len(cells) // 200))].ravel()
+    step = max(1, min(cells.size // SAMPLED_CELLS, len(cells) // 200))
+    sampled = [cell for cell in cells[::step].ravel() if isinstance(cell, str)]
     commas = [cell for cell in sampled if "," in cell and NUMBER.fullmatch(cell)]
     if not commas:
         return None
@@ -31,11 +32,11 @@ def decimal_mark(cells: np.ndarray, advice: Callable[..., str], given: str | Non
 
 
 def numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
-    """A column of text as floats, with NaN for what is no number."""
+    """Return a column of text as floats, with NaN for each cell that is no number."""
     thousands, mark = ".," if decimal == "comma" else ",."
     joined = "\0".join(cells)
     if thousands not in joined and "_" not in joined:  # Python would read 1_2 as 12
-        try:
+        try:  # all at once, which is much faster
             return np.array(joined.replace(",", ".").split("\0") if "," in joined else cells, dtype=float)
         except ValueError:
             pass
@@ -55,4 +56,5 @@ def numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
 
 
 def is_whole(x: np.ndarray) -> bool:
+    """Return whether every value is a whole number."""
     return all((part == np.round(part)).all() for part in (x[:16], x))  # most columns fail at once

@@ -6,6 +6,7 @@ import gzip
 import importlib.util
 import io
 import lzma
+import math
 import unicodedata
 import warnings
 import zipfile
@@ -45,6 +46,7 @@ NOT_READ = {
 
 
 def only_member(path: Path) -> IO[bytes]:
+    """Open the one file in a zip archive."""
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
         if len(names) != 1:
@@ -52,8 +54,7 @@ def only_member(path: Path) -> IO[bytes]:
         return archive.open(names[0])
 
 
-UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-UNPACKERS[".zip"] = only_member
+UNPACKERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": only_member}
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """The extension that names the format: .csv for table.csv.gz."""
+        """The extension that names the format, such as .csv for table.csv.gz. A type that is not read is refused."""
         name = self.path.name
         if self.unpacker:
             with self.reading("an archive"), self.unpacker(self.path) as file:
@@ -89,11 +90,12 @@ class Source:
         return suffix
 
     def advice(self, **settings: Any) -> str:
+        """Return settings for this file as the user would type them."""
         return advice(self.style, **{self.prefix + key: value for key, value in settings.items()})
 
     @contextlib.contextmanager
     def reading(self, kind: str, package: str | None = None) -> Iterator[None]:
-        """Whatever a library raises becomes one line, and what it prints or warns of is dropped."""
+        """Turn what a library raises in the block into a one-line UsageError, and drop its output and warnings."""
         if package and not importlib.util.find_spec(package):
             raise UsageError(f"reading {self} as {kind} needs {package}: pip install {package}")
         try:
@@ -108,23 +110,25 @@ class Source:
             raise UsageError(f"cannot read {self} as {kind}: {cause}") from error
 
     def limit(self, amount: int, most: int, unit: str) -> None:
+        """Refuse the file if the amount is above the limit."""
         if amount > most:
             raise UsageError(f"{self} is above the limit of {most:,} {unit}")
 
     def limit_bytes(self, size: int, most: int = MAX_BYTES) -> None:
-        self.limit(-(-size // MIB), most // MIB, "MiB, unpacked")
+        self.limit(math.ceil(size / MIB), most // MIB, "MiB, unpacked")
 
     def limit_shape(self, rows: int, cells: int) -> None:
         self.limit(rows - 1, MAX_ROWS, "rows")  # one may be the header
         self.limit(cells - 1, self.most_cells, "cells")
 
     def limit_text(self, rows: int, cells: int) -> None:
+        """Refuse delimited text that has too many rows, cells or columns."""
         self.limit_shape(rows, cells)
         if cells > FEW_CELLS:
             self.limit(cells // (rows + 1) - 1, self.most_columns, "columns")  # one may hold the rows' names
 
     def binary(self) -> Path:
-        """The path, for a library that opens it. Formats that are zip files are measured first."""
+        """Return the path for a library to open, after checking its size, unpacked too if its format is a zip file."""
         if self.unpacker:
             raise UsageError(f"{self}: only text is read from a compressed file; unpack it first")
         self.limit_bytes(self.path.stat().st_size)
@@ -134,12 +138,13 @@ class Source:
         return self.path
 
     def content(self, most: int) -> bytes:
+        """Return the file's bytes, up to `most`. A compressed file is measured before any of it is kept."""
         if not self.unpacker:
             self.limit_bytes(self.path.stat().st_size, most)
             return self.path.read_bytes()
         with self.unpacker(self.path) as file:
             rows = cells = 0
-            while chunk := file.read(MAX_LINE):  # a first pass keeps nothing
+            while chunk := file.read(MAX_LINE):
                 self.limit_bytes(file.tell(), most)
                 if len(chunk) == MAX_LINE and b"\n" not in chunk and b"\r" not in chunk:
                     raise UsageError(f"{self} is above the limit of {MAX_LINE // MIB} MiB a line")
@@ -150,6 +155,7 @@ class Source:
             return file.read()
 
     def text(self, most: int = MAX_BYTES) -> str:
+        """Return the file's text in the given encoding, with plain line ends and no byte-order mark."""
         with self.reading("text"):
             content = self.content(most)
         try:
@@ -164,7 +170,7 @@ class Source:
         return normalized(text.removeprefix("\ufeff"))
 
     def chosen(self, names: list[str], kind: str) -> str:
-        """The one sheet or array that is meant."""
+        """Return the sheet or array that `sheet` names, or the only one. `kind` says which of the two they are."""
         if self.sheet is None and len(names) == 1:
             return names[0]
         if not names:
@@ -176,5 +182,5 @@ class Source:
 
 
 def normalized(text: str) -> str:
-    """Names that look alike must match, however their accents and spaces were typed."""
+    """Return the text with one spelling for accents and spaces, so that names which look alike match."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")

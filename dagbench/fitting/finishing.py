@@ -14,19 +14,13 @@ from dagbench.specs.pruning import parse_rule
 
 
 def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None) -> Graph:
-    """The final graph. `estimate.notes` gains the number of edges that were removed from cycles."""
-    check(estimate, len(samples.names))
-    edges = estimate.graph if estimate.marks is None else Graph.from_marks(samples.names, estimate.marks).adjacency
-    weights = estimate.weights
+    """Return the final graph, given the `prune` rule and the kind of graph that the method promises.
+
+    A rule, or the promise of a DAG, has cycles broken. `estimate.notes` then counts the edges that this removed.
+    """
+    check_matrices(estimate, len(samples.names))
+    strength = edge_strengths(estimate, samples.names, rule)
     kind, level = parse_rule(0 if rule is None else rule)
-    if edges is not None and (rule is None or weights is None):
-        if rule is not None and (edges & edges.T).any():
-            raise ValueError(f"prune={rule} needs edge weights or directed edges, and the method returned neither")
-        strength = edges * (1.0 if weights is None else np.abs(weights) + 1e-300)
-    elif weights is not None:
-        strength = np.abs(weights)
-    else:
-        raise ValueError("the method returned neither a graph nor weights")
     if kind == "half_mean" and strength.any():
         level = round(strength[strength > 0].mean() / 2, 1)
     if kind != "significance":
@@ -39,39 +33,51 @@ def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None)
         estimate.notes["cycle_removals"] = int(np.count_nonzero(strength) - dag.sum())
         if kind == "significance":
             dag = significant_edges(AdditiveModels(samples.X), dag, level) | samples.required
-        return honouring(samples, Graph(samples.names, dag, weights))
-    marks = plain_marks(strength > 0) if estimate.marks is None else estimate.marks
-    feedback = (strength > 0) & (strength.T > 0) & ((strength != strength.T) | (output == "cyclic"))
-    graph = Graph.from_marks(samples.names, np.where(feedback, Mark.BOTH, marks), weights=weights, promised=output)
-    if graph.kind == "cyclic":
-        estimate.notes["cyclic"] = True
-    return honouring(samples, graph)
+        graph = Graph(samples.names, dag, estimate.weights)
+    else:
+        marks = plain_marks(strength > 0) if estimate.marks is None else estimate.marks
+        feedback = (strength > 0) & (strength.T > 0) & ((strength != strength.T) | (output == "cyclic"))
+        marks = np.where(feedback, Mark.BOTH, marks)
+        graph = Graph.from_marks(samples.names, marks, weights=estimate.weights, promised=output)
+        if graph.kind == "cyclic":
+            estimate.notes["cyclic"] = True
+    check_knowledge(graph, samples)
+    return graph if estimate.undecided is None else with_undirected(graph, estimate.undecided, samples)
 
 
-def honouring(samples: Samples, graph: Graph) -> Graph:
-    """A method that claims to use the knowledge fails if it has not. An undirected edge counts both ways."""
+def edge_strengths(estimate: Estimate, names: list[str], rule: Any) -> np.ndarray:
+    """Return the (d, d) strengths to prune: the weights' sizes, on the method's own edges unless there is a rule."""
+    edges = estimate.graph if estimate.marks is None else Graph.from_marks(names, estimate.marks).adjacency
+    if estimate.weights is not None and (edges is None or rule is not None):
+        return np.abs(estimate.weights)
+    if edges is None:
+        raise ValueError("the method returned neither a graph nor weights")
+    if rule is not None and (edges & edges.T).any():
+        raise ValueError(f"prune={rule} needs edge weights or directed edges, and the method returned neither")
+    return edges * (1.0 if estimate.weights is None else np.abs(estimate.weights) + 1e-300)  # a weight may be 0
+
+
+def check_knowledge(graph: Graph, samples: Samples) -> None:
+    """Raise a ValueError if the graph has a forbidden edge, or lacks a required one. Undirected is both ways."""
     edges = graph.adjacency
     faults = {"the forbidden": edges & samples.forbidden, "a graph without the required": samples.required & ~edges}
     faults["no direction for the required"] = samples.required & (graph.marks == graph.marks.T)
     for fault, pairs in faults.items():
         for i, j in np.argwhere(pairs):
             raise ValueError(f"the method returned {fault} edge {samples.names[i]} -> {samples.names[j]}")
-    return graph
 
 
-def with_open_directions(graph: Graph, undecided: np.ndarray | None, samples: Samples) -> Graph:
-    """Each undecided edge is undirected, with its weight both ways, unless the knowledge directs it."""
-    if undecided is None:
-        return graph
+def with_undirected(graph: Graph, undecided: np.ndarray, samples: Samples) -> Graph:
+    """Return the graph with each undecided edge undirected, and weighted both ways, unless knowledge directs it."""
     free = samples.allowed & ~samples.required
     opened = graph.adjacency & ~graph.adjacency.T & (undecided | undecided.T) & free & free.T
     weights = None if graph.weights is None else np.where(opened.T, graph.weights.T, graph.weights)
-    return Graph.from_marks(
-        graph.names, np.where(opened, Mark.TAIL, graph.marks), weights=weights, promised=graph.promised
-    )
+    marks = np.where(opened, Mark.TAIL, graph.marks)
+    return Graph.from_marks(graph.names, marks, weights=weights, promised=graph.promised)
 
 
-def check(estimate: Estimate, d: int) -> None:
+def check_matrices(estimate: Estimate, d: int) -> None:
+    """Raise an error if the fit diverged, or if one of its matrices is not d x d and finite."""
     for matrix in (estimate.graph, estimate.weights, estimate.marks, estimate.undecided):
         if matrix is not None and matrix.shape != (d, d):
             raise ValueError(f"the method returned shape {matrix.shape}; {d} columns call for ({d}, {d})")

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dagbench.data.samples import Samples, is_constant
 from dagbench.errors import Declined, some
+from dagbench.fitting.bic import bic
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate, Method
-from dagbench.fitting.selection import bic
 from dagbench.graphs.graph import Graph
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
@@ -19,13 +19,15 @@ from dagbench.state import seeded
 
 
 class Outcome(NamedTuple):
+    """What a method returned, and either the finished graph or the reason why there is none."""
+
     estimate: Estimate
     graph: Graph | None  # None if the fit failed, or the method declined
     error: Exception | None = None
 
 
-def demands(samples: Samples) -> dict[Tag, str]:
-    """The tags that a method needs for these samples, each with what would go wrong without it."""
+def required_tags(samples: Samples) -> dict[Tag, str]:
+    """Return the tags that a method needs for these samples, each with what would go wrong without it."""
     unordered = samples.unordered()
     every = [
         (Tag.ALLOWED, samples.forbidden.any(), "cannot leave out forbidden edges"),
@@ -45,27 +47,28 @@ class Learner:
         self.description = spec.description.tagged(self.methods[0].tags())
 
     def __call__(self, batch: list[Samples], seeds: list[int]) -> list[Outcome]:
+        """Fit each set of samples with its seed. A batched method fits those of one shape together."""
         outcomes: dict[int, Outcome] = {}
-        groups: dict[object, dict[int, Samples]] = defaultdict(dict)  # those that are fitted together
+        groups: dict[object, dict[int, Samples]] = defaultdict(dict)
         for k, samples in enumerate(batch):
             try:
-                usable = self.usable(samples)
+                usable = self.usable_rows(samples)
                 groups[usable.X.shape if Tag.BATCHED in self.description.tags else k][k] = usable
             except Declined as error:
                 outcomes[k] = Outcome(Estimate(), None, error)
         for group in groups.values():
-            own = list(group.values()), [seeds[k] for k in group]
-            attempts = [self.attempt(*pair, *own) for pair in zip(self.methods, self.spec.trials)]
-            for (k, usable), *tried in zip(group.items(), *attempts):
-                outcomes[k] = self.best(usable.X, tried)
+            own_samples, own_seeds = list(group.values()), [seeds[k] for k in group]
+            by_trial = [self.fit_trial(t, own_samples, own_seeds) for t in range(len(self.methods))]
+            for (k, usable), *trials in zip(group.items(), *by_trial):
+                outcomes[k] = self.best_trial(usable.X, trials) if "tune" in self.spec.config else trials[0]
                 if len(usable.X) < len(batch[k].X):
                     outcomes[k].estimate.notes["observational_rows"] = len(usable.X)
         return [outcomes[k] for k in range(len(batch))]
 
-    def usable(self, samples: Samples) -> Samples:
-        """What the method can use of the samples. It declines what it would otherwise have to ignore."""
+    def usable_rows(self, samples: Samples) -> Samples:
+        """Return the rows that the method can use. Raise Declined if it would have to ignore or misread anything."""
         tags = self.description.tags
-        for tag, shortcoming in demands(samples).items():
+        for tag, shortcoming in required_tags(samples).items():
             if tag not in tags:
                 raise Declined(f"this method {shortcoming}")
         kept = samples if Tag.ENVIRONMENTS in tags or len(samples.targets) == 1 else samples.observational()
@@ -73,14 +76,15 @@ class Learner:
             raise Declined(f"this method needs columns that vary, unlike {', '.join(constant[:10])}")
         return kept
 
-    def attempt(self, method: Method, trial: dict[str, Any], batch: list[Samples], seeds: list[int]) -> list[Outcome]:
+    def fit_trial(self, trial: int, batch: list[Samples], seeds: list[int]) -> list[Outcome]:
+        """Run the method with one trial's settings on copies of the samples, and finish each estimate."""
         copies = [replace(s, X=s.X.copy(), allowed=s.allowed.copy(), required=s.required.copy()) for s in batch]
         try:
             with self.spec.own.imported(), seeded(seeds[0]):
-                estimates = method.fit_batch(copies, seeds, self.runtime)
+                estimates = self.methods[trial].fit_batch(copies, seeds, self.runtime)
         except Declined as error:
             return [Outcome(Estimate(), None, error) for _ in batch]
-        rule, outcomes = (self.spec.config | trial).get("prune"), []
+        rule, outcomes = (self.spec.config | self.spec.trials[trial]).get("prune"), []
         for estimate, samples in zip(estimates, batch):
             try:
                 outcomes.append(Outcome(estimate, finish(estimate, samples, rule, self.description.output)))
@@ -88,9 +92,8 @@ class Learner:
                 outcomes.append(Outcome(estimate, None, error))
         return outcomes
 
-    def best(self, X: np.ndarray, outcomes: list[Outcome]) -> Outcome:
-        if "tune" not in self.spec.config:
-            return outcomes[0]
+    def best_trial(self, X: np.ndarray, outcomes: list[Outcome]) -> Outcome:
+        """Return the outcome whose graph has the lowest BIC, with every trial's settings and score in its notes."""
         scores = [bic(X, graph.adjacency) if graph else None for _, graph, _ in outcomes]
         chosen = int(np.argmin([np.inf if value is None else value for value in scores]))
         outcomes[chosen].estimate.notes["chosen_trial"] = chosen

@@ -19,7 +19,7 @@ class Estimate:
     graph: np.ndarray | None = None  # (d, d) Boolean
     weights: np.ndarray | None = None  # (d, d), before any pruning
     marks: np.ndarray | None = None  # (d, d) as `Graph.marks`, in place of `graph`
-    undecided: np.ndarray | None = None  # (d, d) Boolean, both ways: edges whose direction the data leave open
+    undecided: np.ndarray | None = None  # (d, d) Boolean, both ways: edges that are to be left undirected
     remarks: list[str] = field(default_factory=list)  # sentences for a user of `discover`, on what was done
     trace: list[dict[str, Any]] = field(default_factory=list)  # an entry a subproblem
     notes: dict[str, Any] = field(default_factory=dict)  # how the fit went: `stop`, `steps`, ...
@@ -30,18 +30,20 @@ class Method(Settings):
     """A method defines `fit`. One that is tagged `batched` defines `fit_batch` instead."""
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
+        """Return the estimate for one set of samples."""
         raise NotImplementedError
 
     def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
-        """The samples of a batch have one shape."""
+        """Return an estimate for each set of samples, all of which have one shape."""
         return [self.fit(samples, seed) for samples, seed in zip(batch, seeds)]
 
     def tags(self) -> set[Tag]:
-        """Those that its code shows, beside those in its YAML."""
+        """Return the tags that its code shows it to have, beside those in its YAML."""
         return set()
 
 
 def require_more_rows(X: Any) -> None:
+    """Decline (n, d) samples that have too few rows for a regression on all the columns."""
     n, d = X.shape
     if n < d + 2:
         raise Declined(f"this method needs at least {d + 2} rows for {d} columns, and there are {n}")

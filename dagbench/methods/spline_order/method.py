@@ -19,6 +19,8 @@ MAX_NOTED_ROWS = 1000
 
 
 class SplineOrder(Passes, Method):
+    full_dag: bool  # whether to direct even the edges that the data leave undecided
+
     def fit(self, samples: Samples, seed: int) -> Estimate:
         n, d = samples.X.shape
         if d > MAX_NODES or n < 10:
@@ -32,7 +34,7 @@ class SplineOrder(Passes, Method):
         weights, back = np.sqrt(-np.expm1(-2 * information(final.fits))), np.ix_(*[np.argsort(places)] * 2)
         return Estimate(
             weights=weights[back],
-            undecided=(undecided(found) & (weights + weights.T > 0))[back],
+            undecided=None if self.full_dag else (undecided(found) & (weights + weights.T > 0))[back],
             remarks=[
                 *remarks.on_columns(found, samples.names),
                 *remarks.on_rows(screening),

@@ -27,7 +27,7 @@ def screened(samples: Samples) -> Screened:
     X, repeated = samples.X.astype(float), repeated_rows(samples)
     outlying, mended, is_number = np.zeros(len(X), dtype=bool), 0, np.array(samples.kinds) != "categorical"
     groups = np.where(np.bincount(samples.environment)[samples.environment] < LEAST_ROWS, -1, samples.environment)
-    for group in np.unique(groups):
+    for group in [] if samples.keep_extremes else np.unique(groups):
         if len(rows := np.flatnonzero((groups == group) & ~repeated)) >= LEAST_ROWS:
             X[rows], outlying[rows], count = without_strays(X[rows], is_number)
             mended += count
@@ -51,7 +51,7 @@ def repeated_rows(samples: Samples) -> np.ndarray:
     """(n,) whether a row copies an earlier one, if there are far more copies than chance would give."""
     n, counts = len(samples.X), [np.unique(x, return_counts=True)[1] for x in samples.X.T]
     repeated = np.zeros(n, dtype=bool)
-    if all(len(own) < n for own in counts) and not all(map(has_levels, counts)):
+    if not samples.keep_repeats and all(len(own) < n for own in counts) and not all(map(has_levels, counts)):
         firsts = np.unique(np.column_stack([samples.X, samples.environment]), axis=0, return_index=True)[1]
         by_chance = n**2 / 2 * np.prod([own @ own / n**2 for own in counts])  # pairs, if columns are independent
         repeated[np.delete(np.arange(n), firsts)] = n - len(firsts) > 20 * by_chance

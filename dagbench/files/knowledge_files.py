@@ -17,11 +17,14 @@ MAX_BYTES = 16 * MIB
 
 
 class Line(NamedTuple):
+    """A line of the file, with its place for messages and the pattern of a name."""
+
     text: str
     origin: str
     name: re.Pattern
 
     def words(self, start: int = 0) -> list[str]:
+        """Return the names from position `start` on, without quotes or a comment."""
         return [word for quoted, bare in self.name.findall(self.text, start) if (word := quoted.strip() or bare)]
 
 
@@ -29,14 +32,14 @@ def read_knowledge(source: Source, knowledge: Knowledge) -> None:
     """Add what the file says to `knowledge`."""
     for section, lines in sections(source):
         if section in ("addtemporal", "tierstructure"):
-            knowledge.orders += [[tier(line, knowledge) for line in lines]] if lines else []
+            knowledge.orders.append([read_tier(line, knowledge) for line in lines])
         else:
             rules = knowledge.forbidden if section.startswith("forbid") else knowledge.required
-            rules += groups(lines, knowledge) if section.endswith("group") else pairs(lines, knowledge)
+            rules += group_rules(lines, knowledge) if section.endswith("group") else pair_rules(lines, knowledge)
 
 
 def sections(source: Source) -> list[tuple[str, list[Line]]]:
-    """Each heading with its lines. Those of `addtemporal` are one section, wherever they are."""
+    """Return each section's heading and lines, if it has any. All parts under `addtemporal` form one section."""
     temporal: list[Line] = []
     found, lines, name = [("addtemporal", temporal)], None, NAME
     for number, text in enumerate(source.text(MAX_BYTES).split("\n"), 1):
@@ -56,17 +59,19 @@ def sections(source: Source) -> list[tuple[str, list[Line]]]:
             lines.append(line)
     if lines is None:
         raise UsageError(f"{source} has none of the sections of Tetrad's knowledge files: {', '.join(SECTIONS)}")
-    return found
+    return [(heading, own) for heading, own in found if own]
 
 
-def tier(line: Line, knowledge: Knowledge) -> Tier:
+def read_tier(line: Line, knowledge: Knowledge) -> Tier:
+    """Return the tier on a line such as `1* age sex`."""
     if not (start := TIER.match(line.text)):
         raise UsageError(f"{line.origin}: expected a tier, as in '1 a b', or a section's name, not '{line.text[:40]}'")
     names = knowledge.named(line.words(start.end()), line.origin)
     return Tier(int(start[1]), names, line.origin, unlinked="*" in start[2], next_only="-" in start[2])
 
 
-def pairs(lines: list[Line], knowledge: Knowledge) -> list[Rule]:
+def pair_rules(lines: list[Line], knowledge: Knowledge) -> list[Rule]:
+    """Return a rule for each line, which names a cause and an effect."""
     for line in lines:
         if len(line.words()) != 2:
             raise UsageError(
@@ -76,7 +81,8 @@ def pairs(lines: list[Line], knowledge: Knowledge) -> list[Rule]:
     return [knowledge.rule(line.words()[:1], line.words()[1:], line.origin) for line in lines]
 
 
-def groups(lines: list[Line], knowledge: Knowledge) -> list[Rule]:
+def group_rules(lines: list[Line], knowledge: Knowledge) -> list[Rule]:
+    """Return a rule for each two lines, of which the first names causes and the second effects."""
     if len(lines) % 2:
         raise UsageError(f"{lines[-1].origin}: a group needs a line of causes and then a line of effects")
     return [knowledge.rule(a.words(), b.words(), a.origin) for a, b in zip(lines[::2], lines[1::2])]

@@ -1,11 +1,12 @@
-"""What `discover` shows of open directions, of the rows set aside and of the columns."""
+"""`discover` against `run`, and what it shows of open directions, of the rows set aside and of the columns."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from chain import CHAIN, NOISE, POOLED, pairs
+import pytest
+from chain import CHAIN, NOISE, POOLED, pairs, printed, read
 
 import dagbench
 from dagbench.files.graphs import read_graph
@@ -24,7 +25,8 @@ def fit(X, allowed):
 """
 
 
-def test_an_undecided_edge_is_undirected_in_every_output_but_is_scored_as_directed(cli, discover):
+@pytest.mark.slow
+def test_an_undecided_edge_is_undirected_in_every_output_and_in_a_record(cli, discover):
     Path("method").mkdir()
     Path("method/unsure.yaml").write_text("file: unsure.py\nfunction: fit\noutput: dag")
     Path("unsure.py").write_text(UNSURE)
@@ -38,8 +40,7 @@ def test_an_undecided_edge_is_undirected_in_every_output_but_is_scored_as_direct
     assert "direction not decided" in Path("g.svg").read_text()
     assert cli("run", *unsure, "data=file", "data.path=chain.csv", "data.truth=g.csv", "seed=0")[0] == 0
     [record] = Store("results/runs").records(edges=True)
-    later_first = [sorted(pair, key=record.column_order.index, reverse=True) for pair in [(0, 1), (1, 2)]]
-    assert (record.kind, record.edges) == ("dag", sorted(later_first))
+    assert (record.kind, record.edges) == ("cpdag", [[0, 1], [1, 0], [1, 2], [2, 1]])
 
 
 def test_rows_that_are_set_aside_are_named_as_the_file_has_them(discover, monkeypatch, capsys):
@@ -61,3 +62,40 @@ def test_rows_that_are_set_aside_are_named_as_the_file_has_them(discover, monkey
 def test_the_kind_of_each_column_is_told(discover):
     CHAIN.assign(stars=(NOISE[:, 0] > 0) + (NOISE[:, 1] > 0) * 1, ill=NOISE[:, 2] > 0).to_csv("t.csv", index=False)
     assert "(categorical: ill; continuous: a, b, c, d; discrete: stars)" in discover("method=pc", file="t.csv")[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("method", "full_dag"), [("spline_order", "true"), ("spline_order", "false"), ("pc", None), ("cam", None)]
+)
+def test_discover_gives_the_graph_that_run_scores(cli, discover, method, full_dag):
+    Path("truth.csv").write_text("source,target\na,b\nb,c")
+    same = [f"method={method}", "scale=standardized", "seed=3", *([f"method.full_dag={full_dag}"] if full_dag else [])]
+    assert cli("run", "data=file", "data.path=chain.csv", "data.truth=truth.csv", "cores=1", *same)[0] == 0
+    [record] = Store("results/runs").records(edges=True)
+    assert printed(discover(*same)) == {"abcd"[i] + "abcd"[j] for i, j in record.edges} != set()
+
+
+def test_undecided_edges_are_undirected_unless_a_full_dag_is_asked_for(discover):
+    assert printed(discover()) == {"ab", "ba", "bc", "cb"}
+    assert dagbench.discover(CHAIN, full_dag=True).kind == "dag"
+
+
+def test_the_order_that_a_method_sees_depends_on_the_seed_and_not_on_places_units_or_names():
+    def shown(frame, seed):
+        samples = read(frame)
+        return "".join(samples.names[j] for j in samples.column_order(seed)).lower()
+
+    for frame in (CHAIN, CHAIN.rank()):  # ranks all have the same skew
+        changed = frame.assign(b=frame.b * 1e200).iloc[:, ::-1].rename(columns={"c": "C", "d": "D"})
+        assert [shown(frame, seed) for seed in range(8)] == [shown(changed, seed) for seed in range(8)]
+        assert len({shown(frame, seed) for seed in range(8)}) > 4
+
+
+@pytest.mark.slow
+def test_rows_that_the_user_vouches_for_are_not_set_aside(capsys):
+    dagbench.discover(pd.concat([CHAIN, CHAIN[:100]]), accept=["repeats"])
+    dagbench.discover(pd.concat([CHAIN, CHAIN[:1].assign(d=999)]), accept=["extremes"])
+    assert "aside" not in capsys.readouterr().err
+    dagbench.discover(pd.concat([CHAIN, CHAIN[:5], CHAIN[:1].assign(d=876)]))
+    assert re.search("5 rows as a copy.*1 row as outlying", capsys.readouterr().err, re.DOTALL)

@@ -7,7 +7,7 @@ from dagbench.regression.additive import AdditiveModels
 
 
 def bic(X: np.ndarray, graph: np.ndarray) -> float:
-    """BIC, less the empty graph's, under additive spline regression with Gaussian noise. Lower is better."""
+    """Return a graph's BIC less the empty graph's, for additive splines and Gaussian noise. Lower is better."""
     n, models = len(X), AdditiveModels(X)
     dag = extension(graph)
     if dag is None:

@@ -1,0 +1,97 @@
+"""Reading one column of a table as numbers or as categories."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dagbench.data.samples import ColumnKind
+from dagbench.files.grid import as_cells
+from dagbench.files.numbers import TRUTH, is_whole, numbers
+
+MISSING_MARKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "*", "."}  # of text files
+NO_NUMBER = {
+    "none",
+    "missing",
+    "n.a.",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+}  # missing values among numbers, but labels among labels
+MAX_LEVELS = 20
+DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?:\d\d")
+
+
+@dataclass
+class Variable:
+    """A column as numbers, or the reason why it cannot be one of a graph's variables."""
+
+    name: str
+    values: np.ndarray  # a number or a category's code for each row, and NaN for any other cell
+    categorical: bool = False
+    text: pd.Series | None = None  # the cells that have text, if others have numbers
+    fault: str = ""
+
+    @property
+    def kind(self) -> ColumnKind:
+        if self.categorical:
+            return "categorical"
+        return "discrete" if is_whole(self.values) and len(pd.unique(self.values)) <= MAX_LEVELS else "continuous"
+
+
+def read_variable(column: pd.Series, decimal: str | None, marks: set[str], categorical: bool) -> Variable:
+    """Return the column as a variable. `marks` are the lower-case cells that stand for a missing value."""
+    name = str(column.name)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        cells = as_cells(column.to_frame())[name].where(column.notna())
+        if column.cat.ordered:
+            is_missing = cells.isna() | cells.str.lower().isin(marks)
+            return Variable(name, np.where(is_missing, np.nan, column.cat.codes), categorical)
+        column, categorical = cells, True
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    is_numeric = column.dtype.kind in "iuf"
+    values = column.to_numpy(float, na_value=np.nan) if is_numeric else numbers(column.to_numpy(na_value=""), decimal)
+    text = column[np.isnan(values)].dropna().astype(object)
+    is_marked = np.isin(values, numbers(np.array(list(marks), dtype=object), None))
+    values = np.where(is_marked, np.nan, values)
+    gaps = marks | NO_NUMBER if marks >= MISSING_MARKS and not categorical else marks
+    text = text[~text.str.lower().isin(gaps)]
+    if text.empty:
+        return Variable(name, category_codes(values) if categorical else values, categorical)
+    labels = column.mask(is_marked | column.str.lower().isin(marks))
+    words, has_numbers = text.str.lower(), not np.isnan(values).all()
+    if not has_numbers and words.isin(TRUTH.keys()).all() and words.map(TRUTH).nunique() == 2:
+        return Variable(name, words.map(TRUTH).reindex(column.index).to_numpy(float), True)
+    if categorical:
+        return Variable(name, category_codes(labels), True)
+    fault = why_no_categories(labels, text, has_numbers)
+    return Variable(name, values if fault else category_codes(labels), not fault, text if has_numbers else None, fault)
+
+
+def why_no_categories(labels: pd.Series, text: pd.Series, has_numbers: bool) -> str:
+    """Return what speaks against reading a column's labels as categories, or ''. `text` are those that are no numbers.
+
+    Categories are few, and recur. So 1, 2, 3 and 4plus are categories, but not if 4plus occurs only once.
+    """
+    example = f"such as '{text.iloc[0][:40]}' at {text.index.name} {text.index[0]}"
+    levels = labels.nunique()
+    too_many = levels > min(MAX_LEVELS, max(2, labels.count() / 2))
+    if DATE_OR_TIME.match(text.iloc[0]):
+        return f"has dates or times, {example}"
+    is_stray = ~text.duplicated(keep=False) | text.eq(text.name) | text.str.startswith("#")  # as a header, or #DIV/0!
+    if has_numbers and (too_many or is_stray.any()):
+        return f"has text among its numbers, {example}"
+    if too_many:
+        return f"has text with {levels:,} different values, {example}"
+    if labels.str.lower().nunique() < levels:
+        return f"has labels that differ only in case, among {sorted(labels.dropna().unique())}"
+    return ""
+
+
+def category_codes(labels: np.ndarray | pd.Series) -> np.ndarray:
+    """Return 0, 1, ... for the labels in sorted order, and NaN for a missing one."""
+    codes = pd.factorize(labels, sort=True)[0]
+    return np.where(codes < 0, np.nan, codes)
