@@ -12,7 +12,7 @@ from dagbench.fitting.learner import Learner
 from dagbench.graphs import metrics
 from dagbench.graphs.graph import Graph
 from dagbench.sweep.configs import Configs
-from dagbench.sweep.planning import plan
+from dagbench.sweep.planning import method_spec
 
 
 def measure(learner: Learner, case: str, seeds: range, degree: float) -> np.ndarray:
@@ -38,7 +38,7 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=1100)
     parser.add_argument("--seeds", type=int, default=9)
     given = parser.parse_args()
-    learner = Learner(plan(Configs(), [f"method={given.method}"]).cells[0].method)
+    learner = Learner(method_spec(Configs(), [f"method={given.method}"]))
     seeds = range(given.first_seed, given.first_seed + given.seeds)
     print("| Case | True edges | SHD | Edges in noise | Processor seconds |\n|---|---|---|---|---|")
     for case in filter(re.compile(given.cases).search, CASES):

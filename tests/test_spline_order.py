@@ -68,6 +68,7 @@ def test_non_gaussian_noise_orients_a_lone_linear_edge():
 
 
 @pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy", "lognormal"])
+@pytest.mark.slow
 def test_independent_columns_give_next_to_no_edges(draw):
     found = [
         learn("spline_order", getattr(np.random.default_rng(seed), draw)(size=(500, 10))).graph for seed in range(10)

@@ -163,6 +163,7 @@ def test_nonlinear_mechanisms_decide_directions(rng):
     assert not fitted_openly(solved(noise_of(rng)))[0].undecided.any()
 
 
+@pytest.mark.slow
 def test_decided_directions_are_right_on_standardised_linear_gaussian_data():
     right = wrong = 0
     for seed in range(1000, 1005):

@@ -26,7 +26,7 @@ from dagbench.state import left_as_found
 from dagbench.sweep.checks import check_method
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.overrides import parse
-from dagbench.sweep.planning import plan
+from dagbench.sweep.planning import method_spec
 
 
 class Discovery(Briefing):
@@ -74,12 +74,8 @@ class Discovery(Briefing):
 
 def choose_method(overrides: Sequence[str], config_dir: str | Path | None) -> Spec:
     """Return the checked method that the overrides describe. Its `full_dag`, if it has one, is false unless given."""
-    given = parse(overrides)
-    for override in given.values():
-        if override.is_sweep_override():
-            raise UsageError(f"{override.input_line}: discover fits one method with one setting; run it once for each")
-    method = plan(Configs(config_dir), [f"method={DEFAULT_METHOD}", *overrides]).cells[0].method
-    if "full_dag" in method.config and "method.full_dag" not in given:
+    method = method_spec(Configs(config_dir), [f"method={DEFAULT_METHOD}", *overrides])
+    if "full_dag" in method.config and "method.full_dag" not in parse(overrides):
         method = replace(method, config=method.config | {"full_dag": False})
     check_method(method)
     if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
