@@ -21,6 +21,7 @@ cat(mean(residuals(model)^2), sum(model$edf), summary(model)$s.pv)
 
 
 def mgcv(X: np.ndarray) -> dict[str, object]:
+    """Return the mean squared error, degrees of freedom and p-values of mgcv's fit of column 0 on the others."""
     with tempfile.TemporaryDirectory() as folder:
         np.savetxt(data := Path(folder, "data.txt"), X)
         Path(folder, "fit.R").write_text(R_PROGRAM)

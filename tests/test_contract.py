@@ -1,4 +1,7 @@
-"""The contract that every method keeps. Its tags select its tests, so a new method needs no line here."""
+"""The contract that every method keeps. No method is named here: a method's tags select its tests.
+
+Under `contract_tests`, a method's YAML may give settings that shorten its fits, and the mistakes that it may make.
+"""
 
 import subprocess
 import sys
@@ -7,41 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import CONFIGS, dataset, graph, learn, spec, tagged
+from helpers import BRIEF, CONFIGS, dataset, graph, learn, spec, tagged
 
 from dagbench.data.samples import Samples
 from dagbench.errors import Declined
 from dagbench.fitting.learner import Learner
-from dagbench.graphs.dag import cpdag
+from dagbench.graphs.dag import cpdag, is_dag
 from dagbench.packages import installed
 from dagbench.state import left_as_found
 
-# Settings that only shorten a test.
-SHORTER = {
-    "dagma_mlp": ["warm_iter=1000", "max_iter=300", "lr=0.002", "stages=2"],
-    "diffan": ["wide_units=64", "narrow_units=32", "epochs=400", "learning_rate=0.005"],
-    "diffusion_paper": ["steps=100", "learning_rate=0.005", "hidden_units=8"],
-    "gran_dag": ["learning_rate=0.003", "window=20", "tolerance=0.001"],
-    "gcastle_dag_gnn": ["epochs=20", "k_max_iter=3"],
-    "gcastle_gae": ["update_freq=400", "epochs=2"],
-    "gcastle_golem": ["num_iter=1500", "learning_rate=0.01"],
-    "gcastle_gran_dag": ["iterations=2000"],
-    "gcastle_notears_mlp": ["max_iter=3"],
-}
-# The bar is the exact graph. These are the exceptions: the most missing, reversed and extra edges, and why.
-BARS = {
-    # On the short schedule its one edge points the same way in both orders of the columns, as its random start does.
-    ("dagma_mlp", "pair"): (0, 1, 0),
-    # The score's wide kernel misses that C varies fast with B, so these two look equally like a leaf.
-    ("nogam", "triangle"): (0, 1, 0),
-    # The Hessian of a noised density blurs the sign of a leaf, and one wrong place in the order costs an edge.
-    ("diffan", "collider"): (1, 0, 0),
-    ("diffan", "triangle"): (0, 1, 0),
-    # GAE's threshold is a share of its largest weight, so the weakest edge can fall under it.
-    **{(name, "triangle"): (1, 0, 0) for name in ("gae", "gae_authors", "gcastle_gae")},
-    # gCastle's GraN-DAG does not prune.
-    ("gcastle_gran_dag", "collider"): (0, 0, 3),
-}
+METHODS = CONFIGS.names("method")
+MISTAKES = ("missing", "reversed", "extra")
 TRUTHS = {
     "collider": graph("BA", "CA", nodes="ABCD"),  # and a column that has nothing to do with the others
     "pair": graph("AB", nodes="AB"),
@@ -49,12 +28,28 @@ TRUTHS = {
 }
 
 
-def available(names):
-    missing = pytest.mark.skip(reason="its library is not installed")
-    return [
-        pytest.param(name, marks=[] if installed(spec(name).description.requires or "numpy") else [missing])
-        for name in names
-    ]
+def is_adapter(name):
+    return ".libraries." in spec(name).config["_target_"]
+
+
+def available(names, slow=False):
+    """The methods as parameters. Those that import torch or another method's library are in the slow tier."""
+
+    def marks(name):
+        if not installed(spec(name).description.requires or "numpy"):
+            return pytest.mark.skip(reason="its library is not installed")
+        return pytest.mark.slow if slow or spec(name).has("batched") or is_adapter(name) else ()
+
+    return [pytest.param(name, marks=marks(name)) for name in names]
+
+
+def lacking(tag):
+    return [name for name in METHODS if not spec(name).has(tag)]
+
+
+def shorter(name):
+    """The overrides that the method's YAML gives to shorten these tests."""
+    return [f"{key}={value}" for key, value in spec(name).description.contract_tests.settings.items()]
 
 
 def simulated(mechanism, shape):
@@ -73,16 +68,21 @@ def simulated(mechanism, shape):
     return X, truth
 
 
+def simulated_for(name, shape):
+    return simulated("linear" if spec(name).has("linear") else "nonlinear", shape)
+
+
 def worst_mistakes(name, shape):
     """Over both orders of the columns. A method that returns a CPDAG is set against the true one."""
-    X, truth = simulated("linear" if spec(name).has("linear") else "nonlinear", shape)
+    X, truth = simulated_for(name, shape)
     with left_as_found():
-        first, second = Learner(spec(name, *SHORTER.get(name, [])))([Samples.of(X), Samples.of(X[:, ::-1])], [0, 0])
+        first, second = Learner(spec(name, *shorter(name)))([Samples.of(X), Samples.of(X[:, ::-1])], [0, 0])
     expected = truth if spec(name).description.output == "dag" else cpdag(truth)
     return np.maximum(mistakes(expected, first.graph.adjacency), mistakes(expected, second.graph.adjacency[::-1, ::-1]))
 
 
 def mistakes(truth, found):
+    """The numbers of missing, reversed and extra edges."""
     joined, truly_joined = np.triu(found | found.T), np.triu(truth | truth.T)
     differs = np.triu((found != truth) | (found != truth).T)
     return tuple(
@@ -93,7 +93,8 @@ def mistakes(truth, found):
 @pytest.mark.parametrize("shape", TRUTHS)
 @pytest.mark.parametrize("name", available(sorted({*tagged("linear"), *tagged("nonlinear")})))
 def test_the_true_graph_is_found_in_both_orders_of_the_columns(name, shape):
-    assert (worst_mistakes(name, shape) <= BARS.get((name, shape), 0)).all()
+    tolerated = spec(name).description.contract_tests.tolerated.get(shape, {})
+    assert (worst_mistakes(name, shape) <= [tolerated.get(kind, 0) for kind in MISTAKES]).all()
 
 
 def test_the_bar_fails_a_complete_dag_and_a_transposed_one():
@@ -102,22 +103,25 @@ def test_the_bar_fails_a_complete_dag_and_a_transposed_one():
     assert mistakes(truth, truth.T) == (0, 2, 0)
 
 
-@pytest.mark.parametrize("name", CONFIGS.names("method"))
+@pytest.mark.parametrize("name", METHODS)
 def test_every_method_describes_itself_and_makes_a_claim_that_is_tested(name):
     description = spec(name).description
     assert description.about
     assert description.output
     assert {"linear", "nonlinear", "control"} & set(description.tags)
+    for shape, counts in description.contract_tests.tolerated.items():
+        assert shape in TRUTHS
+        assert counts.keys() <= set(MISTAKES)
 
 
-@pytest.mark.parametrize("name", available(tagged("order_free")))
+@pytest.mark.parametrize("name", available(tagged("order_free"), slow=True))
 def test_permuting_the_columns_permutes_the_graph(name):
     for seed in range(1000, 1003):
         X, order = dataset("linear_gumbel", seed, "nodes=7").X, np.random.default_rng(seed).permutation(7)
         assert (learn(name, X).graph[order][:, order] == learn(name, X[:, order]).graph).all()
 
 
-@pytest.mark.parametrize("name", available(tagged("unit_free")))
+@pytest.mark.parametrize("name", available(tagged("unit_free"), slow=True))
 def test_a_common_unit_changes_nothing(name):
     X = dataset("linear_gumbel", 1000, "nodes=6").X
     found = learn(name, X).graph
@@ -128,64 +132,94 @@ def test_a_common_unit_changes_nothing(name):
 
 @pytest.mark.parametrize("name", available(tagged("allowed")))
 def test_a_forbidden_edge_is_never_returned(name):
-    X, _ = simulated("linear" if spec(name).has("linear") else "nonlinear", "collider")
-    samples = Samples.of(X)
+    samples = Samples.of(simulated_for(name, "collider")[0])
     samples.allowed[0, 1] = samples.allowed[1, 0] = False
-    found = learn(name, samples, *SHORTER.get(name, [])).graph
+    found = learn(name, samples, *shorter(name)).graph
     assert not (found & ~samples.allowed).any()
     assert spec(name).has("control") or (found | found.T)[2, 0]
 
 
 @pytest.mark.parametrize("name", available(tagged("required")))
 def test_a_required_edge_is_kept_though_the_data_lack_it_or_reverse_it(name):
-    X, _ = simulated("linear" if spec(name).has("linear") else "nonlinear", "collider")
+    X, _ = simulated_for(name, "collider")
     required = graph("AB", "DC", nodes="ABCD")
-    found = learn(name, replace(Samples.of(X), required=required), *SHORTER.get(name, [])).graph
+    found = learn(name, replace(Samples.of(X), required=required), *shorter(name)).graph
     assert (found & ~found.T)[required].all()
     assert spec(name).has("control") or (found | found.T)[2, 0]
 
 
+@pytest.mark.parametrize("name", available(sorted({*tagged("required")} - {*tagged("control")})))
+def test_independent_columns_get_the_required_edge_and_no_other(name):
+    samples = replace(Samples.of(np.random.default_rng(1000).standard_normal((500, 3))), required=graph("CA"))
+    assert (learn(name, samples, *shorter(name)).graph == graph("CA")).all()
+
+
+@pytest.mark.parametrize("name", available(tagged("allowed", "required"), slow=True))
+def test_true_knowledge_leaves_no_cycle(name):
+    for seed in range(1000, 1020):
+        X, truth, _ = dataset("linear_gauss", seed, "nodes=6", "degree=4", "samples=100")
+        known = np.random.default_rng(seed).random(truth.shape) < 0.3
+        samples = replace(Samples.of(X), required=truth & known, allowed=truth | ~(known | np.eye(6, dtype=bool)))
+        found = learn(name, samples, *shorter(name)).graph
+        assert is_dag(found & ~found.T)
+
+
 @pytest.mark.parametrize("name", available(sorted({*tagged("allowed", "required")} - {*tagged("control")})))
 def test_tiers_direct_an_edge_even_against_the_data(name):
-    X, _ = simulated("linear" if spec(name).has("linear") else "nonlinear", "pair")
+    X, _ = simulated_for(name, "pair")
     X = np.column_stack([X, X[:, 0] + np.random.default_rng(1000).uniform(-1, 1, len(X))])
     found = learn(name, replace(Samples.of(X), allowed=graph("CA", "CB", "AB"))).graph
     assert found[2, 0]
     assert not found[:, 2].any()
 
 
-def test_knowledge_and_categories_are_never_silently_ignored():
+@pytest.mark.parametrize("name", available(sorted({*METHODS} - {*tagged("allowed", "required", "categories")})))
+def test_knowledge_and_categories_are_never_silently_ignored(name):
     samples = Samples.of(simulated("linear", "triangle")[0], list("ABC"))
-    for changed, reason in [
-        (replace(samples, allowed=graph("AB")), "forbidden"),
-        (replace(samples, required=graph("AB")), "required"),
-        (replace(samples, X=samples.X.round(), kinds=["categorical", "discrete", "continuous"]), "categories of A"),
+    categorical = replace(samples, X=samples.X.round(), kinds=["categorical", "discrete", "continuous"])
+    for tag, changed, reason in [
+        ("allowed", replace(samples, allowed=graph("AB")), "forbidden"),
+        ("required", replace(samples, required=graph("AB")), "required"),
+        ("categories", categorical, "categories of A"),
     ]:
-        with pytest.raises(Declined, match=reason):
-            learn("gcastle_pc", changed)
+        if not spec(name).has(tag):
+            with pytest.raises(Declined, match=reason):
+                learn(name, changed)
 
 
-def test_a_method_that_cannot_use_environments_gets_the_observational_rows():
+@pytest.mark.parametrize("name", available(lacking("environments")))
+def test_a_method_that_cannot_use_environments_gets_the_observational_rows(name):
     X = simulated("linear", "triangle")[0]
     pooled = replace(Samples.of(np.vstack([X + 9, X])), environment=np.repeat([0, 1], 500), targets=[[0], []])
-    estimate, _, _ = learn("notears", pooled)
-    assert estimate.notes["observational_rows"] == 500
-    assert (estimate.weights == learn("notears", X).estimate.weights).all()
+    settings = [f"{key}={value}" for key, value in BRIEF.items() if key in spec(name).config]
+    on_pooled, on_observed = (learn(name, samples, *settings) for samples in (pooled, X))
+    assert on_pooled.estimate.notes["observational_rows"] == 500
+    if not spec(name).has("unrepeatable"):
+        assert (on_pooled.graph == on_observed.graph).all()
+        assert np.array_equal(on_pooled.estimate.weights, on_observed.estimate.weights)
 
 
-@pytest.mark.parametrize("name", ["pc", "ica_lingam", "cam", "var_sort", "diffan", "spline_order"])
+@pytest.mark.parametrize("name", available(tagged("needs_rows")))
 def test_a_method_that_cannot_cope_with_few_rows_declines(name):
     with pytest.raises(Declined, match="rows"):
         learn(name, np.random.default_rng(0).standard_normal((4, 6)))
 
 
-def test_a_method_gets_its_own_copy_of_the_samples(monkeypatch):
-    learner, samples = Learner(spec("empty")), Samples.of(np.ones((5, 2)))
-    empty = type(learner.methods[0]).fit
-    monkeypatch.setattr(type(learner.methods[0]), "fit", lambda *given: given[1].X.fill(0) or empty(*given))
+@pytest.mark.parametrize("name", available(tagged("control")))
+def test_a_method_gets_its_own_copy_of_the_samples(name, monkeypatch):
+    learner, samples = Learner(spec(name)), Samples.of(simulated("linear", "pair")[0])
+    fit = type(learner.methods[0]).fit
+
+    def fit_and_spoil(method, given, seed):
+        estimate = fit(method, given, seed)
+        given.X.fill(0)
+        return estimate
+
+    monkeypatch.setattr(type(learner.methods[0]), "fit", fit_and_spoil)
     assert learner([samples], [0])[0].graph
     assert samples.X.all()
 
 
+@pytest.mark.slow
 def test_no_method_changes_global_state_and_each_repeats_unless_it_says_otherwise():
     subprocess.run([sys.executable, str(Path(__file__).with_name("global_state.py"))], check=True)

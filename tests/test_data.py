@@ -1,3 +1,5 @@
+"""The simulated sets, and the fetching of published ones."""
+
 import hashlib
 import http.server
 import io
@@ -11,6 +13,7 @@ from helpers import CONFIGS, cell, dataset, needs_archives
 from scipy import stats
 
 from dagbench.data import published
+from dagbench.data.measured import Environment
 from dagbench.errors import UsageError
 from dagbench.graphs.dag import is_dag
 from dagbench.graphs.sortability import sortability
@@ -120,6 +123,14 @@ def test_an_archive_is_downloaded_once(served, tmp_path):
     assert archive.read(1).truth.adjacency.tolist() == [[False, True], [False, False]]
 
 
+def test_without_leave_to_download_only_the_cache_is_read(served, tmp_path):
+    source = published.Syntren(instance=1, archive=served[1])
+    with pytest.raises(UsageError, match=r"no intact copy of sets.zip is cached$"):
+        source(0, download=False)
+    assert not (tmp_path / "cache").exists()
+    assert source(0).samples.X.tolist() == source(0, download=False).samples.X.tolist()
+
+
 def test_a_wrong_checksum_is_refused_and_not_cached(served, tmp_path):
     (tmp_path / "site/sets.zip").write_bytes(b"something else")
     with pytest.raises(UsageError, match="checksum"):
@@ -156,3 +167,8 @@ def test_a_set_of_several_files_is_one_yaml_and_one_message_lists_all_that_is_mi
     assert dict(zip(samples.names, samples.X.T.tolist())) == {"x": [1, 3, 6], "y": [2, 5, 7]}
     assert (samples.environment.tolist(), samples.targets) == ([0, 0, 1], [[], [samples.names.index("y")]])
     assert truth.rows()[1:] == [["x", "y"]]
+
+
+@pytest.mark.parametrize(("targets", "expected"), [([], []), (["b"], [1]), (["c"], None), (["a", "c"], None)])
+def test_an_environment_s_targets_are_unknown_if_one_is_left_out(targets, expected):
+    assert Environment(path="a.csv", sha256="0" * 64, targets=targets).targets_among(["a", "b"]) == expected

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from helpers import dataset, graph, learn, score, spec
-from test_contract import SHORTER, simulated
+from test_contract import shorter, simulated
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
@@ -15,6 +15,7 @@ from dagbench.methods.diffan.ordering import VOTING_TIMES, Diagonal, causal_orde
 from dagbench.records.store import Store
 
 
+@pytest.mark.slow
 def test_notears_on_sachs_is_the_published_graph_and_one_edge_just_over_the_threshold(cli):
     """Its least-squares weight is 0.313. gCastle's solver stalls at 0.295 or 0.307, by the processor's BLAS kernel."""
     assert cli("run", "-m", "method=notears,gcastle_notears", "data=sachs", "seed=0")[0] == 0
@@ -29,6 +30,7 @@ def test_notears_on_sachs_is_the_published_graph_and_one_edge_just_over_the_thre
     assert (round(scores["tpr"], 2), scores["nnz"], scores["shd"]) == (0.35, 14, 12)  # the paper's Table 5
 
 
+@pytest.mark.slow
 def test_ica_lingam_is_not_transposed():
     sets = [dataset("linear_gumbel", seed) for seed in range(1000, 1030)]
     assert np.mean([score(data.truth, learn("ica_lingam", data.X).graph)["f1"] for data in sets]) > 0.9
@@ -44,9 +46,10 @@ def test_the_random_control_does_not_share_the_datas_random_numbers():
     )
 
 
+@pytest.mark.slow
 def test_gran_dag_plus_plus_with_neighbour_selection():
     settings = [
-        *SHORTER["gran_dag"],
+        *shorter("gran_dag"),
         "likelihood=plus_plus",
         "neighbours_from=3",
         "trees=10",
@@ -71,6 +74,7 @@ class KnownDerivatives:
 
 
 @pytest.mark.parametrize("residue_share", [0, 0.5])
+@pytest.mark.slow
 def test_diffan_votes_for_the_least_variance_without_working_out_every_entry(residue_share):
     rng, asked = np.random.default_rng(1000), 0
     for _ in range(50):
@@ -107,6 +111,7 @@ def order_by_every_vote(X, weights, sign):
 
 
 @pytest.mark.parametrize("sign", [0, -1])
+@pytest.mark.slow
 def test_diffans_shortcuts_leave_its_order_as_published(sign):
     rng = np.random.default_rng(1000)
     by_fit = [network.initial(rng, [8, 8, 16, 16, 8, 7]) for _ in range(6)]
@@ -117,6 +122,7 @@ def test_diffans_shortcuts_leave_its_order_as_published(sign):
     assert [causal_orders(*fit, True, sign)[0] for fit in alone] == expected
 
 
+@pytest.mark.slow
 def test_diffan_trains_in_bfloat16_where_it_can_and_votes_in_float32(monkeypatch):
     types, activations = [], network.activations
     monkeypatch.setattr("dagbench.methods.diffan.method.has_bfloat16", lambda device: True)
@@ -126,6 +132,7 @@ def test_diffan_trains_in_bfloat16_where_it_can_and_votes_in_float32(monkeypatch
     assert set(types[2:]) == {torch.float32}
 
 
+@pytest.mark.slow
 def test_diffan_gives_the_same_fit_whatever_the_columns_units_and_offsets():
     X = simulated("nonlinear", "triangle")[0]
     plain, moved = (learn("diffan", rows, "epochs=20", "wide_units=16") for rows in (X, X * [1e-3, 7, 1] + [0, 0, 1e5]))
@@ -133,6 +140,7 @@ def test_diffan_gives_the_same_fit_whatever_the_columns_units_and_offsets():
     assert moved.estimate.notes["order"] == plain.estimate.notes["order"]
 
 
+@pytest.mark.slow
 def test_ica_lingam_agrees_with_the_lingam_package():
     lingam = pytest.importorskip("lingam")
     for seed in range(1000, 1005):

@@ -45,12 +45,20 @@ def test_chamber():
 
 
 @needs_archives
+@pytest.mark.slow
 def test_each_experiment_of_the_chamber_moves_its_target():
     samples, reference = samples_of("data=chamber_interventional"), dataset("chamber", 0).X
     assert (reference == samples.observational().X).all()
     assert sorted(samples.targets) == [[], *([j] for j in range(20))]
     for k, [j] in enumerate(samples.targets[1:], 1):
         assert stats.ks_2samp(samples.X[samples.environment == k, j], reference[:, j]).statistic > 0.3
+
+
+@needs_archives
+def test_an_experiment_on_a_left_out_column_is_still_an_intervention():
+    samples = samples_of("data=chamber_interventional", "data.columns=[ir_1,ir_2,vis_1,current]")
+    assert len(samples.observational().X) == 10_000
+    assert (samples.targets.count([]), samples.targets.count(None)) == (1, 16)
 
 
 def test_sachs_interventional():
@@ -92,6 +100,7 @@ def test_ecoli70_has_the_mean_and_covariance_that_its_parameters_imply():
 
 
 @needs_networks
+@pytest.mark.slow
 def test_a_discrete_network_has_the_frequencies_of_pgmpy_s_tables():
     from pgmpy.readwrite import BIFReader
 
@@ -106,6 +115,7 @@ def test_a_discrete_network_has_the_frequencies_of_pgmpy_s_tables():
 
 
 @needs_networks
+@pytest.mark.slow
 def test_every_network_is_read_whole():
     config = CONFIGS.load("data=bnlearn")["data"]
     for name in config["discrete"]:

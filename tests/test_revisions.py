@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import BRIEF, CONFIGS, learn, spec
+from test_contract import available, is_adapter
 
 from dagbench.packages import installed
 from dagbench.specs.identity import digest
@@ -23,7 +24,7 @@ NAMES = [name for name in CONFIGS.names("method") if not spec(name).has("unrepea
 def library(name):
     """The version of the library that makes this method's fits, if dagbench only passes them on."""
     package = spec(name).description.requires
-    return f"{package} {installed(package)}" if ".libraries." in spec(name).config["_target_"] else None
+    return f"{package} {installed(package)}" if is_adapter(name) else None
 
 
 def samples():
@@ -44,7 +45,7 @@ def output(name):
     return {"edges": np.argwhere(graph).tolist(), "order": estimate.notes.get("order"), "numbers": numbers}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", available(NAMES))
 def test_a_methods_output_is_that_of_its_revision(name):
     stored = json.loads(STORED.read_text()).get(name, {})
     assert stored.get("identity") == digest(spec(name).settings), "run `python tests/test_revisions.py`"

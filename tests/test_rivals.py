@@ -1,15 +1,17 @@
 """The kernel estimates against their plain formulas, and the adapters on what only they can use."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cell, dataset, graph, learn, needs_archives, score, spec, tagged
+from helpers import cell, dataset, graph, learn, needs_archives, score, spec
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import cross_val_predict
+from test_contract import available
 
 import dagbench
-from dagbench.data.samples import Samples
+from dagbench.data.samples import Samples, standardize
 from dagbench.errors import Declined
 from dagbench.packages import installed
 from dagbench.regression import kernels
@@ -65,6 +67,7 @@ def test_the_ordering_says_when_it_took_part_of_the_rows():
 
 
 @needs_archives
+@pytest.mark.slow
 def test_ges_on_the_chamber_has_the_published_precision_and_recall():
     found = scores("causallearn_ges", "data=chamber")
     assert 0.55 <= 1 - found["fdr"] <= 0.60
@@ -72,6 +75,7 @@ def test_ges_on_the_chamber_has_the_published_precision_and_recall():
 
 
 @needs("gies")
+@pytest.mark.slow
 def test_gies_orients_what_ges_cannot():
     data = "data=linear_gauss", "scale=standardized", "data.nodes=6", "data.interventions=6"
     gies, ges = (sum(scores(m, *data, seed=s)["shd"] for s in range(1000, 1005)) for m in ("gies", "causallearn_ges"))
@@ -80,6 +84,7 @@ def test_gies_orients_what_ges_cannot():
 
 
 @needs("gnies")
+@pytest.mark.slow
 def test_gnies_finds_a_target_that_gies_must_be_told():
     data = "data=linear_gauss", "data.nodes=2", "data.degree=1", "data.interventions=1", "data.intervention_kind=soft"
     made = cell(*data).dataset(Replicate(1000))
@@ -94,6 +99,7 @@ def test_gnies_finds_a_target_that_gies_must_be_told():
         learn("gnies", samples)
 
 
+@pytest.mark.slow
 def test_fci_marks_a_hidden_cause_and_prints_nothing(capsys):
     a, b, c, d, e, hidden = np.random.default_rng(1000).standard_normal((6, 3000))
     found = dagbench.discover(
@@ -108,6 +114,7 @@ def test_fci_marks_a_hidden_cause_and_prints_nothing(capsys):
 
 @needs("andrey_boss")
 @pytest.mark.parametrize("kind", ["categorical", "continuous"])
+@pytest.mark.slow
 def test_boss_finds_a_dependence_that_codes_hide_and_leaves_a_constant_column_alone(kind):
     rng = np.random.default_rng(1000)
     cause = rng.integers(3, size=2000)
@@ -123,14 +130,34 @@ def test_boss_finds_a_dependence_that_codes_hide_and_leaves_a_constant_column_al
 
 
 @needs("andrey_boss")
-@pytest.mark.parametrize("name", [name for name in tagged("required") if name.startswith("andrey")])
-def test_a_required_edge_is_kept(name):
-    samples = replace(Samples.of(np.random.default_rng(1000).standard_normal((500, 3))), required=graph("CA"))
-    assert (learn(name, samples).graph == graph("CA")).all()
+@pytest.mark.slow
+def test_boss_stops_at_a_local_optimum_in_the_library_itself_whatever_the_penalty():
+    """The truth is rain -> soil <- sun, soil -> crop. The search ends at an order that no single move improves."""
+    import andrey
+
+    X = np.loadtxt(Path(__file__).with_name("fixtures") / "farm.csv", delimiter=",", skiprows=1)
+    by_default = andrey.boss(X)
+    assert (learn("andrey_boss", X).graph == (by_default.structure.to_pcalg().T != 0)).all()
+    assert all(learn("andrey_boss", X, f"lambda_value={factor}").graph[0, 1] for factor in (1, 2, 4))
+    assert (learn("andrey_xges", X).graph == graph("AC", "BC", "CD", nodes="ABCD")).all()
+    assert andrey.xges(X).metadata["score"] < by_default.metadata["score"]  # the same BIC, which prefers the truth
+
+
+@pytest.mark.parametrize("name", available(["causallearn_boss", "causallearn_ges", "andrey_boss", "andrey_xges"]))
+def test_the_penalty_is_bic_s_and_is_a_setting(name):
+    """An edge is worth BIC's penalty if -n log(1 - r^2) is above log n."""
+    x, noise = np.linalg.qr(standardize(np.random.default_rng(1000).standard_normal((1000, 2))))[0].T
+
+    def has_edge(gain_over_log_n, *settings):
+        slope = np.sqrt(1000 ** (gain_over_log_n / 1000) - 1)
+        return learn(name, 30 * np.column_stack([x, slope * x + noise]), *settings).graph.any()
+
+    assert (has_edge(0.9), has_edge(1.1), has_edge(1.1, "lambda_value=2")) == (False, True, False)
 
 
 @needs("andrey_boss")
 @pytest.mark.skipif(installed("pgmpy") != "1.1.2", reason="needs pgmpy 1.1.2")
+@pytest.mark.slow
 def test_a_sweep_on_categories_with_constant_columns_skips_those_that_cannot_use_them(cli):
     data = "data=bnlearn", "data.network=insurance", "data.samples=40"
     assert (np.ptp(cell(*data).dataset(Replicate(0)).samples.X, axis=0) == 0).any()

@@ -52,6 +52,7 @@ def test_parts_by_name_give_the_sets_that_have_them(named, preset):
     assert cell(*named.split()).key == cell(f"data={preset}").key
 
 
+@pytest.mark.slow
 def test_all_parts_combine():
     for graph in CONFIGS.names("graph"):
         for mechanism in CONFIGS.names("mechanism"):
@@ -71,6 +72,7 @@ def test_laplace_noise_on_gaussian_processes():
 
 @pytest.mark.parametrize("name", VIOLATIONS)
 @pytest.mark.parametrize("data", ["data=linear_gumbel scale=raw", "data=post_nonlinear scale=iscm"])
+@pytest.mark.slow
 def test_strength_0_is_the_clean_data_and_a_violation_changes_nothing_else(name, data):
     common = *data.split(), "data.samples=60", "data.nodes=6", "data.degree=4"
     clean, zero = made(*common), made(*common, f"violation={name}", "violation.strength=0")
@@ -225,6 +227,7 @@ def test_a_bad_choice_is_named(overrides, message):
         made(*overrides.split())
 
 
+@pytest.mark.slow
 def test_violations_are_swept_resumed_and_never_averaged(cli):
     sweep = "run -m method=empty data=linear_gauss,sachs violation=null,skewed,outliers violation.strength=0,0.5 seed=0"
     _, summary, errors = cli(*sweep.split())
@@ -255,6 +258,7 @@ def test_a_user_s_violation_and_part_are_one_file_each(tmp_path):
     assert "sha256" in own.data.settings["violation"]["_target_"]
 
 
+@pytest.mark.slow
 def test_a_user_s_function_gets_the_environments_and_export_writes_them(cli, tmp_path):
     source = """def fit(X, environment, targets):
     moved = np.zeros((X.shape[1],) * 2)

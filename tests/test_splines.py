@@ -1,3 +1,5 @@
+"""The splines, the additive models and neighbour selection, beside mgcv and plain formulas."""
+
 import json
 from pathlib import Path
 
@@ -7,7 +9,6 @@ from helpers import regression_case
 from scipy import stats
 
 from dagbench.regression.additive import AdditiveModels, fractional_rank_test
-from dagbench.regression.forest import by_extra_trees
 from dagbench.regression.neighbours import by_boosting, p_spline
 from dagbench.regression.splines import leading_eigenpairs, thin_plate
 
@@ -64,7 +65,10 @@ def test_p_spline_has_four_degrees_of_freedom():
     assert np.trace(2 * H - H @ H) == pytest.approx(4)
 
 
+@pytest.mark.slow
 def test_neighbour_selection_keeps_the_parents_and_drops_the_noise():
+    from dagbench.regression.forest import by_extra_trees
+
     rng = np.random.default_rng(0)
     X = rng.standard_normal((500, 6))
     X[:, 0] = np.sin(2 * X[:, 1]) + X[:, 2] ** 2 / 2 + 0.1 * X[:, 0]

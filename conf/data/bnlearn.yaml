@@ -2,7 +2,7 @@ about: Samples of any size from a Gaussian or discrete network of bnlearn's repo
 label: bnlearn
 citation: Scutari's Bayesian Network Repository, and each network's authors
 licence: MIT, for the pgmpy package's copies
-_target_: dagbench.data.networks.Network
+_target_: dagbench.data.bnlearn.Network
 revision: 1
 network: ecoli70
 samples: 1000

@@ -1,7 +1,7 @@
 about: DiffAN, which orders nodes by the Hessian of a diffusion model, then prunes
 label: DiffAN
 citation: Sanchez et al., 2023
-tags: [batched, slow, nonlinear, allowed]
+tags: [batched, slow, nonlinear, allowed, needs_rows]
 _target_: dagbench.methods.diffan.DiffAN
 revision: 2
 output: dag
@@ -19,3 +19,7 @@ masking: true
 residue_up_to: 20 # nodes; larger graphs use masking alone
 residue_sign: -1
 cutoff: 0.001
+contract_tests:
+  settings: {wide_units: 64, narrow_units: 32, epochs: 400, learning_rate: 0.005}
+  # The Hessian of a noised density blurs the sign of a leaf, and one wrong place in the order costs an edge.
+  tolerated: {collider: {missing: 1}, triangle: {reversed: 1}}

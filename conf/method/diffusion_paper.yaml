@@ -22,3 +22,5 @@ steps: 300
 c_start: 0.01
 h_tolerance: 1.0e-8
 rounds: 15
+contract_tests:
+  settings: {steps: 100, learning_rate: 0.005, hidden_units: 8}

@@ -27,3 +27,6 @@ h_tolerance: 1.0e-8
 rounds: 10
 min_rounds: 4
 error_growth: null
+contract_tests:
+  # The threshold is a share of the largest weight, so the weakest edge can fall under it.
+  tolerated: {triangle: {missing: 1}}

@@ -11,3 +11,5 @@ seed_argument: seed
 epochs: 300
 k_max_iter: 100
 graph_threshold: 0.3
+contract_tests:
+  settings: {epochs: 20, k_max_iter: 3}

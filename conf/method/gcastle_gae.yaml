@@ -12,3 +12,7 @@ seed_argument: seed
 epochs: 10
 update_freq: 3000
 graph_thresh: 0.3
+contract_tests:
+  settings: {update_freq: 400, epochs: 2}
+  # The threshold is a share of the largest weight, so the weakest edge can fall under it.
+  tolerated: {triangle: {missing: 1}}

@@ -15,3 +15,5 @@ equal_variances: true
 learning_rate: 0.001
 num_iter: 100000
 graph_thres: 0.3
+contract_tests:
+  settings: {num_iter: 1500, learning_rate: 0.01}

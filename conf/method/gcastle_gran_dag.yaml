@@ -10,3 +10,7 @@ algorithm: castle.algorithms.GraNDAG
 seed_argument: random_seed
 nodes_argument: input_dim
 iterations: 10000
+contract_tests:
+  settings: {iterations: 2000}
+  # It does not prune.
+  tolerated: {collider: {extra: 3}}

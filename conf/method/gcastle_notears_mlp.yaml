@@ -12,3 +12,5 @@ lambda1: 0.01
 lambda2: 0.01
 w_threshold: 0.3
 max_iter: 100
+contract_tests:
+  settings: {max_iter: 3}

@@ -8,4 +8,4 @@ requires: gcastle
 output: cpdag
 algorithm: castle.algorithms.PC
 variant: original
-alpha: 0.05
+alpha: 0.05 # the library's default; pc has 0.01

@@ -31,3 +31,5 @@ on_slow_progress: update
 h_tolerance: 1.0e-8
 rounds: 1000
 max_steps: 100000
+contract_tests:
+  settings: {learning_rate: 0.003, window: 20, tolerance: 0.001}

@@ -1,7 +1,7 @@
 about: The lingam package's DirectLiNGAM
 label: DirectLiNGAM
 citation: Shimizu et al., 2011
-tags: [linear, order_free, unit_free]
+tags: [linear, order_free, unit_free, needs_rows]
 _target_: dagbench.methods.libraries.Lingam
 revision: 1
 requires: lingam

@@ -1,7 +1,7 @@
 about: The lingam package's ICA-LiNGAM
 label: ICA-LiNGAM (lingam)
 citation: Shimizu et al., 2006
-tags: [linear, unit_free]
+tags: [linear, unit_free, needs_rows]
 _target_: dagbench.methods.libraries.Lingam
 revision: 1
 requires: lingam

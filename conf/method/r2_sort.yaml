@@ -1,7 +1,7 @@
 about: Control, sort by R^2 and regress
 label: R2-SortnRegress
 citation: Reisach et al., 2023
-tags: [control, order_free, unit_free]
+tags: [control, order_free, unit_free, needs_rows]
 _target_: dagbench.methods.sort_and_regress.SortAndRegress
 revision: 2
 requires: scikit-learn

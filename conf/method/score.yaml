@@ -1,7 +1,7 @@
 about: SCORE's test for a leaf, on our estimate of the score, which copes with little noise
 label: SCORE (variant)
 citation: Rolland et al., 2022
-tags: [nonlinear, order_free, unit_free, allowed]
+tags: [nonlinear, order_free, unit_free, allowed, needs_rows]
 _target_: dagbench.methods.score_matching.Score
 revision: 1
 output: dag

@@ -1,7 +1,7 @@
 about: SCORE as published, which orders the nodes by kernel estimates of the score's Jacobian
 label: SCORE
 citation: Rolland et al., 2022
-tags: [nonlinear, order_free, allowed]
+tags: [nonlinear, order_free, allowed, needs_rows]
 _target_: dagbench.methods.score_matching.SteinScore
 revision: 1
 output: dag

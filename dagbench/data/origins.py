@@ -1,4 +1,4 @@
-"""Where published files come from. Each is pinned by its checksum, and is looked for in the cache first."""
+"""Finding published files in the cache, in an installed package or on the web. Each is pinned by its checksum."""
 
 import hashlib
 import os
@@ -22,8 +22,8 @@ class Origin(Settings):
     package: str | None = None  # as NAME==VERSION, if one ships the files
     folder: str = ""  # of the cache, which holds each file under the last part of its path
 
-    def fetch(self, checksums: dict[str, str]) -> list[Path]:
-        """An intact copy of each path. A download is kept only if it is intact."""
+    def fetch(self, checksums: dict[str, str], download: bool = True) -> list[Path]:
+        """Return a local copy of each file, given the SHA-256 of each path. A damaged download is not kept."""
         import pooch
 
         cache = Path(os.environ.get("DAGBENCH_DATA") or pooch.os_cache("dagbench"), self.folder).expanduser()
@@ -33,9 +33,9 @@ class Origin(Settings):
         missing = [path for path, copy in copies.items() if not is_intact(copy, checksums[path])]
         for k, path in enumerate(missing):
             if self.package:
-                copies[path] = self.shipped(self.package, path, checksums[path], copies[path])
+                copies[path] = packaged_file(self.package, self.address + path, checksums[path], copies[path])
                 continue
-            if not MAY_DOWNLOAD.get():
+            if not (download and MAY_DOWNLOAD.get()):
                 raise UsageError(f"no intact copy of {copies[path].name} is cached")
             try:
                 pooch.retrieve(self.address + path, f"sha256:{checksums[path]}", copies[path].name, cache)
@@ -48,19 +48,17 @@ class Origin(Settings):
                 ) from error
         return list(copies.values())
 
-    def shipped(self, package: str, path: str, sha256: str, cached: Path) -> Path:
-        """The package is not imported, as that can take seconds and change global state."""
-        for distribution in metadata.distributions(name=package.partition("==")[0]):
-            if is_intact(copy := Path(str(distribution.locate_file(self.address + path))), sha256):
-                return copy
-        raise UsageError(
-            f"no intact copy of {cached.name} is installed or cached: {how_to_install(package)}, "
-            f"or save that package's {self.address}{path} as {cached}"
-        )
+
+def packaged_file(package: str, path: str, sha256: str, cached: Path) -> Path:
+    """Return an installed package's copy of a file, without the import, which can take seconds."""
+    for distribution in metadata.distributions(name=package.partition("==")[0]):
+        if is_intact(copy := Path(str(distribution.locate_file(path))), sha256):
+            return copy
+    raise UsageError(
+        f"no intact copy of {cached.name} is installed or cached: {how_to_install(package)}, "
+        f"or save that package's {path} as {cached}"
+    )
 
 
 def is_intact(path: Path, sha256: str) -> bool:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest() == sha256
-    except OSError:
-        return False
+    return os.access(path, os.R_OK) and path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256

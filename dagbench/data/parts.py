@@ -11,13 +11,13 @@ ROWS_AT_ONCE = 4096  # bounds the memory of wide mechanisms
 
 class ErdosRenyi(Settings):
     def __call__(self, rng: Generator, d: int, degree: float) -> np.ndarray:
-        """An upper-triangular graph whose nodes have `degree` edges, in plus out, on average."""
+        """Return an upper-triangular DAG whose nodes have `degree` edges, in plus out, on average."""
         return np.triu(rng.random((d, d)) < degree / (d - 1), 1)
 
 
 class ScaleFree(Settings):
     def __call__(self, rng: Generator, d: int, degree: float) -> np.ndarray:
-        """Preferential attachment: each new node takes degree / 2 parents, favouring the well connected."""
+        """Return a DAG by preferential attachment: each node takes degree / 2 parents, favouring the well connected."""
         graph, popularity = np.zeros((d, d), dtype=bool), np.ones(d)
         for j in range(1, d):
             count = min(j, int(degree / 2 + rng.random()))
@@ -37,12 +37,12 @@ class Linear(Settings):
         return rng.uniform(self.low, self.high, count) * rng.choice([-1, 1], count)
 
     def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
-        """(n, p) parents to their (n,) effect, in a graph of d nodes."""
+        """Draw a mechanism, and return the (n,) effect of a node's (n, p) parents, in a graph of d nodes."""
         return parents @ self.weights(rng, parents.shape[1])
 
 
 class MLP(Linear):
-    """The paper's equation 23: tanh(net(u) + u) of u = (x + 0.5) . w, with a fresh N(0, 1) network."""
+    """The DAG-Diffusion paper's equation 23: tanh(net(u) + u) of u = (x + 0.5) . w, with a fresh N(0, 1) network."""
 
     width: PositiveInt
     shallow_from: PositiveInt  # graphs of this many nodes get two layers, smaller ones three
@@ -56,7 +56,7 @@ class MLP(Linear):
             h = np.sin(u[:, None] * w1 + b1)
             if w2 is not None:
                 h = h @ w2 + b2
-            return np.tanh(np.maximum(h, 0.3 * h) @ w3 + u)
+            return np.tanh(np.maximum(h, 0.3 * h) @ w3 + u)  # the maximum is a leaky ReLU
 
         return np.concatenate([effect((rows + 0.5) @ w) for rows in in_blocks(parents)])
 
@@ -78,37 +78,33 @@ def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
     return np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
 
 
-class Gaussian(Settings):
+class Noise(Settings):
+    """A noise distribution with one scale for all nodes. Calling it draws n values."""
+
     scale: PositiveFloat
 
+
+class Gaussian(Noise):
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.normal(0, self.scale, n)
 
 
-class Gumbel(Settings):
-    scale: PositiveFloat
-
+class Gumbel(Noise):
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.gumbel(0, self.scale, n)
 
 
-class Uniform(Settings):
-    scale: PositiveFloat
-
+class Uniform(Noise):
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.uniform(-self.scale, self.scale, n)
 
 
-class Exponential(Settings):
-    scale: PositiveFloat
-
+class Exponential(Noise):
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.exponential(self.scale, n)
 
 
-class Laplace(Settings):
-    scale: PositiveFloat
-
+class Laplace(Noise):
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return rng.laplace(0, self.scale, n)
 
@@ -119,11 +115,12 @@ class UnequalGaussian(Settings):
     low: PositiveFloat
     high: PositiveFloat
 
-    def for_node(self, rng: Generator) -> Gaussian:
-        return Gaussian(scale=float(np.sqrt(rng.uniform(self.low, self.high))))
-
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
         return self.for_node(rng)(rng, n)
+
+    def for_node(self, rng: Generator) -> Gaussian:
+        """Return one node's noise distribution."""
+        return Gaussian(scale=float(np.sqrt(rng.uniform(self.low, self.high))))
 
 
 class SinhArcsinh(Settings):

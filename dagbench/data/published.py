@@ -1,10 +1,9 @@
 """Published data sets. Their samples are fixed, so a seed varies only the method."""
 
-import io
 import warnings
-import zipfile
 from abc import abstractmethod
 from dataclasses import replace
+from itertools import chain
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -35,16 +34,17 @@ SACHS_CHILDREN = {
 
 class Published(Settings):
     @abstractmethod
-    def read(self) -> Dataset: ...
+    def read(self, download: bool) -> Dataset:
+        """Return the data set. Files that the cache lacks are downloaded if `download` is true, and else refused."""
 
-    def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
-        return self.read().scaled(scale)
+    def __call__(self, seed: int, scale: Scale = "raw", download: bool = True) -> Dataset:
+        return self.read(download).scaled(scale)
 
 
 class Sachs(Published):
     """The 853 observational rows of Sachs et al. (Science, 2005), with the 17-edge consensus graph."""
 
-    def read(self, rows: int = 853) -> Dataset:
+    def read(self, download: bool, rows: int = 853) -> Dataset:
         X = np.loadtxt(SACHS_ORIGIN.fetch(SACHS_FILE)[0], delimiter=",", skiprows=1, max_rows=rows)
         edges = [(parent, child) for parent, children in SACHS_CHILDREN.items() for child in children]
         return Dataset(Samples.of(X, SACHS_NAMES), graph_from(edges, SACHS_NAMES))
@@ -56,13 +56,13 @@ class Condition(Settings):
 
 
 class SachsConditions(Published):
-    """The logarithms of the file's first blocks of rows, each an environment."""
+    """The logarithms of the Sachs data under several conditions, which are the first blocks of rows in the file."""
 
     conditions: list[Condition] = Field(min_length=1)
 
-    def read(self) -> Dataset:
+    def read(self, download: bool) -> Dataset:
         sizes = [condition.rows for condition in self.conditions]
-        dataset = Sachs().read(sum(sizes))
+        dataset = Sachs().read(download, sum(sizes))
         samples = replace(
             dataset.samples,
             X=np.log(dataset.samples.X),
@@ -79,24 +79,24 @@ class Archive(Settings):
     sha256: str
     sets: PositiveInt
 
-    def read(self, instance: int) -> Dataset:
+    def read(self, instance: int, download: bool = True) -> Dataset:
+        """Return the archive's data set with this number, counted from 1."""
         if not 1 <= instance <= self.sets:
             raise UsageError(f"data.instance={instance}: the choices are 1..{self.sets}")
-        [path] = Origin(address=ARCHIVE_URL).fetch({self.file: self.sha256})
-        with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
-            members = {PurePosixPath(name).name: name for name in archive.namelist()}
-            X, truth = (  # Python 2 wrote these, which NumPy warns of
-                np.load(io.BytesIO(archive.read(members[f"{kind}{instance}.npy"]))) for kind in ("data", "DAG")
+        [path] = Origin(address=ARCHIVE_URL).fetch({self.file: self.sha256}, download)
+        with np.load(path) as archive, warnings.catch_warnings(action="ignore"):  # NumPy warns of Python 2's files
+            members = {PurePosixPath(name).name: name for name in archive.files}
+            return Dataset.of(
+                archive[members[f"data{instance}"]].astype(float), archive[members[f"DAG{instance}"]] != 0
             )
-        return Dataset.of(X.astype(float), truth != 0)
 
 
 class Syntren(Published):
     instance: int
     archive: Archive
 
-    def read(self) -> Dataset:
-        return self.archive.read(self.instance)
+    def read(self, download: bool) -> Dataset:
+        return self.archive.read(self.instance, download)
 
 
 class GranDagGP(Published):
@@ -105,16 +105,16 @@ class GranDagGP(Published):
     degree: float
     archives: dict[str, dict]
 
-    def read(self) -> Dataset:
+    def read(self, download: bool) -> Dataset:
         name = f"nodes={self.nodes} degree={self.degree:g}"
         if name not in self.archives:
             raise unknown("archive", name, self.archives)
-        return Archive(**self.archives[name]).read(self.instance)
+        return Archive(**self.archives[name]).read(self.instance, download)
 
 
 def graph_from(edges: list[tuple[str, str]], names: list[str]) -> Graph:
-    """Among `names`. A directed path through other nodes becomes an edge."""
-    place = {name: j for j, name in enumerate(dict.fromkeys([*names, *(name for edge in edges for name in edge)]))}
+    """Return the graph of these edges over `names`. A directed path through other nodes becomes an edge."""
+    place = {name: j for j, name in enumerate(dict.fromkeys(chain(names, *edges)))}
     adjacency = np.zeros((len(place), len(place)), dtype=bool)
     for source, target in edges:
         adjacency[place[source], place[target]] = True

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, NonNegativeInt, model_validator
 
+from dagbench.data.causal_model import Equation, Model
 from dagbench.data.dataset import MAX_NODES, MAX_SAMPLES, MAX_VALUES, Dataset, Scale, data_rng
-from dagbench.data.model import Equation, Model
 from dagbench.data.samples import Samples
 from dagbench.data.violations import Violation
 from dagbench.graphs.graph import Graph, numbered
@@ -46,11 +46,11 @@ class Simulator(Settings):
 
     @property
     def sizes(self) -> list[int]:
-        """The rows of each environment. The first is observational."""
+        """Return the number of rows in each environment. The first is observational."""
         return [self.samples] + [self.intervention_samples or self.samples] * self.interventions
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
-        """Each stage has a random stream of its own, so a seed's graph and mechanisms are the same in any of them."""
+        """Simulate a data set. Each stage has its own random stream, so changing one leaves the others' draws alone."""
         graph_rng, mechanism_rng, noise_rng, intervention_rng, violation_rng = data_rng(seed).spawn(5)
         graph = self.graph(graph_rng, self.nodes, self.degree)
         noise = self.draw_noise(noise_rng, graph)
@@ -70,19 +70,20 @@ class Simulator(Settings):
         return dataset if scale == "iscm" else dataset.scaled(scale)
 
     def equation(self, rng: Generator, parents: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """Return a node's values: a newly drawn mechanism of its parents, plus its noise."""
         return self.mechanism(rng, parents, self.nodes) + noise if parents.size else noise
 
     def draw_noise(self, rng: Generator, graph: np.ndarray) -> np.ndarray:
-        """(N, d). A part with `for_node` first draws a distribution for each node, which all environments share."""
+        """Return the (N, d) noise of all environments. A part with `for_node` first draws each node's distribution."""
         streams, noise = [rng, *rng.spawn(self.interventions)], np.empty((sum(self.sizes), self.nodes), order="F")
         for j, parents in enumerate(graph.T):
             part = self.noise if parents.any() else self.root_noise or self.noise
-            own = part.for_node(rng) if hasattr(part, "for_node") else part
-            noise[:, j] = np.concatenate([own(stream, size) for stream, size in zip(streams, self.sizes)])
+            draw = part.for_node(rng) if hasattr(part, "for_node") else part
+            noise[:, j] = np.concatenate([draw(stream, size) for stream, size in zip(streams, self.sizes)])
         return noise
 
     def intervened(self, model: Model, rng: Generator) -> tuple[Model, list[int]]:
-        """The model with each later environment acting on a node, and those nodes."""
+        """Return the model in which each environment after the first intervenes on one node, and those nodes."""
         targets, ends = rng.permutation(self.nodes)[: self.interventions].tolist(), np.cumsum(self.sizes)
         for j, start, end in zip(targets, ends, ends[1:]):
             rows, noise = slice(start, end), model.noise[:, j]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from dagbench.data.model import Equation, Model
+from dagbench.data.causal_model import Equation, Model
 from dagbench.data.parts import Linear
 from dagbench.data.samples import Samples, standardize
 from dagbench.settings import Settings
@@ -17,7 +17,7 @@ PROBES = np.linspace(-10, 10, 2001)  # in deviations: where a node's effects are
 
 
 class Violation(Settings):
-    """A violation overrides one of the two stages. Neither is called at strength 0.
+    """A broken assumption. A subclass overrides `rewrite` or `corrupt`, and neither is called at strength 0.
 
     Those below draw the same numbers at any strength, and row by row, so that comparisons are paired.
     """
@@ -26,11 +26,11 @@ class Violation(Settings):
     revision: int = 1
 
     def rewrite(self, model: Model, rng: Generator) -> Model:
-        """Change how the values come about. Children see the change."""
+        """Return the model with changed equations or noise. A node's children see the change."""
         return model
 
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
-        """Change what is recorded of them. Children have seen the clean values."""
+        """Return the samples as they are recorded. A node's children have seen its clean values."""
         return samples
 
 
@@ -44,9 +44,10 @@ class Confounded(Violation):
     def rewrite(self, model: Model, rng: Generator) -> Model:
         d = len(model.graph)
         i, j = np.nonzero(np.triu(rng.random((d, d)) < self.strength, 1))
-        root, acts = rng.integers(d, size=(d, d))[i, j], np.zeros((d, d), dtype=bool)
-        acts[root, i] = acts[root, j] = True
-        W = acts * Linear(low=self.low, high=self.high).weights(rng, d * d).reshape(d, d)
+        root = rng.integers(d, size=(d, d))[i, j]  # of each confounded pair i, j
+        affects = np.zeros((d, d), dtype=bool)
+        affects[root, i] = affects[root, j] = True
+        W = affects * Linear(low=self.low, high=self.high).weights(rng, d * d).reshape(d, d)
         hidden = rng.standard_normal(model.noise.shape)
         return replace(model, noise=model.noise + hidden @ W * model.noise[: model.n].std(0))
 
@@ -74,12 +75,13 @@ class Unfaithful(Violation):
 
     @staticmethod
     def cancelled(model: Model, i: int, k: int) -> Model:
-        """k reads each parent m as x_m - h_m(x_i), where h_m is the total effect of i on m."""
-        response, own = model.response(i, PROBES), model.graph[:, k]
-        h, place = (response - response[len(PROBES) // 2])[:, own], own[:i].sum()
+        """Return the model in which k reads each parent m as x_m - h_m(x_i), for i's total effect h_m on m."""
+        response, is_parent = model.response(i, PROBES), model.graph[:, k]
+        h = (response - response[len(PROBES) // 2])[:, is_parent]
+        place_of_i = is_parent[:i].sum()  # among k's parents
 
         def equation(rng: Generator, parents: np.ndarray, noise: np.ndarray) -> np.ndarray:
-            effects = np.column_stack([np.interp(parents[:, place], response[:, i], h_m) for h_m in h.T])
+            effects = np.column_stack([np.interp(parents[:, place_of_i], response[:, i], h_m) for h_m in h.T])
             return model.equations[k](rng, parents - effects, noise)
 
         return model.rewritten(lambda j, old: equation if j == k else old)
@@ -93,11 +95,11 @@ class Autoregressive(Violation):
     def rewrite(self, model: Model, rng: Generator) -> Model:
         from scipy.signal import lfilter
 
-        def remembering(x: np.ndarray) -> np.ndarray:
+        def autoregressed(x: np.ndarray) -> np.ndarray:
             mean = x[: model.n].mean()  # it starts from its stationary mean
             return mean / (1 - self.strength) + lfilter([1], [1, -self.strength], x - mean)
 
-        return model.rewritten(lambda j, equation: lambda *given: remembering(equation(*given)))
+        return model.rewritten(lambda j, equation: lambda *given: autoregressed(equation(*given)))
 
 
 class Heteroscedastic(Violation):
@@ -128,10 +130,12 @@ class Outliers(Violation):
     distance: PositiveFloat  # a stray cell moves by 1 to 2 times this many deviations, up or down
 
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
-        (N, d), deviation = samples.X.shape, samples.observational().X.std(0)
-        cell, row, move = np.split(rng.random((N, 2 * d + 1)), [d, d + 1], axis=1)
-        stray, move = (cell < self.strength) | (row < self.rows * self.strength), 2 * move - 1
-        return replace(samples, X=samples.X + stray * (np.sign(move) + move) * self.distance * deviation)
+        n, d = samples.X.shape
+        cell_draw, row_draw, move_draw = np.split(rng.random((n, 2 * d + 1)), [d, d + 1], axis=1)
+        is_outlier = (cell_draw < self.strength) | (row_draw < self.rows * self.strength)
+        move = 2 * move_draw - 1
+        shift = (np.sign(move) + move) * self.distance * samples.observational().X.std(0)
+        return replace(samples, X=samples.X + is_outlier * shift)
 
 
 class Skewed(Violation):
@@ -154,10 +158,10 @@ class Discretized(Violation):
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
         X, observed, kinds = samples.X.copy(), samples.observational().X, list(samples.kinds)
         count = int(np.ceil(round(self.strength * len(kinds), 9)))
-        for j, own in zip(rng.permutation(len(kinds))[:count], rng.spawn(count)):
+        for j, stream in zip(rng.permutation(len(kinds))[:count], rng.spawn(count)):
             kinds[j] = "discrete"
             if self.levels == "counts":
-                X[:, j] = own.poisson(np.exp(1 + standardize(X[:, j], observed[:, j]).clip(max=10)))
+                X[:, j] = stream.poisson(np.exp(1 + standardize(X[:, j], observed[:, j]).clip(max=10)))
             else:
                 X[:, j] = np.searchsorted(np.quantile(observed[:, j], np.arange(1, self.levels) / self.levels), X[:, j])
         return replace(samples, X=X, kinds=kinds)

@@ -1,4 +1,4 @@
-"""Controls: what can be scored without any causal reasoning."""
+"""Controls that ignore the data: the empty graph, which has only the required edges, and a random DAG."""
 
 import numpy as np
 from pydantic import NonNegativeFloat
@@ -14,7 +14,7 @@ class Empty(Method):
 
 
 class Random(Method):
-    degree: NonNegativeFloat
+    degree: NonNegativeFloat  # the expected number of edges at a node
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
         rng, d = np.random.default_rng(seed), len(samples.names)

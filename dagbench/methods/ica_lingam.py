@@ -19,21 +19,22 @@ class IcaLingam(Method):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(X := samples.X)
         unit = 2 ** np.log2(X.std(0)).mean().round()  # FastICA's tolerances are absolute
-        U = FastICA(max_iter=self.max_iter, random_state=seed).fit(X / unit).components_
-        U = U[np.argsort(linear_sum_assignment(1 / np.abs(U))[1])]  # with no small entry on its diagonal
-        B = np.eye(len(U)) - U / U.diagonal()[:, None]
+        unmixing = FastICA(max_iter=self.max_iter, random_state=seed).fit(X / unit).components_
+        _, node_of_row = linear_sum_assignment(1 / np.abs(unmixing))  # which leaves no small entry on the diagonal
+        unmixing = unmixing[np.argsort(node_of_row)]
+        B = np.eye(len(unmixing)) - unmixing / unmixing.diagonal()[:, None]
         return Estimate(weights=weights_along(X, causal_order(np.abs(B).T)))
 
 
 def causal_order(strength: np.ndarray) -> np.ndarray:
-    """An order of the DAG that is left when just enough of the weakest edges have gone."""
+    """Return a topological order of the DAG that is left when just enough of the weakest edges are removed."""
     levels = np.unique(strength)  # the first is the diagonal's 0
-    dag = strength > levels[bisect_left(levels, True, key=lambda level: is_dag(strength > level))]
+    threshold = levels[bisect_left(levels, True, key=lambda level: is_dag(strength > level))]
+    dag, remaining = strength > threshold, np.ones(len(strength), dtype=bool)
     order: list[int] = []
-    left = np.ones(len(dag), dtype=bool)
-    while left.any():
-        # Of several that could come next, the one with the weakest claims on it, so that no column's place decides.
-        claims = np.where(left & ~dag[left].any(0), strength[left].sum(0), np.inf)
-        order.append(int(claims.argmin()))
-        left[order[-1]] = False
+    while remaining.any():
+        is_root = remaining & ~dag[remaining].any(0)
+        # Of several roots, take the one with the least incoming strength, so that the columns' order decides nothing.
+        order.append(int(np.where(is_root, strength[remaining].sum(0), np.inf).argmin()))
+        remaining[order[-1]] = False
     return np.array(order)

@@ -1,4 +1,4 @@
-"""Thin adapters to other libraries. Each imports its library when built, so that no fit is timed with that."""
+"""Adapters to other libraries' methods. Each imports its library when it is built, so that no fit is timed with it."""
 
 import contextlib
 import io
@@ -28,30 +28,29 @@ class Adapter(Method):
         logging.getLogger().setLevel(logging.WARNING)  # importing gCastle lowers it
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
+        """Return the result of the library's function or class, given these arguments and the passed-on settings."""
         return pkgutil.resolve_name(self.algorithm)(*args, **kwargs, **(self.model_extra or {}))
 
 
 class GCastle(Adapter):
-    seed_argument: str | None = None
-    nodes_argument: str | None = None
+    seed_argument: str | None = None  # the algorithm's name for the seed, if it takes one
+    nodes_argument: str | None = None  # its name for the number of nodes, likewise
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
         import torch
 
-        torch.set_default_dtype(torch.float64)  # it sets this once, as it is imported, and relies on it
+        torch.set_default_dtype(torch.float64)  # gCastle sets this once, as it is imported, and relies on it
         arguments = {self.seed_argument: seed, self.nodes_argument: len(samples.names)}
         model = self.call(**{name: value for name, value in arguments.items() if name})
         model.learn(samples.X)
         weights = getattr(model, "weight_causal_matrix", None)
-        graph = np.asarray(model.causal_matrix) != 0
-        return Estimate(graph, None if weights is None else np.asarray(weights))
+        return Estimate(np.asarray(model.causal_matrix) != 0, None if weights is None else np.asarray(weights))
 
 
 class Lingam(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
-        model = self.call(random_state=seed)
-        model.fit(samples.X)
+        model = self.call(random_state=seed).fit(samples.X)
         return Estimate(weights=model.adjacency_matrix_.T)  # its [i, j] is j -> i
 
 
@@ -59,10 +58,23 @@ class CausalLearn(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
         with contextlib.redirect_stdout(io.StringIO()):  # FCI prints edges, whatever it is told
-            result = self.call(samples.X)
-        result = result[0] if isinstance(result, tuple) else result
+            result = self.call(samples.X, **self.arguments())
+        result = result[0] if isinstance(result, tuple) else result  # FCI gives a tuple, and GES a dict
         graph = result["G"] if isinstance(result, dict) else getattr(result, "G", result)
         return Estimate(marks=Graph.from_causal_learn(graph.graph).marks)
+
+    def arguments(self) -> dict[str, Any]:
+        return {}
+
+
+class CausalLearnBoss(CausalLearn):
+    lambda_value: NonNegativeFloat  # the penalty of the BIC scores, for each parameter and over log n
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the penalty as the library's `parameters`, unless the score is not a BIC or the user gave those."""
+        settings = self.model_extra or {}
+        takes_penalty = "BIC" in settings["score_func"] and "parameters" not in settings
+        return {"parameters": {"lambda_value": self.lambda_value}} if takes_penalty else {}
 
 
 class Dagma(Adapter):
@@ -71,7 +83,7 @@ class Dagma(Adapter):
     stages: PositiveInt = Field(le=5)
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
-        s = [1.0, 0.9, 0.8, 0.7, 0.6]  # its default, which it would alter for later fits
+        s = [1.0, 0.9, 0.8, 0.7, 0.6]  # a copy of the library's default, which a fit can alter
         model = self.call(self.loss_type)
         return Estimate(weights=model.fit(samples.X, lambda1=self.lambda1, w_threshold=0, T=self.stages, s=s))
 
@@ -101,7 +113,7 @@ class Flop(Adapter):
 
 
 class Andrey(Adapter):
-    """It refuses a constant column, so that is left out and gets no edge."""
+    """A method of andrey's. That library refuses constant columns, so they are left out and get no edge."""
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
         import andrey
@@ -118,11 +130,12 @@ class Andrey(Adapter):
         return Estimate(graph)
 
     def arguments(self, samples: Samples, seed: int) -> dict[str, Any]:
+        """Return the arguments for the library's function, beside the knowledge."""
         return {"data": samples.X}
 
 
 class AndreyBoss(Andrey):
-    """Its score follows the columns' kinds, and not the library's guess from their values."""
+    """andrey's BOSS. The score is chosen by the columns' kinds, and not by the library's guess from their values."""
 
     continuous_score: str
     mixed_score: str
@@ -130,6 +143,7 @@ class AndreyBoss(Andrey):
     max_levels: int = Field(ge=0)  # a discrete column of up to this many values is taken for categories
 
     def arguments(self, samples: Samples, seed: int) -> dict[str, Any]:
+        """Return the arguments for BOSS: the samples with categories coded from 0, and the score that suits them."""
         X, categorical = samples.X.copy(), []
         for j, kind in enumerate(samples.kinds):
             levels, codes = np.unique(X[:, j], return_inverse=True)
@@ -147,16 +161,14 @@ class Gies(Adapter):
         blocks, targets = by_environment(samples)
         if None in targets:
             raise Declined("GIES needs to know every environment's targets")
-        if set.intersection(*(set(own or []) for own in targets)):
+        if set.intersection(*(set(acted_on or []) for acted_on in targets)):
             raise Declined("GIES needs, for each column, an environment that does not act on it")
         return Estimate(self.call(blocks, targets)[0] != 0)
 
 
 class Gnies(Adapter):
-    """It estimates the targets, so it is not told them."""
-
     def fit(self, samples: Samples, seed: int) -> Estimate:
-        blocks, _ = by_environment(samples)
+        blocks, _ = by_environment(samples)  # GnIES estimates the targets, so it is not told them
         require_more_rows(min(blocks, key=len))
         if constant := [name for block in blocks for name in np.array(samples.names)[is_constant(block)]]:
             raise Declined(f"GnIES needs a variance in every environment, and one has none for {', '.join(constant)}")
@@ -165,6 +177,6 @@ class Gnies(Adapter):
 
 
 def by_environment(samples: Samples) -> tuple[list[np.ndarray], list[list[int] | None]]:
-    """The rows and the targets of each environment that has rows."""
+    """Return the rows and the targets of each environment that has rows."""
     present = np.unique(samples.environment)
     return [samples.X[samples.environment == k] for k in present], [samples.targets[k] for k in present]

@@ -12,66 +12,59 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from dagbench.data.samples import Samples, standardize
 from dagbench.fitting.method import Estimate, Method, require_more_rows
 from dagbench.graphs.dag import complete_dag
+from dagbench.regression import kernels
 from dagbench.regression.additive import AdditiveModels
-from dagbench.regression.kernels import (
-    fitted_residuals,
-    held_out_residuals,
-    landmark_features,
-    matched_score,
-    relevance,
-    stein_estimates,
-)
 from dagbench.regression.pruning import significant_edges
 
 
-class LeafByLeaf(Method):
+class ScoreOrdering(Method):
     max_rows: int = Field(ge=10)  # for the ordering
-    cutoff: float = Field(gt=0, le=1)
+    cutoff: float = Field(gt=0, le=1)  # the p-value below which pruning keeps a parent
 
     @abstractmethod
-    def misfit(self, X: np.ndarray) -> np.ndarray:
-        """(d,) how far each column is from behaving as a leaf does."""
+    def leaf_statistics(self, X: np.ndarray) -> np.ndarray:
+        """Return a (d,) statistic for the columns of X, which is smallest for a leaf."""
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
         X = np.random.default_rng(seed).permutation(samples.X)[: self.max_rows]
-        left, leaves = list(range(X.shape[1])), []
-        while len(left) > 1:
-            leaves.append(left.pop(int(self.misfit(X[:, left]).argmin())))
-        dag = complete_dag(left + leaves[::-1]) & samples.allowed
+        remaining, leaves = list(range(X.shape[1])), []
+        while len(remaining) > 1:
+            leaves.append(remaining.pop(int(self.leaf_statistics(X[:, remaining]).argmin())))
+        dag = complete_dag(remaining + leaves[::-1]) & samples.allowed
         notes = {"ordering_rows": len(X)} if len(X) < len(samples.X) else {}
         return Estimate(significant_edges(AdditiveModels(samples.X), dag, self.cutoff), notes=notes)
 
 
-class SteinScore(LeafByLeaf):
-    """As published."""
+class SteinScore(ScoreOrdering):
+    eta: PositiveFloat  # the ridge of the Stein estimates
 
-    eta: PositiveFloat
+    def leaf_statistics(self, X: np.ndarray) -> np.ndarray:
+        """Return the variance of each diagonal entry of the Hessian of log p. This is SCORE as published."""
+        return kernels.stein_estimates(X, self.eta)[1].var(0)
 
-    def misfit(self, X: np.ndarray) -> np.ndarray:
-        return stein_estimates(X, self.eta)[1].var(0)
 
-
-class SteinNoGAM(LeafByLeaf):
-    """As published, but for the landmarks."""
-
+class SteinNoGAM(ScoreOrdering):
     eta: PositiveFloat
     alpha: PositiveFloat
     gamma: PositiveFloat
     folds: int = Field(ge=2)
     landmarks: PositiveInt
 
-    def misfit(self, X: np.ndarray) -> np.ndarray:
-        score, X = stein_estimates(X, self.eta)[0], X - X.mean(0)
+    def leaf_statistics(self, X: np.ndarray) -> np.ndarray:
+        """Return the mean squared error in predicting each column's score from its residual: NoGAM as published."""
+        score, X = kernels.stein_estimates(X, self.eta)[0], X - X.mean(0)
         residuals = (self.residuals(np.delete(X, j, axis=1), x) for j, x in enumerate(X.T))
         return np.array([np.mean(self.residuals(r[:, None], s) ** 2) for r, s in zip(residuals, score.T)])
 
     def residuals(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return held_out_residuals(landmark_features(X, self.gamma, self.landmarks), y, self.alpha, self.folds)
+        """Return the cross-validated residuals of a kernel ridge regression of y on X."""
+        features = kernels.landmark_features(X, self.gamma, self.landmarks)
+        return kernels.held_out_residuals(features, y, self.alpha, self.folds)
 
 
-class InResiduals(LeafByLeaf):
-    """Estimates column j's score with r = x_j - E[x_j | the others] in place of x_j.
+class Score(ScoreOrdering):
+    """SCORE's test for a leaf, on an estimate of column j's score that has r = x_j - E[x_j | the others] for x_j.
 
     That leaves derivatives in x_j as they are, and widens the thin ridge that a node with little noise lies on.
     """
@@ -85,31 +78,27 @@ class InResiduals(LeafByLeaf):
     score_landmarks: PositiveInt
     draws: PositiveInt
 
-    @abstractmethod
-    def criterion(self, r: np.ndarray, score: np.ndarray, slope: np.ndarray) -> float: ...
-
-    def misfit(self, X: np.ndarray) -> np.ndarray:
+    def leaf_statistics(self, X: np.ndarray) -> np.ndarray:
+        """Return each column's statistic, averaged over `draws` choices of the landmarks, which are the first rows."""
         draws = (np.roll(standardize(X), k * len(X) // self.draws, axis=0) for k in range(self.draws))
-        return np.mean([self.misfit_once(rows) for rows in draws], axis=0)
+        return np.mean([[self.column_statistic(rows, j) for j in range(X.shape[1])] for rows in draws], axis=0)
 
-    def misfit_once(self, X: np.ndarray) -> np.ndarray:
-        misfits = []
-        for j, x in enumerate(X.T):
-            others = np.delete(X, j, axis=1) / np.sqrt(X.shape[1] - 1)
-            if self.pilot_landmarks:
-                others *= np.sqrt(relevance(others, x, self.gamma, self.alpha, self.pilot_landmarks))
-            r = standardize(fitted_residuals(others, x, self.gamma, self.alpha, self.landmarks))
-            estimates = matched_score(r, others, self.score_gamma, self.score_alpha, self.score_landmarks)
-            misfits.append(self.criterion(r, *estimates))
-        return np.array(misfits)
+    def column_statistic(self, X: np.ndarray, j: int) -> float:
+        """Regress column j on the others, estimate the score of its residual, and return the statistic of that."""
+        others = np.delete(X, j, axis=1) / np.sqrt(X.shape[1] - 1)
+        if self.pilot_landmarks:
+            others *= np.sqrt(kernels.relevance(others, X[:, j], self.gamma, self.alpha, self.pilot_landmarks))
+        residual = standardize(kernels.fitted_residuals(others, X[:, j], self.gamma, self.alpha, self.landmarks))
+        score, slope = kernels.matched_score(residual, others, self.score_gamma, self.score_alpha, self.score_landmarks)
+        return self.statistic(residual, score, slope)
 
-
-class Score(InResiduals):
-    def criterion(self, r: np.ndarray, score: np.ndarray, slope: np.ndarray) -> float:
+    def statistic(self, residual: np.ndarray, score: np.ndarray, slope: np.ndarray) -> float:
+        """Return the variance of the score's slope, relative to its squared mean. It is zero for a leaf."""
         return slope.var() / slope.mean() ** 2
 
 
-class NoGAM(InResiduals):
-    def criterion(self, r: np.ndarray, score: np.ndarray, slope: np.ndarray) -> float:
-        unexplained = fitted_residuals(r[:, None], score, self.score_gamma, self.alpha, self.score_landmarks)
-        return unexplained.var() / score.var()
+class NoGAM(Score):
+    def statistic(self, residual: np.ndarray, score: np.ndarray, slope: np.ndarray) -> float:
+        """Return the share of the score's variance that the residual does not explain. It is zero for a leaf."""
+        errors = kernels.fitted_residuals(residual[:, None], score, self.score_gamma, self.alpha, self.score_landmarks)
+        return errors.var() / score.var()

@@ -1,4 +1,4 @@
-"""Controls that order the nodes by a simple statistic, then regress (Reisach et al., 2021 and 2023)."""
+"""Controls that order the nodes by variance or by R^2, and then choose parents (Reisach et al., 2021 and 2023)."""
 
 from typing import Literal
 

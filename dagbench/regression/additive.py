@@ -12,6 +12,7 @@ from dagbench.regression.splines import Basis, thin_plate
 
 LOG_SMOOTHING_RANGE = (-25.0, 12.0)
 RIDGE = 1e-11  # keeps nearly collinear parents solvable
+ANGLES = (np.arange(12)[:, None] + 0.5) * np.pi / 24  # the midpoint rule on a quarter circle
 
 
 class AdditiveModels:
@@ -22,6 +23,7 @@ class AdditiveModels:
         self.basis = cache(lambda i, k: thin_plate(X[:, i], k))
 
     def fit(self, child: int, parents: Sequence[int], start: np.ndarray | None = None) -> AdditiveFit:
+        """Return the regression of a column on a spline of each parent. `start` is as for `AdditiveFit`."""
         n, p = len(self.X), len(parents)
         if n <= p + 2:
             raise Declined(f"{n} rows are too few for a regression on {p} parents")
@@ -30,17 +32,20 @@ class AdditiveModels:
 
 
 class AdditiveFit:
-    """y on one spline a term. With design B: G = B'B / n, b = B'y / n, P the penalty and K = (G + P)^-1."""
+    """A penalised regression of y on one spline for each term, smoothed by generalised cross-validation (GCV).
+
+    With the (n, q) design B: G = B'B / n, b = B'y / n, P is the diagonal penalty, and K = (G + P)^-1.
+    rho holds the terms' log smoothing parameters, and `start` may give first values for the leading ones.
+    """
 
     def __init__(self, terms: list[Basis], y: np.ndarray, start: np.ndarray | None = None) -> None:
-        """`start` holds log smoothing parameters for the first terms, from a smaller fit."""
         self.n = len(y)
         B = np.concatenate([term.columns.T for term in terms])
         self.G, self.b = B @ B.T / self.n, B @ (y - y.mean()) / (y.std() * self.n)
         self.roughness = np.concatenate([term.roughness for term in terms])
         self.term_of = np.repeat(np.arange(len(terms)), [len(term.roughness) for term in terms])
-        self.member = np.eye(len(terms))[self.term_of]  # (q, terms)
-        rho = -np.log([term.roughness[len(term.roughness) // 2] or 1 for term in terms])  # half the freedom
+        self.in_term = np.eye(len(terms))[self.term_of]  # (q, terms)
+        rho = -np.log([term.roughness[len(term.roughness) // 2] or 1 for term in terms])  # half the degrees of freedom
         if start is not None:
             rho[: len(start)] = start
         self.minimise_gcv(rho)
@@ -50,16 +55,16 @@ class AdditiveFit:
         self.rho, self.P = rho, np.exp(rho)[self.term_of] * self.roughness + RIDGE
         self.K = np.linalg.inv(self.G + np.diag(self.P))
         self.beta = self.K @ self.b
-        self.unexplained = max(1 - self.beta @ (self.b + self.P * self.beta), 1e-14)  # RSS over y's own
+        self.unexplained = max(1 - self.beta @ (self.b + self.P * self.beta), 1e-14)  # the share of y's variance
         self.residual_df = self.n - 1 - len(self.b) + self.P @ self.K.diagonal()
         return np.log(self.unexplained / self.residual_df**2)
 
     def gcv_derivatives(self) -> tuple[np.ndarray, np.ndarray]:
-        """Gradient and Hessian of log GCV in rho."""
+        """Return the gradient and Hessian in rho of log GCV, which is log(rss) - 2 log(df) for the residual df."""
         K, beta, rss, df = self.K, self.beta, self.unexplained, self.residual_df
-        Pm = self.member * (self.P - RIDGE)[:, None]  # each term's penalty
+        Pm = self.in_term * (self.P - RIDGE)[:, None]  # (q, terms): each term's penalty
         M = K - (K * self.P) @ K
-        d_df = M.diagonal() @ Pm
+        d_df = M.diagonal() @ Pm  # d_ marks a gradient, and dd_ a Hessian
         dd_df = np.diag(d_df) - 2 * Pm.T @ (K * M) @ Pm
         u, D = K @ (self.P * beta), K @ (Pm * beta[:, None])  # D is -d beta / d rho
         d_rss = 2 * (u * beta) @ Pm
@@ -70,7 +75,7 @@ class AdditiveFit:
         return d_rss - 2 * d_df, hessian
 
     def minimise_gcv(self, rho: np.ndarray) -> None:
-        """Newton's method, made to descend by flipping negative curvature and halving the step."""
+        """Fit with the rho that minimises GCV, by Newton's method with negative curvature flipped and step halving."""
         gcv = self.smooth(rho)
         for _ in range(50):
             gradient, hessian = self.gcv_derivatives()
@@ -81,32 +86,29 @@ class AdditiveFit:
             for length in 0.5 ** np.arange(8):
                 if (trial := self.smooth(np.clip(rho + length * step, *LOG_SMOOTHING_RANGE))) < gcv:
                     break
-            else:
+            else:  # no step helps, so go back
                 self.smooth(rho)
                 return
             rho, gcv = self.rho, trial
 
     def p_values(self) -> np.ndarray:
-        """For each term, the p-value of its being zero, line included."""
+        """Return, for each term, the p-value of the hypothesis that its whole function is zero (Wood, 2013)."""
         variance = self.unexplained / self.residual_df
         F = self.K @ self.G
-        ranks = (2 * F.diagonal() - (F * F.T).sum(1)) @ self.member
+        ranks = (2 * F.diagonal() - (F * F.T).sum(1)) @ self.in_term  # each term's effective degrees of freedom
         p_values = []
-        for rank, own in zip(ranks, self.member.T.astype(bool)):
-            spread, axes = linalg.eigh(self.K[np.ix_(own, own)] * variance)
-            z = (self.beta[own] @ axes / np.sqrt(np.maximum(spread, 1e-300)))[::-1]
+        for rank, columns in zip(ranks, self.in_term.T.astype(bool)):
+            variances, axes = linalg.eigh(self.K[np.ix_(columns, columns)] * variance)
+            z = (self.beta[columns] @ axes / np.sqrt(np.maximum(variances, 1e-300)))[::-1]  # whitened coefficients
             p_values.append(fractional_rank_test(z, float(np.clip(rank, 1, len(z))), round(self.residual_df)))
         return np.array(p_values)
 
 
-ANGLES = (np.arange(12)[:, None] + 0.5) * np.pi / 24
-
-
 def fractional_rank_test(z: np.ndarray, rank: float, df: int) -> float:
-    """Wood's statistic on whitened coefficients z, against (a weighted sum of chi-squares) / (chi2_df / df).
+    """Return the p-value of Wood's statistic for whitened coefficients z, at a rank q + nu that need not be whole.
 
-    The weights are q - 1 ones and two others. That sum is chi2_(q+1) times a random scale, which depends on
-    a uniform angle and a Beta(1, (q - 1) / 2) share, so quadrature over F tails is exact far into the tail.
+    Under the null, the statistic is a weighted sum of chi-squares over chi2_df / df. The sum is chi2_(q+1) times a
+    scale that depends on a uniform angle and a Beta(1, (q - 1) / 2) share, so the p-value is an average of F tails.
     """
     q, nu = int(rank), rank % 1
     if nu == 0:
@@ -114,12 +116,13 @@ def fractional_rank_test(z: np.ndarray, rank: float, df: int) -> float:
     T = z[:q] @ z[:q] + nu * z[q] ** 2 + np.array([1, -1]) * np.sqrt(2 * nu * (1 - nu)) * z[q - 1] * z[q]
     share, mass = beta_quadrature(q)
     scale = 1 - share + share * (1 + nu + np.sqrt(1 - nu**2) * np.cos(2 * ANGLES)) / 2
-    return float((special.fdtrc(q + 1, df, np.maximum(T, 0)[:, None, None] / ((q + 1) * scale)) @ mass).mean())
+    tails = special.fdtrc(q + 1, df, np.maximum(T, 0)[:, None, None] / ((q + 1) * scale))  # (T, angle, share)
+    return float((tails @ mass).mean())
 
 
 @cache
 def beta_quadrature(q: int) -> tuple[np.ndarray, np.ndarray]:
-    """Nodes and weights for Beta(1, (q - 1) / 2), which is the point 1 when q = 1."""
+    """Return Gaussian quadrature's nodes and weights for Beta(1, (q - 1) / 2), which is the point 1 when q = 1."""
     if q == 1:
         return np.ones(1), np.ones(1)
     nodes, weights = special.roots_jacobi(8, (q - 3) / 2, 0)

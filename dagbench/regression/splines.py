@@ -17,26 +17,27 @@ class Basis(NamedTuple):
 
 
 def thin_plate(x: np.ndarray, k: int) -> Basis:
-    """The rank-k spline of (n,) samples: k - 1 columns, or fewer if x has few distinct values."""
+    """Return the basis of the rank-k spline at (n,) samples. It has k - 1 columns, or fewer if x has few values."""
     x = (x - x.mean()) / x.std()
     knots, knot_of_row = np.unique(x, return_inverse=True)
     if min(k, len(knots)) < 3:
         return Basis(x[:, None], np.zeros(1))
     eigenvalues, U = leading_eigenpairs(knots, k)
-    Z = linalg.null_space(np.vander(knots, 2).T @ U)  # coefficients of a natural spline
+    Z = linalg.null_space(np.vander(knots, 2).T @ U)  # the coefficients that give a natural spline
     energy, directions = np.linalg.eigh(Z.T @ (eigenvalues[:, None] * Z))
     usable = energy > 1e-15 * energy[-1]
-    curves = (U @ (eigenvalues[:, None] * Z @ directions[:, usable] / np.sqrt(energy[usable])))[knot_of_row]
-    curves -= curves.mean(0) + np.outer(x, x @ curves / len(x))
+    at_knots = U @ (eigenvalues[:, None] * Z @ directions[:, usable] / np.sqrt(energy[usable]))  # of unit roughness
+    curves = at_knots[knot_of_row]
+    curves -= curves.mean(0) + np.outer(x, x @ curves / len(x))  # remove the constant and the line
     columns, size, _ = np.linalg.svd(curves, full_matrices=False)
-    columns *= np.sqrt(len(x)) * np.sign(columns[x.argmax()] + 1e-300)
+    columns *= np.sqrt(len(x)) * np.sign(columns[x.argmax()] + 1e-300)  # unit variance, and a fixed sign
     return Basis(np.column_stack([x, columns]), np.append(0, (size[0] / size) ** 2))
 
 
 def leading_eigenpairs(knots: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The k eigenpairs of the kernel |x - x'|^3 that are largest in magnitude, by subspace iteration."""
+    """Return the k eigenpairs of the kernel |x - x'|^3 that are largest in magnitude, by subspace iteration."""
     m = len(knots)
-    image = np.cos(np.outer((np.arange(m) + 0.5) * np.pi / m, np.arange(min(m, k + SPARE_VECTORS))))
+    image = np.cos(np.outer((np.arange(m) + 0.5) * np.pi / m, np.arange(min(m, k + SPARE_VECTORS))))  # a smooth start
     for _ in range(ITERATIONS):
         Q = linalg.qr(image, mode="economic", check_finite=False)[0]
         image = kernel_times(knots, Q)
@@ -46,7 +47,7 @@ def leading_eigenpairs(knots: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarra
 
 
 def kernel_times(x: np.ndarray, V: np.ndarray) -> np.ndarray:
-    """|x - x'|^3 @ V for sorted x, in linear time: the cube expands into four running sums."""
+    """Return the matrix |x - x'|^3 times V, for sorted x. The cube expands into four running sums, in linear time."""
     product = np.zeros_like(V.T)
     for power, binomial in enumerate([1, -3, 3, -1]):
         running = np.cumsum(V.T * x**power, axis=1)

@@ -1,9 +1,9 @@
-"""What a method's or a data set's YAML says of it, beside its settings."""
+"""The keys of a method's or a data set's YAML that describe it, as opposed to its settings."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from dagbench.graphs.graph import Kind
 from dagbench.settings import Settings
@@ -28,6 +28,15 @@ class Tag(StrEnum):
     NONLINEAR = "nonlinear"  # finds smooth additive mechanisms
     ORDER_FREE = "order_free"  # permuting the columns permutes its graph
     UNIT_FREE = "unit_free"  # multiplying all columns by one number leaves its graph as it is
+    NEEDS_ROWS = "needs_rows"  # declines a table that has too few rows for it
+
+
+class ContractTests(Settings):
+    """How tests/test_contract.py runs a method, where that differs from the rule."""
+
+    settings: dict[str, Any] = Field(default_factory=dict)  # changes that only make its fits shorter
+    # By test graph, the most edges that may be `missing`, `reversed` or `extra`. Otherwise the graph must be exact.
+    tolerated: dict[str, dict[str, NonNegativeInt]] = Field(default_factory=dict)
 
 
 INPUT_TAGS = (Tag.ENVIRONMENTS, Tag.CATEGORIES, Tag.ALLOWED, Tag.REQUIRED)  # they decide what a method is given
@@ -43,6 +52,7 @@ class Description(Settings):
     output: Kind | None = None  # the kind of graph that it returns
     requires: str | None = None  # a package
     tags: list[Annotated[Tag, Field(strict=False)]] = Field(default_factory=list)
+    contract_tests: ContractTests = ContractTests()
 
     def tagged(self, tags: set[Tag]) -> Description:
         """Return a copy that has these tags as well."""

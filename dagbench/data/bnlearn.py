@@ -28,6 +28,7 @@ class GaussianNode(NamedTuple):
     variance: float
 
     def sample(self, rng: Generator, parents: np.ndarray) -> np.ndarray:
+        """Return the node's (n,) values, given its (n, p) parents."""
         return rng.normal(self.intercept + parents @ self.weights, np.sqrt(self.variance))
 
 
@@ -36,6 +37,7 @@ class DiscreteNode(NamedTuple):
     table: np.ndarray  # probabilities, by each parent's state and then its own
 
     def sample(self, rng: Generator, parents: np.ndarray) -> np.ndarray:
+        """Return the node's (n,) states, given those of its (n, p) parents."""
         cumulative = self.table.cumsum(-1)[tuple(parents.T.astype(int))]
         return (rng.random((len(parents), 1)) * cumulative[..., -1:] >= cumulative).sum(1)  # tables are rounded
 
@@ -48,6 +50,7 @@ class Network(Settings):
     discrete: dict[str, Checksum]
 
     def read(self) -> dict[str, GaussianNode] | dict[str, DiscreteNode]:
+        """Return each node of the network, with its parents and its conditional distribution."""
         if self.network in self.gaussian:
             return read_gaussian(*self.origin.fetch({f"{self.network}.json": self.gaussian[self.network]}))
         if self.network in self.discrete:
@@ -55,16 +58,16 @@ class Network(Settings):
         raise unknown("network", self.network, self.gaussian | self.discrete)
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
-        """A node has a random stream of its own, so a smaller sample is the start of a larger one."""
+        """Draw the samples. Each node has its own random stream, so a smaller sample is the start of a larger one."""
         nodes = self.read()
         if len(nodes) * self.samples > MAX_VALUES:
             raise UsageError(f"{len(nodes)} nodes x {self.samples:,} samples is above the limit of {MAX_VALUES:,}")
-        names, place = list(nodes), {name: j for j, name in enumerate(nodes)}
+        names = list(nodes)
         truth = graph_from([(parent, name) for name, node in nodes.items() for parent in node.parents], names)
         X, streams = np.empty((self.samples, len(names)), order="F"), data_rng(seed).spawn(len(names))
         for j in topological_order(truth.adjacency):
             node = nodes[names[j]]
-            X[:, j] = node.sample(streams[j], X[:, [place[parent] for parent in node.parents]])
+            X[:, j] = node.sample(streams[j], X[:, [names.index(parent) for parent in node.parents]])
         samples = Samples.of(X, names)
         if self.network in self.discrete:
             samples = replace(samples, kinds=["categorical"] * len(names))
@@ -72,6 +75,8 @@ class Network(Settings):
 
 
 def read_gaussian(path: Path) -> dict[str, GaussianNode]:
+    """Return the nodes of a linear Gaussian network in pgmpy's JSON format."""
+
     def node(parents: list[str], coefficients: dict[str, list[float]], variance: list[float]) -> GaussianNode:
         weights = np.array([coefficients[parent][0] for parent in parents])
         return GaussianNode(parents, weights, coefficients["(Intercept)"][0], variance[0])
@@ -81,17 +86,18 @@ def read_gaussian(path: Path) -> dict[str, GaussianNode]:
 
 @cache
 def read_bif(path: Path) -> dict[str, DiscreteNode]:
-    """BIF as bnlearn writes it: a root has a `table`, and any other node a line for each state of its parents."""
+    """Return the nodes of a gzipped BIF file. A root has a `table`, and others a line for each state of the parents."""
 
     def items(listing: str) -> list[str]:
         return listing.replace(",", " ").split()
 
     text, nodes = gzip.decompress(path.read_bytes()).decode(), {}
-    states = {name: items(own) for name, own in re.findall(r"variable (\S+) \{[^{]*\{([^}]*)\}", text)}
+    states = {name: items(listing) for name, listing in re.findall(r"variable (\S+) \{[^{]*\{([^}]*)\}", text)}
     for name, given, body in re.findall(r"probability \( (\S+) \|?([^)]*)\) \{([^}]*)\}", text):
         parents = items(given)
         table = np.full([len(states[node]) for node in (*parents, name)], np.nan)
         for condition, row in re.findall(r"(?:table|\((.*)\))([^;]*);", body):
-            table[tuple(states[parent].index(state) for parent, state in zip(parents, items(condition)))] = items(row)
+            parent_states = tuple(states[parent].index(state) for parent, state in zip(parents, items(condition)))
+            table[parent_states] = items(row)
         nodes[name] = DiscreteNode(parents, table)
     return nodes

@@ -1,4 +1,4 @@
-"""A structural causal model with its noise drawn: it can be intervened on, rewritten and solved."""
+"""A structural causal model whose noise has been drawn, so that solving its equations gives samples."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from dagbench.data.samples import standardize
 
-# A node's (N,) values from the mechanisms' generator, its (N, p) parents and its (N,) noise.
+# An equation returns a node's (N,) values, given the mechanisms' generator, its (N, p) parents and its (N,) noise.
 Equation = Callable[[Generator, np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -28,10 +28,10 @@ class Model:
     rng: Generator  # from which each solution draws the same mechanisms
     distortion: Callable[[Generator, np.ndarray], np.ndarray] | None = None
     iscm: bool = False  # whether a node is standardised before its children use it
-    forced: dict[int, tuple[slice, np.ndarray]] = field(default_factory=dict)
+    forced: dict[int, tuple[slice, np.ndarray]] = field(default_factory=dict)  # the hard interventions; see `do`
 
     def solve(self) -> np.ndarray:
-        """(N, d) values."""
+        """Return the (N, d) values of the nodes, each worked out from its parents and its noise."""
         rng, X = deepcopy(self.rng), np.empty(self.noise.shape, order="F")
         for j, (equation, parents) in enumerate(zip(self.equations, self.graph.T)):
             x = equation(rng, X[:, parents], self.noise[:, j])
@@ -39,19 +39,20 @@ class Model:
                 x = self.distortion(rng, x)
             X[:, j] = standardize(x, x[: self.n]) if self.iscm else x
             if j in self.forced:
-                (rows, z), observed = self.forced[j], X[: self.n, j]
-                X[rows, j] = observed.mean() + observed.std() * z
+                rows, z = self.forced[j]
+                X[rows, j] = X[: self.n, j].mean() + X[: self.n, j].std() * z
         return X
 
     def do(self, j: int, rows: slice, z: np.ndarray) -> Model:
-        """In these rows node j ignores its equation, and lies z deviations from its observational mean."""
+        """Return the model in which, in these rows, node j is set z deviations from its observational mean."""
         return replace(self, forced=self.forced | {j: (rows, z)})
 
     def rewritten(self, wrap: Callable[[int, Equation], Equation]) -> Model:
+        """Return the model with each node j's equation replaced by `wrap(j, equation)`."""
         return replace(self, equations=[wrap(j, equation) for j, equation in enumerate(self.equations)])
 
     def response(self, i: int, z: np.ndarray) -> np.ndarray:
-        """(len(z), d) values when node i is set by `do`, and every noise is at its mean."""
+        """Return the (len(z), d) values when `do` sets node i to each z, and every noise is at its mean."""
         observed, rows = self.noise[: self.n], slice(self.n, None)
         noise = np.vstack([observed, np.tile(observed.mean(0), (len(z), 1))])
         return replace(self, noise=noise, forced={}).do(i, rows, z).solve()[rows]
