@@ -12,14 +12,20 @@ from test_contract import available
 
 import dagbench
 from dagbench.data.samples import Samples, standardize
-from dagbench.errors import Declined
+from dagbench.errors import Declined, UsageError
 from dagbench.packages import installed
 from dagbench.regression import kernels
 from dagbench.specs.cell import Replicate
+from dagbench.state import left_as_found
 
 
 def needs(name):
     return pytest.mark.skipif(not installed(spec(name).description.requires), reason="its library is not installed")
+
+
+def fit_with(configured):
+    with left_as_found():
+        return configured.build("method").fit(Samples.of(dataset("linear_gauss", 1000, "nodes=3").X), 0)
 
 
 def scores(name, *data, seed=1000):
@@ -72,6 +78,20 @@ def test_ges_on_the_chamber_has_the_published_precision_and_recall():
     found = scores("causallearn_ges", "data=chamber")
     assert 0.55 <= 1 - found["fdr"] <= 0.60
     assert 0.56 <= found["tpr"] <= 0.62
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "setting", "message"),
+    [
+        ("causallearn_pc", "background_knowledge=x", "must be a Python object"),
+        ("causallearn_pc", "alfa=0.1", "Did you mean alpha"),
+        ("gcastle_gae", "seed=3", "leave out method.seed"),
+    ],
+)
+def test_an_argument_that_cannot_be_passed_on_is_refused(name, setting, message):
+    with pytest.raises(UsageError, match=message):
+        fit_with(cell(f"method={name}", f"+method.{setting}").method)
 
 
 @needs("gies")

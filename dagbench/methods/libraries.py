@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from dagbench.data.samples import Samples, is_constant
-from dagbench.errors import Declined
+from dagbench.errors import Declined, UsageError
 from dagbench.fitting.method import Estimate, Method, require_more_rows
 from dagbench.graphs.graph import Graph
 from dagbench.settings import check_arguments
@@ -24,11 +24,15 @@ class Adapter(Method):
     algorithm: str
 
     def model_post_init(self, context: Any) -> None:
+        if "background_knowledge" in (self.model_extra or {}):
+            raise ValueError("background_knowledge must be a Python object; pc takes `tiers`, `forbid` and `require`")
         check_arguments(pkgutil.resolve_name(self.algorithm), self.model_extra or {})
         logging.getLogger().setLevel(logging.WARNING)  # importing gCastle lowers it
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
         """Return the result of the library's function or class, given these arguments and the passed-on settings."""
+        if supplied := sorted(kwargs.keys() & (self.model_extra or {})):
+            raise UsageError(f"dagbench sets the library's {supplied[0]} itself, so leave out method.{supplied[0]}")
         return pkgutil.resolve_name(self.algorithm)(*args, **kwargs, **(self.model_extra or {}))
 
 
