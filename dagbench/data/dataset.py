@@ -11,7 +11,7 @@ from dagbench.errors import UsageError
 from dagbench.graphs.graph import Graph
 
 Scale = Literal["raw", "standardized", "iscm"]
-DATA_STREAM, METHOD_STREAM, COLUMN_STREAM = 0xDA7A, 0xF17, 0xC01  # they keep one seed's random streams apart
+DATA_STREAM, METHOD_STREAM = 0xDA7A, 0xF17  # they keep one seed's random streams apart
 MAX_NODES = 5_000
 MAX_SAMPLES = 10_000_000
 MAX_VALUES = 200_000_000
@@ -43,9 +43,8 @@ class Dataset:
         return Dataset(samples, self.truth.over(samples.names), is_shuffled=True)
 
     def column_order(self, seed: int) -> np.ndarray:
-        """Return the order in which a method sees the columns. It is random, as people tend to list causes first."""
-        d = len(self.samples.names)
-        return np.arange(d) if self.is_shuffled else np.random.default_rng([COLUMN_STREAM, seed]).permutation(d)
+        """Return the order in which a method sees the columns, which is random unless the source has shuffled them."""
+        return np.arange(len(self.samples.names)) if self.is_shuffled else self.samples.column_order(seed)
 
     def method_seed(self, seed: int) -> int:
         """Return a seed for the method, whose random numbers are not those that made these data."""
