@@ -51,6 +51,7 @@ def test_the_generators_are_frozen(name, nodes, fingerprint):
     assert np.abs(data.X).sum(0) @ (1 + data.truth.sum(0)) == pytest.approx(fingerprint, rel=1e-9)
 
 
+@pytest.mark.slow
 def test_degree_two_is_one_edge_a_node_and_columns_are_shuffled():
     graphs = np.array([dataset("linear_gauss", seed, "samples=3").truth for seed in range(200)])
     assert graphs.sum((1, 2)).mean() == pytest.approx(10, abs=0.5)
@@ -146,6 +147,7 @@ def test_with_no_network_the_message_says_which_file_goes_where(served, tmp_path
         archive.read(1)
 
 
+@pytest.mark.slow
 def test_a_set_of_several_files_is_one_yaml_and_one_message_lists_all_that_is_missing(served, tmp_path):
     files = {"a.csv": "x,y,z\n1,2,0\n3,5,0", "b.csv": "y,x\n7,6", "dag.csv": "source,target\nx,z\nz,y"}
     pins = {}

@@ -100,6 +100,7 @@ def test_where_forbidden_directions_leave_only_a_cycle_its_weakest_edge_goes():
 
 
 @pytest.mark.parametrize(("required_share", "forbidden_share"), [(0.5, 0), (0, 0.5), (0.3, 0.3)])
+@pytest.mark.slow
 def test_no_true_knowledge_gives_a_cycle(required_share, forbidden_share):
     rng, pc = np.random.default_rng(1000), method("pc", "alpha=0.2")  # a high level makes the tests contradict often
     for _ in range(100):

@@ -37,6 +37,7 @@ def shipped(file):
 
 
 @needs_archives
+@pytest.mark.slow
 def test_chamber():
     data = dataset("chamber", 0)
     assert (data.X.shape, data.truth.sum()) == ((10_000, 20), 39)
@@ -55,6 +56,7 @@ def test_each_experiment_of_the_chamber_moves_its_target():
 
 
 @needs_archives
+@pytest.mark.slow
 def test_an_experiment_on_a_left_out_column_is_still_an_intervention():
     samples = samples_of("data=chamber_interventional", "data.columns=[ir_1,ir_2,vis_1,current]")
     assert len(samples.observational().X) == 10_000
@@ -70,6 +72,7 @@ def test_sachs_interventional():
 
 
 @needs_archives
+@pytest.mark.slow
 def test_causal_assembly_and_its_stations():
     line = dataset("causal_assembly", 0)
     graph = networkx.adjacency_graph(json.loads((CACHE / "causal_assembly/ground_truth.json").read_text()))
@@ -87,6 +90,7 @@ def test_a_path_through_left_out_columns_is_an_edge():
 
 
 @needs_networks
+@pytest.mark.slow
 def test_ecoli70_has_the_mean_and_covariance_that_its_parameters_imply():
     data, source = dataset("bnlearn", 1000, "samples=50000"), json.loads(shipped("ecoli70.json").read_text())
     assert (len(data.names), data.truth.sum(), edges_of(data)) == (46, 70, set(map(tuple, source["arcs"])))

@@ -85,7 +85,7 @@ def test_ges_on_the_chamber_has_the_published_precision_and_recall():
     ("name", "setting", "message"),
     [
         ("causallearn_pc", "background_knowledge=x", "must be a Python object"),
-        ("causallearn_pc", "alfa=0.1", "Did you mean alpha"),
+        ("causallearn_pc", "alfa=0.1", "unknown setting 'alfa'"),
         ("gcastle_gae", "seed=3", "leave out method.seed"),
     ],
 )

@@ -48,6 +48,7 @@ def regression(X, truth):
         ("data=gp data.mechanism=mlp data.noise=gumbel", "nonlinear_gumbel"),
     ],
 )
+@pytest.mark.slow
 def test_parts_by_name_give_the_sets_that_have_them(named, preset):
     assert cell(*named.split()).key == cell(f"data={preset}").key
 
@@ -61,6 +62,7 @@ def test_all_parts_combine():
                 assert np.isfinite(made("data=post_nonlinear", "data.samples=5", *parts).samples.X).all()
 
 
+@pytest.mark.slow
 def test_laplace_noise_on_gaussian_processes():
     data = "data=gp", "data.nodes=2", "data.degree=1", "data.samples=3000", "data.noise.scale=0.2"
     noisy = made(*data, "data.noise=laplace", "data.root_noise=gaussian")
@@ -95,6 +97,7 @@ def test_confounded():
     assert np.abs(hidden.T @ noise / len(X)).max() < 0.05
 
 
+@pytest.mark.slow
 def test_the_share_of_confounded_pairs_is_the_strength():
     two = "data=linear_gauss", "data.nodes=2", "data.degree=0", "violation=confounded", "violation.strength=0.3"
     correlations = np.array([np.corrcoef(made(*two, seed=seed).samples.X.T)[0, 1] for seed in range(1000, 1300)])
@@ -118,6 +121,7 @@ def test_an_unfaithful_triangle_has_independent_ends(scale):
     assert (clean.samples.X[:, [i, j]] == violated.samples.X[:, [i, j]]).all()
 
 
+@pytest.mark.slow
 def test_unfaithful_changes_only_the_edges_that_close_triangles_and_leaves_them_no_total_effect():
     counts = []
     for strength in (0.5, 1):
@@ -130,6 +134,7 @@ def test_unfaithful_changes_only_the_edges_that_close_triangles_and_leaves_them_
     assert 0 < counts[0] < counts[1]
 
 
+@pytest.mark.slow
 def test_unfaithful_cancels_nonlinear_paths_too():
     triangle = "data=gp", "data.nodes=3", "data.degree=2", "data.samples=3000"
     shares = []
@@ -192,6 +197,7 @@ def test_discretized(levels):
 
 @pytest.mark.parametrize("kind", ["hard", "soft"])
 @pytest.mark.parametrize("scale", ["raw", "standardized", "iscm"])
+@pytest.mark.slow
 def test_an_intervention_changes_its_target_s_equation_and_no_other(kind, scale):
     common = "data=linear_unequal", "data.samples=20000", "data.nodes=5", f"scale={scale}"
     dataset = made(*common, "data.interventions=5", f"data.intervention_kind={kind}")
@@ -242,6 +248,7 @@ def test_violations_are_swept_resumed_and_never_averaged(cli):
     assert (dataset_of(record).samples.X == again.samples.X).all()
 
 
+@pytest.mark.slow
 def test_a_user_s_violation_and_part_are_one_file_each(tmp_path):
     files = {
         "ceiling.py": "from dataclasses import replace\nfrom dagbench.data.violations import Violation\n"
