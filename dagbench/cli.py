@@ -1,11 +1,13 @@
 """The command line. Each command imports what it needs, so that the light ones start at once."""
 
 import argparse
+import importlib
 import io
 import json
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,7 +46,7 @@ VIEW_HELP = {
     "tables": """  rows=[KEY,..]  columns=[KEY,..]  metrics=[shd,f1]
   out=table.tex            also .md and .csv
   format=text|md|tex|csv   what is printed""",
-    "plot": """  x=KEY  y=METRIC  by=KEY  panels=KEY  width=INCHES  log=[x,y]
+    "plot": """  x=KEY|METRIC  y=METRIC  by=KEY  panels=KEY  width=INCHES  log=[x,y]
   out=figure.pdf           also .svg and .png""",
     "compare": """  method=NAME[,RIVAL,..]  metric=shd  rows=[KEY,..]
   out=[test.tex,ranks.pdf] also .md and .csv; .pdf, .svg and .png get the critical-difference diagram
@@ -60,40 +62,42 @@ A KEY is a column of `dagbench results` or any setting, such as nodes, data.grap
 
 def run(arguments: argparse.Namespace) -> int:
     """Fit what is not yet recorded, and print a summary."""
-    from dagbench.report.listings import summary
     from dagbench.sweep.configs import Configs
     from dagbench.sweep.planning import plan
     from dagbench.sweep.run import run
 
     configs = Configs(arguments.config_dir)
-    records = run(configs, plan(configs, arguments.overrides, arguments.multirun))
-    print(summary([record.stored() for record in records]))
+    sweep = plan(configs, arguments.overrides, arguments.multirun)
+    if not arguments.config_dir:  # a user's code is imported with sys.modules changed, so never beside that
+        preload = threading.Timer(1, importlib.import_module, ["dagbench.report.listings"])
+        preload.daemon = True
+        preload.start()  # pandas is slow to load, and by then this process only waits for its workers
+    records = run(configs, sweep)
+    from dagbench.report.listings import summary
+
+    print(summary(records))
     return int(not all(record.is_settled for record in records))
-
-
-def fits_of(arguments: argparse.Namespace, missing: bool = True) -> list[dict[str, Any]]:
-    from dagbench.records.fits import fits
-
-    return fits(arguments.folder, missing, arguments.all_versions)
 
 
 def results(arguments: argparse.Namespace) -> None:
     """Print a CSV row for each fit."""
-    from dagbench.files.text import write_csv
-    from dagbench.report.listings import fit_rows
+    from dagbench.records.fits import current_fits
+    from dagbench.report.listings import fit_table
+    from dagbench.report.table import csv_of
 
-    write_csv(sys.stdout, fit_rows(fits_of(arguments, missing=False)))
+    print(csv_of(fit_table(current_fits(arguments.folder, arguments.all_versions)).convert_dtypes()), end="")
 
 
 def status(arguments: argparse.Namespace) -> None:
     """Count the done, failed and missing fits of each cell."""
     from dagbench.report.listings import status
+    from dagbench.report.selection import Folder
 
-    print(status(fits_of(arguments)))
+    print(status(Folder(arguments.folder, all_versions=arguments.all_versions).fits))
 
 
 def request(arguments: argparse.Namespace) -> tuple[Results, dict[str, str]]:
-    """The folder, and the settings of a view."""
+    """Return the results folder that the arguments name, and their KEY=VALUE words as a dict."""
     from dagbench.report.catalogue import Catalogue
     from dagbench.report.commands import Results
 
@@ -110,13 +114,12 @@ def request(arguments: argparse.Namespace) -> tuple[Results, dict[str, str]]:
 
 
 def printer(settings: dict[str, str]) -> Callable[[list[Table]], None]:
-    """Takes `format` from the settings."""
+    """Remove `format` from the settings, and return a function that prints tables in that form."""
     from dagbench.report.output import FORMS, rendered
-    from dagbench.report.terminal import text
 
     if (form := settings.pop("format", "text" if sys.stdout.isatty() else "md")) not in (forms := [*FORMS, "text"]):
         raise unknown("format", form, forms)
-    return lambda tables: print("\n".join(map(text, tables)) if form == "text" else rendered(tables, form), end="")
+    return lambda tables: print(rendered(tables, form), end="")
 
 
 def tables(arguments: argparse.Namespace) -> None:
@@ -194,6 +197,7 @@ class Version(argparse.Action):
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """Return the main parser, and that of each command by name."""
     parser = argparse.ArgumentParser("dagbench", description="A benchmarking suite for causal discovery.")
     parser.add_argument("--version", action=Version, nargs=0, help="print the version")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -229,6 +233,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
 
 def can_flush() -> bool:
+    """Return whether standard output can still be written to."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -237,6 +242,7 @@ def can_flush() -> bool:
 
 
 def main() -> int:
+    """Run the command in `sys.argv`, and return its exit status."""
     parser, commands = parsers()
     name, *rest = sys.argv[1:] or [""]
     if name == "run" and HYDRA_FLAGS & {argument.partition("=")[0] for argument in rest}:

@@ -20,6 +20,7 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+@pytest.mark.slow
 def test_the_main_job(cli):
     code, table, _ = cli("run", "method=diffusion", "data=nonlinear_gauss", "seed=0..1")
     assert code == 0
@@ -122,6 +123,7 @@ def test_identity_is_what_decides_the_result_and_nothing_else():
     assert cell("method=var_sort", "method.by=r2").key == cell("method=r2_sort").key
 
 
+@pytest.mark.slow
 def test_light_commands_do_not_import_torch(cli, tmp_path):
     cli("run", "-m", "method=empty,random", "seed=0")
     (tmp_path / "g.csv").write_text("source,target\nA,B\n")
@@ -132,7 +134,7 @@ for arguments in "--version, --help, list, results, status, score g.csv g.csv, t
     sys.argv = ["dagbench", *arguments.split()]
     with contextlib.suppress(SystemExit):
         assert dagbench.cli.main() == 0
-    assert "status" not in arguments or not {"pandas", "scipy"} & sys.modules.keys()
+    assert "status" not in arguments or not {"matplotlib", "scipy"} & sys.modules.keys()
 assert "torch" not in sys.modules
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
@@ -140,6 +142,7 @@ assert "torch" not in sys.modules
     assert "method=diffusion " in output
 
 
+@pytest.mark.slow
 def test_hydra_prints_the_composed_config():
     assert "alpha: 0.01" in subprocess.check_output(
         [sys.executable, "-m", "dagbench", "run", "method=pc", "--cfg", "job"], text=True
@@ -155,6 +158,7 @@ def test_export_writes_the_very_samples_and_overwrites_nothing(cli):
     assert cli("export", "data=linear_gauss", "seed=3", "out=my sets")[0] == 2
 
 
+@pytest.mark.slow
 def test_tuning_keeps_the_best_bic_and_records_every_trial(cli, tmp_path):
     (tmp_path / "method").mkdir()
     (tmp_path / "method/searched.yaml").write_text("defaults: [var_sort, _self_]\nspace: {prune: [0.3, 1.5, 100]}")

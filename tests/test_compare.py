@@ -10,7 +10,8 @@ from pasting import offers, refusal
 from scipy import stats
 
 import dagbench
-from dagbench.report.statistics import critical_difference, holm
+from dagbench.report.paired import critical_difference
+from dagbench.report.statistics import holm
 
 pytestmark = pytest.mark.usefixtures("cli")
 
@@ -32,14 +33,15 @@ def test_differences_intervals_and_p_values_are_scipys(cli):
 
 
 def test_holms_correction_and_nemenyis_difference_have_their_published_values():
-    np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005])), [0.03, 0.06, np.nan, 0.06, 0.02])
+    p, family = pd.Series([0.01, 0.04, np.nan, 0.03, 0.005, 0.02]), pd.Series([0, 0, 0, 0, 0, 1])
+    np.testing.assert_allclose(holm(p, family), [0.03, 0.06, np.nan, 0.06, 0.02, 0.02])
     assert critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)  # Demšar's example
 
 
 def test_a_win_follows_the_metrics_direction_and_only_shared_data_count():
     folder(fits("mine", [1, 1, 1, None], f1=0.9), fits("a", [1, 1, 1, 1], [1, 2, 3, 4], f1=0.5), fits("b", [1], [9]))
     found = dagbench.compare(method="mine", metric="f1").set_index("rival")
-    assert found.loc["a", ["difference", "wins", "sets", "p"]].tolist() == pytest.approx([0.4, 2, 2, 0.5])
+    assert found.loc["a", ["difference", "wins", "losses", "sets"]].tolist() == pytest.approx([0.1, 2, 1, 3])
     assert found.sets.b == 0
     assert "mine: 1 fit failed" in " ".join(found.attrs["notes"])
 
@@ -55,14 +57,15 @@ def test_seeds_on_the_same_samples_count_once():
     assert (only.wins, np.isnan([only.low, only.p]).all()) == (1, True)
 
 
-@pytest.mark.parametrize(("sets", "repeats", "seed_luck"), [(5, 0, 0), (10, 0, 0), (6, 5, 0), (6, 5, 20)])
-def test_equal_methods_differ_in_about_one_cell_in_twenty(sets, repeats, seed_luck):
-    """On given sets, a method's luck with a set is shared by its seeds, and its luck with a seed by the sets."""
+@pytest.mark.parametrize(("sets", "repeats", "seed_effect"), [(5, 0, 0), (10, 0, 0), (6, 5, 0), (6, 5, 20)])
+@pytest.mark.slow
+def test_equal_methods_differ_in_about_one_cell_in_twenty(sets, repeats, seed_effect):
+    """On given sets, a method's noise on a set is shared by its seeds, and its noise with a seed by the sets."""
     rng, cells, records = np.random.default_rng(1), 200, []
     for nodes in range(2, cells + 2):
         hardness = rng.integers(5, 30, sets)
         for method in "ab":
-            scores, by_seed = rng.poisson(hardness), seed_luck * rng.normal(size=repeats)
+            scores, by_seed = rng.poisson(hardness), seed_effect * rng.normal(size=repeats)
             if not repeats:
                 records += fits(method, scores, nodes=nodes)
             for k, score in enumerate(scores if repeats else [], 1):
@@ -87,9 +90,9 @@ def test_mean_ranks_are_over_the_settings_that_the_methods_share(cli):
     assert sorted(bar.get_xdata()) == pytest.approx(sorted(expected[:2]))
 
 
-def test_luck_that_settings_share_through_their_seeds_is_no_verdict(cli):
-    luck = np.array([[3, 9, 4, 8, 5], [6, 5, 7, 6, 6]])
-    folder(*(fits(method, scores, nodes=nodes) for method, scores in zip("ab", luck) for nodes in range(2, 14)))
+def test_noise_that_settings_share_through_their_seeds_is_no_verdict(cli):
+    noise = np.array([[3, 9, 4, 8, 5], [6, 5, 7, 6, 6]])
+    folder(*(fits(method, scores, nodes=nodes) for method, scores in zip("ab", noise) for nodes in range(2, 14)))
     assert "| a | 1.00 | no |\n| b | 2.00 | no |" in cli("compare", "method=a")[1]
 
 
@@ -99,3 +102,38 @@ def test_an_ablations_variants_are_rivals_and_an_unclear_one_is_asked_for(cli):
     assert "| a w=3 | -1.5 |" in cli("compare", first)[1]
     assert dagbench.compare(method="a", where={"method.w": 3}).difference.tolist() == [3.5]
     assert dagbench.compare(method=["b", "a"]).rival.tolist() == ["a w=2", "a w=3"]
+
+
+@pytest.mark.slow
+def test_seeds_whose_samples_have_one_hash_are_one_data_set():
+    def sets(hashes_of_a, hashes_of_b):
+        folder(fits("a", range(10), samples_hash=hashes_of_a), fits("b", range(5, 15), samples_hash=hashes_of_b))
+        [only] = dagbench.compare(method="a").itertuples()
+        assert dagbench.tables(view="leaderboard").attrs["notes"][0].count(f"run on: {only.sets} in") == 1
+        return only.sets, only.wins, np.isnan(only.p)
+
+    fresh, three = np.array(list("0123456789"), object), np.array(list("0120120120"), object)
+    assert sets("same", "same") == sets("same", None) == (1, 1, True)  # an old record has no hash
+    assert sets(three, three) == (3, 3, False)
+    assert sets(fresh, fresh) == sets(fresh, None) == sets(None, None) == (10, 10, False)
+
+
+def test_copies_of_one_data_set_are_one_unit():
+    copies = [fits(m, [shd], name=name, fixed=True, samples_hash="x") for m, shd in zip("ab", (1, 5)) for name in "xyz"]
+    assert dagbench.compare(folder(*copies), method="a", pool="data").sets.tolist() == [1]
+
+
+def test_failing_on_the_hard_sets_wins_no_test_and_no_rank(cli):
+    scores = {"quitter": [1, 2, 1, 2, 1, 2, None, None], "a": [5] * 8, "b": [9] * 8}
+    folder(*(fits(name, shd, nodes=nodes) for name, shd in scores.items() for nodes in (10, 20)))
+    found = dagbench.compare(method="a")
+    assert found.p.isna().tolist() == (found.rival == "quitter").tolist()
+    assert found.attrs["ranks"] == {"a": 1, "b": 2}
+    assert "**" not in cli("compare", "method=quitter")[1]
+
+
+def test_a_near_empty_graph_wins_no_test_and_no_rank_in_fdr():
+    scores = {"sparse": (0.1, 0.0), "a": (0.8, 0.2), "b": (0.7, 0.5)}
+    folder(*(fits(m, [1] * 8, nodes=nodes, tpr=tpr, fdr=fdr) for m, (tpr, fdr) in scores.items() for nodes in (10, 20)))
+    found = dagbench.compare(method="sparse", metric="fdr")
+    assert (found.p.isna().all(), found.attrs["ranks"]) == (True, {"a": 1, "b": 2})

@@ -49,6 +49,7 @@ def test_other_data_get_panels_and_a_baseline_is_level_against_a_methods_setting
     assert [list(line.get_ydata()) for line in figure.axes[0].lines[:2]] == [[2, 4], [7, 7]]
 
 
+@pytest.mark.slow
 def test_the_clean_data_start_each_violations_curve(cli):
     cli("run", "-m", "method=empty", "data=linear_gauss", "violation=null,outliers,skewed", "seed=0..1", "cores=1")
     figure = dagbench.plot(x="violation.strength", panels="violation")
@@ -70,15 +71,26 @@ def test_a_failure_shows_and_a_label_is_no_formula(cli):
     assert cli("plot", "x=method", "y=seconds", "out=f.png")[0] == 0
 
 
+def test_a_metric_against_another_has_a_point_for_each_method_and_intervals_in_range():
+    tpr, fdr = np.array([1, 1, 0.7]), np.array([0, 0, 0.3])
+    folder(fits("a", [1] * 3, tpr=tpr, fdr=fdr), fits("b", [1] * 3, tpr=tpr - 0.6, fdr=fdr + 0.7))
+    [axes] = dagbench.plot(x="fdr", y="tpr").axes
+    np.testing.assert_allclose([line.get_xydata() for line in axes.lines], [[[0.1, 0.9]], [[0.8, 0.3]]])
+    ends = np.array([bars.get_segments() for bars in axes.collections])
+    assert (len(ends), ends.min(), ends.max()) == (4, 0, 1)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
         {"x": "nodes", "y": "cpu_seconds", "data": "linear_gauss", "scale": "raw", "samples": 1000},
         {"x": "method", "y": "f1", "data": "sachs", "scale": "raw", "method_variant": None},
+        {"x": "fdr", "y": "tpr", "data": "gp", "data_variant": None, "scale": "raw", "nodes": 10},
         {"view": "sample_size"},
         {"view": "ranks"},
     ],
 )
+@pytest.mark.slow
 def test_no_text_overlaps_or_leaves_the_figure(settings):
     figure = dagbench.plot(STUDY, **settings)
     drawn, draw = [], Text.draw

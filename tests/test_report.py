@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -35,6 +36,7 @@ def browser(tmp_path):
         yield driver
 
 
+@pytest.mark.slow
 def test_the_report_sorts_filters_and_links_in_a_browser(cli, browser, tmp_path):
     hostile = "<img src=x onerror=document.title=1>"
     scores = {"nine": (0.5, 9), "ten": (0.9, 10), "two": (0.1, 2)}
@@ -50,7 +52,7 @@ def test_the_report_sorts_filters_and_links_in_a_browser(cli, browser, tmp_path)
         return [cell.text for cell in all_of("#leaderboard td:nth-child(2)") if cell.is_displayed()]
 
     assert [heading.text for heading in all_of("h2")[:2]] == ["Leaderboard", "Contents"]
-    assert methods() == ["ten", "nine", hostile, "two"]
+    assert methods() == ["ten", "nine", "two", hostile]
     orders = [["two", "nine", "ten", hostile], ["ten", "nine", "two", hostile], methods()]
     for order in orders:  # by seconds, as numbers
         all_of("#leaderboard th button")[-1].click()
@@ -66,6 +68,7 @@ def test_the_report_sorts_filters_and_links_in_a_browser(cli, browser, tmp_path)
     assert (browser.title, browser.get_log("browser")) == ("dagbench report", [])
 
 
+@pytest.mark.slow
 def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
     write_method(tmp_path, "mine", "def fit(X, seed):\n    assert seed, '<script>'\n    return np.zeros((10, 10))")
     cli("run", "-m", "-cd", ".", "method=mine,random,diffusion", "method.steps=5", "data.samples=100,1000", "seed=0..1")
@@ -85,6 +88,21 @@ def test_tables_and_report_of_a_partial_folder(cli, tmp_path):
     assert (page.count("<script"), re.search("https?:", page)) == (1, None)
 
 
+@pytest.mark.slow
+def test_the_report_lists_missing_and_skipped_fits_with_the_reason(cli):
+    cli("run", "method=empty", "data=linear_gauss", "seed=0..1")
+    store = Store("results/runs")
+    first, second = sorted(store.records(edges=True), key=lambda record: record.seed)
+    store.write(replace(first, status="skipped", reason="too few rows", scores={}))
+    store.path(second.id).unlink()
+    assert cli("report")[0] == 0
+    page = Path("results/runs/report.html").read_text()
+    assert re.search("skipped: method=empty .* seed=0: too few rows", page)
+    assert re.search("missing: method=empty .* seed=1: planned, but not yet run", page)
+    assert "<p>None.</p>" not in page
+
+
+@pytest.mark.slow
 def test_the_committed_study_is_complete_and_current():
     """If this fails, a config or a revision has changed: run `make tables`, and commit results/paper."""
     experiments = re.search(r"STUDY := (.*)", (ROOT / "Makefile").read_text())[1]
@@ -93,6 +111,7 @@ def test_the_committed_study_is_complete_and_current():
     assert store.packed.keys() == {cell.identity(replicate) for cell in study for replicate in cell.replicates}
 
 
+@pytest.mark.slow
 def test_a_repeated_study_is_compared_fit_by_fit(cli):
     def compare():
         command = [sys.executable, ROOT / "scripts/compare_studies.py", "old", "new"]

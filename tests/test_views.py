@@ -1,8 +1,6 @@
 """Tables of any rows and columns, their forms, and their folder."""
 
 import io
-import json
-import os
 import re
 import shutil
 import subprocess
@@ -15,11 +13,12 @@ from invented import fits, folder
 from pasting import refusal
 
 import dagbench
+from dagbench.records.record import Record
 from dagbench.records.store import Store
-from dagbench.report.groups import grouped
 from dagbench.report.listings import summary
-from dagbench.report.published import verdict
+from dagbench.report.pivots import verdict
 
+pytestmark = pytest.mark.usefixtures("cli")
 STUDY = Path(__file__).parents[1] / "results/paper"
 HOSTILE = r"=<b>a_b%&|$\input{x}#~^ é β 字 [0]*"
 NOISE = np.random.default_rng(0).normal(size=(6, 10))
@@ -39,6 +38,14 @@ def table(cli):
     return read
 
 
+def summarised(records, *columns):
+    """Some columns of the summary that `run` would print."""
+    lines = summary([Record.from_stored(record) for record in records]).splitlines()
+    header, *rows = (re.split("  +", line) for line in lines)
+    return [tuple(row[header.index(name)] for name in columns) for row in rows if len(row) == len(header)]
+
+
+@pytest.mark.slow
 def test_a_table_has_the_numbers_that_pandas_gives(tmp_path):
     rows = dagbench.load_results(STUDY).query("data == 'linear_gauss' and method_variant == data_variant == ''")
     expected = rows.groupby(["scale", "nodes", "samples", "method"]).shd
@@ -61,9 +68,10 @@ def test_fits_that_differ_are_averaged_only_when_asked(table):
 
 def test_a_difference_that_no_override_shows_still_parts_fits():
     old, new = fits("a", [1]), fits("a", [9], settings={"k": 2}, changes={"method": {}, "data": {}})
-    assert [(group.name, group.mean("shd")) for group in grouped(old + new)] == [("a k=1", 1), ("a k=2", 9)]
+    assert summarised(old + new, "method", "SHD") == [("a k=1", "1.0"), ("a k=2", "9.0")]
 
 
+@pytest.mark.slow
 def test_any_setting_is_a_key_by_the_name_that_run_takes(cli, table):
     sweep = "method=random,empty", "method.degree=1,2", "data.graph=erdos_renyi,scale_free", "violation=null,outliers"
     summary = cli("run", "-m", "data=linear_gauss", *sweep, "seed=0", "cores=1")[1]
@@ -106,7 +114,10 @@ def test_the_sets_of_a_collection_weigh_the_same_however_often_they_were_fitted(
     records = fits("a", [1, 2, 3], instance=1) + fits("a", [8], instance=2)
     folder(records)
     assert dagbench.tables(rows="instance", metric="shd").a.to_dict() == {1: 2, 2: 8, "all of 1..2": 5}
-    assert [group.setting.instance for group in grouped(records)] == ["1", "2", "all of 1..2"]
+    assert summarised(records, "data", "SHD")[1:] == [
+        ("sim instance=2", "8.0"),
+        ("sim instance=all of 1..2", "5.0 ± 4.2"),
+    ]
 
 
 def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table):
@@ -116,9 +127,7 @@ def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table
     assert "another machine: There" in notes
     folder(fits("mine", [1]), fits("reused", [1], finished="2001", copied_from="study"))
     assert table("metrics=[seconds]")[0][1] == ["Seconds", "1.00", "1.00‡"]
-    assert summary([record.stored() for record in Store("results/runs").records()]).endswith(
-        "another machine, the study's Here: fits of reused"
-    )
+    assert summary(Store("results/runs").records()).endswith("another machine, the study's Here: fits of reused")
 
 
 def test_a_partial_ablation_leaves_no_holes_in_the_folders_own_table(cli):
@@ -160,15 +169,16 @@ def test_the_leaderboard_ranks_only_on_the_same_data(cli, table):
         ["Rank", "Method", "Clean", "Measured", "Mean"],
         ["1", "b", "0.60 (4)", "0.50 (1)", "0.55"],
         ["2", "a", "0.90 (1)", "0.10 (4)", "0.50"],
-        ["3", "d", "0.80 (2)", "0.10 (4)", "0.45"],
+        ["3", "d", "0.80 (2)", "0.00 (5; 1 failed)", "0.40"],
         ["4", "f (control)", "0.20 (5)", "0.20 (3)", "0.20"],
         ["", "e", "2 of 5 sets", "0.40 (2)", ""],
         ["", "c", "0.70 (3)", "not run", ""],
     ]
-    for part in ("worst score", "no fits for Standardised", "Not counted: 1 fit"):
+    for part in ("counts as 0 in F1", "no fits for Standardised", "Left out: 1 fit on other data"):
         assert part in notes
 
 
+@pytest.mark.slow
 def test_the_papers_tables_fit_a_terminal_with_its_numbers_beside_ours(cli):
     output = cli("tables", STUDY, "view=paper", "format=text")[1]
     assert max(map(len, output.splitlines())) <= 120
@@ -256,6 +266,7 @@ def test_text_stays_text(cli):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.slow
 def test_the_latex_compiles_and_fits_its_page(cli):
     folder(*(fits(name, [k, 2 * k, None], label=HOSTILE + name, nodes=k) for name in "ab" for k in range(2, 60)))
     cli("tables", "rows=[nodes]", "columns=[method]", f"title={HOSTILE}", "out=long.tex")
@@ -270,6 +281,7 @@ def test_the_latex_compiles_and_fits_its_page(cli):
     assert re.findall(r"newlabel{tab:(.*?)}", Path("t.aux").read_text())[:3] == ["long", "wide", "paper-table1"]
 
 
+@pytest.mark.slow
 def test_outdated_tables_go_and_the_users_files_stay(cli):
     tables = Path("results/runs/tables")
     folder(fits("a", [1], name="old"), fits("a", [1], name="changed"), fits("a", [1]))
@@ -285,13 +297,81 @@ def test_outdated_tables_go_and_the_users_files_stay(cli):
     assert "2.0" in (tables / "sim.tex").read_text()
 
 
-def test_the_first_releases_outdated_tables_go_too(cli):
-    folder(fits("a", [2]))
-    (tables := Path("results/runs/tables")).mkdir()
-    for name in ("gp_degree_8", "sim", "copy_for_the_paper"):
-        for form in ("md", "tex", "csv"):
-            (tables / f"{name}.{form}").write_text("## gp degree=8\n")
-    os.utime(tables / "gp_degree_8.tex", (2**32, 2**32))  # edited since
-    assert cli("tables")[2] == ""
-    others = {path.name for path in tables.glob("[!.]*")} - json.loads((tables / ".written.json").read_text()).keys()
-    assert others == {"gp_degree_8.tex", "copy_for_the_paper.md", "copy_for_the_paper.tex", "copy_for_the_paper.csv"}
+@pytest.mark.slow
+def test_the_summary_of_a_run_and_a_table_give_one_mean():
+    records = Store(STUDY).records()
+    own = [r.stored() for r in records if (r.data, r.method, r.changes["method"]) == ("syntren", "spline_order", {})]
+    expected = pd.DataFrame(own).groupby("instance").shd.mean().mean()
+    found = dagbench.tables(STUDY, data="syntren", method="spline_order", method_variant=None, metric="shd")
+    assert found.spline_order.item() == pytest.approx(expected)
+    assert summarised(own, "SHD")[-1][0].startswith(f"{expected:.1f} ± ")
+
+
+@pytest.mark.parametrize("status", ["error", "timeout", "killed"])
+@pytest.mark.slow
+def test_failing_never_helps_on_the_leaderboard(table, status):
+    def failing(name, scores):
+        return [r | {"status": status} if r["status"] == "error" else r for r in fits(name, scores, f1=1.0)]
+
+    folder(fits("good", [4] * 4, f1=0.6), failing("never", [None] * 4), failing("half", [0, 0, None, None]))
+    assert [row[:3] for row in table("view=leaderboard")[0][1:]] == [
+        ["1", "good", "**0.60 (1)**"],
+        ["2", "half", "0.50 (2; 2 failed)"],
+        ["3", "never", "0.00 (3; 4 failed)"],
+    ]
+    for metric in ("shd", "sid", "fdr", "order_errors", "p_chance", "seconds"):
+        ranks = dagbench.tables(view="leaderboard", metric=metric)["rank"]
+        assert ranks.dropna().to_dict() == {"good": 1}
+    assert dagbench.tables(metric="f1").iloc[0, :3].to_dict() == {"good": 0.6, "half": 0.5, "never": 0}
+
+
+def test_a_method_that_declines_a_data_set_is_not_ranked(table):
+    *easy, hard = fits("choosy", [0, 0, None], f1=1.0)
+    folder(fits("good", [4] * 3), easy, [hard | {"status": "skipped", "error": None, "reason": "too hard"}])
+    rows, notes = table("view=leaderboard")
+    assert (rows[2][:3], "1 fit skipped, as too hard" in notes) == (["", "choosy", "2 of 3 sets"], True)
+
+
+@pytest.mark.parametrize("metric", ["fdr", "order_errors"])
+def test_a_near_empty_graph_is_not_ranked_where_it_would_win(metric):
+    scores = {"empty": (0, 0), "sparse": (0.1, 0), "good": (0.8, 0.1), "poor": (0.7, 0.5)}
+    folder(*(fits(name, [1] * 3, tpr=tpr, **{metric: x}) for name, (tpr, x) in scores.items()))
+    assert dagbench.tables(view="leaderboard", metric=metric)["rank"].dropna().to_dict() == {
+        "good": 1,
+        "poor": 2,
+    }
+
+
+def test_a_users_data_have_a_column_on_the_leaderboard(table):
+    simulated = {"data": {"_target_": "Simulator"}, "changes": {"method": {}, "data": {}}}
+    folder(*(fits(name, [1, 1], **simulated) for name in "abc"), fits("a", [1, 1], name="mine", f1=0.9))
+    rows, notes = table("view=leaderboard")
+    assert (rows[0][2:4], rows[1][3], "Left out" in notes) == (["Clean", "mine"], "0.90 (1)", False)
+
+
+def test_the_fits_shown_and_those_left_out_add_up():
+    swept = [fits("a", [1, 1], nodes=nodes, settings=k) for nodes in (10, 20) for k in ({}, {"k": 2})]
+    folder(*swept, fits("b", [1] * 6))
+    found = dagbench.tables(rows="nodes", metric="shd", varied="nodes", prefer={"method_variant": None})
+    assert found["a n"].sum() == 4
+    assert found.attrs["notes"][-1] == (
+        "Left out: 10 fits in all: 4 fits with another method_variant; 6 fits run with only one value of nodes."
+    )
+
+
+def test_a_wide_spread_does_not_make_a_worse_mean_bold(table):
+    def bold():
+        return [name for name, cell in table("rows=[method]", "metrics=[shd]")[0] if "**" in cell]
+
+    scores = {"best": [11] * 5, "steady": [12, 12, 12, 12, 13], "erratic": [11, 12, 40, 11, 30]}
+    folder(*(fits(name, shd) for name, shd in scores.items()))
+    assert bold() == ["best"]
+    folder(*(fits(name, scores[name], fixed=True) for name in ("best", "erratic")))
+    assert bold() == ["best"]
+    folder(*(fits(name, scores[name]) for name in ("best", "erratic")))
+    assert bold() == ["best", "erratic"]  # five data sets cannot tell these two apart
+
+
+def test_settings_that_are_equal_only_as_numbers_are_not_averaged():
+    folder(fits("a", [1], settings={"share": 1}), fits("a", [9], settings={"share": 1.0}))
+    assert sorted(dagbench.tables(rows="method.share", metric="shd").SHD) == [1, 9]

@@ -6,24 +6,22 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from dagbench.errors import UsageError
-from dagbench.records.fits import fits
+from dagbench.records.fits import current_fits
 from dagbench.report.catalogue import Catalogue
-from dagbench.report.listings import fit_rows
+from dagbench.report.commands import Results
+from dagbench.report.listings import fit_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from dagbench.report.commands import Results
-
 
 def load_results(folder: str | Path = "results/runs", all_versions: bool = False) -> pd.DataFrame:
-    """A row for each fit, as `dagbench results` prints."""
-    header, *rows = fit_rows(fits(folder, missing=False, all_versions=all_versions))
-    return pd.DataFrame(rows, columns=header)
+    """Return a row for each fit, with the columns that `dagbench results` prints."""
+    return fit_table(current_fits(folder, all_versions))
 
 
 def tables(folder: str | Path = "results/runs", **settings: Any) -> pd.DataFrame:
-    """The numbers of one table. `settings` are those of `dagbench tables`; `where` takes filters as a dict."""
+    """Return the numbers of one table. `settings` are those of `dagbench tables`; `where` takes filters as a dict."""
     found = results_in(folder, settings).tables(settings)
     if len(found) > 1:
         raise UsageError(f"view={settings['view']} has several tables; ask for one of them")
@@ -31,12 +29,12 @@ def tables(folder: str | Path = "results/runs", **settings: Any) -> pd.DataFrame
 
 
 def plot(folder: str | Path = "results/runs", **settings: Any) -> Figure:
-    """A matplotlib figure, with its `caption`. `settings` are those of `dagbench plot`."""
+    """Return a matplotlib figure, with its `caption`. `settings` are those of `dagbench plot`."""
     return results_in(folder, settings).plot(settings)
 
 
 def compare(folder: str | Path = "results/runs", diagram: bool = False, **settings: Any) -> pd.DataFrame | Figure:
-    """A row for each setting and rival, with any mean ranks in `attrs["ranks"]`; or the `diagram` of those ranks."""
+    """Return a row for each setting and rival, with any mean ranks in `attrs["ranks"]`, or the ranks' `diagram`."""
     (paired, *ranks), figure = results_in(folder, settings).compare(settings, diagram)
     frame = paired.frame()
     frame.attrs["ranks"] = {method: rank for table in ranks for method, rank in table.frame().to_numpy()}
@@ -44,7 +42,5 @@ def compare(folder: str | Path = "results/runs", diagram: bool = False, **settin
 
 
 def results_in(folder: str | Path, settings: dict[str, Any]) -> Results:
-    """Takes `config_dir` and `all_versions` from the settings."""
-    from dagbench.report.commands import Results  # which would slow the start of the other functions
-
+    """Remove `config_dir` and `all_versions` from the settings, and return the folder as they say to read it."""
     return Results(folder, Catalogue(settings.pop("config_dir", None)), settings.pop("all_versions", False))

@@ -14,11 +14,12 @@ from dagbench.graphs.graph import ENDS, Graph, numbered, plain_marks
 from dagbench.graphs.metrics import METRICS, score
 from dagbench.records.record import Record
 
-TELLING = ("shd", "tpr", "skeleton_f1")  # together they fix how many edges the truth has, and shares with the estimate
+CHECKED = ("shd", "tpr", "skeleton_f1")  # together they fix how many edges the truth has, and shares with the estimate
 GRAPH_FIELDS = ("edges", "marks", "true_edges", "true_marks", "names")
 
 
 def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
+    """Return the fields of a Record that hold these two graphs."""
     optional = {
         "marks": estimate.marked_edges(),
         "true_marks": truth.marked_edges(),
@@ -29,7 +30,7 @@ def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
 
 
 def graph_of(record: Record, prefix: str = "", **fields: Any) -> Graph:
-    """The estimate or, with the prefix `true_`, the truth."""
+    """Return a record's estimate or, with the prefix `true_`, its true graph."""
     nodes = record.nodes or 0
     adjacency = np.zeros((nodes, nodes), dtype=bool)
     adjacency[tuple(np.array(getattr(record, f"{prefix}edges"), dtype=int).reshape(-1, 2).T)] = True
@@ -46,6 +47,7 @@ def dataset_of(record: Record) -> Dataset:
 
 
 def remade(data: dict[str, Any], seed: int, instance: int | None, scale: str) -> Dataset:
+    """Return the data set that recorded settings of the data describe."""
     from dagbench.settings import build
 
     settings = {key: value for key, value in data.items() if key != "revision"}
@@ -54,7 +56,7 @@ def remade(data: dict[str, Any], seed: int, instance: int | None, scale: str) ->
 
 @lru_cache(1024)
 def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
-    """Reading a folder never downloads anything."""
+    """Return the true graph of the data with these settings, given as JSON, if it can be had without a download."""
     from dagbench.data.origins import MAY_DOWNLOAD
 
     settings, token = json.loads(data), MAY_DOWNLOAD.set(False)
@@ -68,34 +70,35 @@ def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
         MAY_DOWNLOAD.reset(token)
 
 
-def has_truth(record: Record, truth: Graph) -> bool:
-    """Whether that graph gives the recorded scores."""
-    if len(truth.names) != record.nodes:
-        return False
-    scores = score(truth, graph_of(record), TELLING)
-    return all(scores[name] == record.scores[name] for name in TELLING)
+def weight_matrix(entries: list[list[Any]], nodes: int) -> np.ndarray:
+    """Return the matrix of weights that a record stores as a list of [i, j, weight]."""
+    weights = np.zeros((nodes, nodes))
+    for i, j, weight in entries:
+        weights[i, j] = weight
+    return weights
 
 
 def with_truth(record: Record) -> Record:
-    """A record from format 1 gets its true graph, if that can be made again and gives the recorded scores."""
+    """Return a record of format 1 with its true graph, if that can be made again and gives the recorded scores."""
     if record.true_edges is not None or record.status != "ok":
         return record
     truth = remade_truth(json.dumps(record.settings["data"]), record.seed, record.instance)
-    return replace(record, **graph_fields(truth, graph_of(record))) if truth and has_truth(record, truth) else record
+    if truth is None or len(truth.names) != record.nodes:
+        return record
+    scores = score(truth, estimate := graph_of(record), CHECKED)
+    agrees = all(scores[name] == record.scores[name] for name in CHECKED)
+    return replace(record, **graph_fields(truth, estimate)) if agrees else record
 
 
 def with_all_scores(record: Record, detail: Callable[[], dict[str, Any]]) -> Record:
-    """The recorded scores stay. A metric that is newer than the record is worked out now."""
+    """Return a record with a score in each metric that is newer than it. `detail` reads its weights, if needed."""
     if record.status != "ok" or record.scores.keys() >= METRICS.keys():
         return record
     record, newer = with_truth(record), [name for name in METRICS if name not in record.scores]
     if record.true_edges is None:
         return record
-    weights = None
-    if (entries := detail().get("weights")) is not None:
-        weights = np.zeros((record.nodes or 0,) * 2)
-        for i, j, weight in entries:
-            weights[i, j] = weight
+    entries = detail().get("weights")
+    weights = None if entries is None else weight_matrix(entries, record.nodes or 0)
     scores = score(graph_of(record, "true_"), graph_of(record, weights=weights), newer)
     scores["blank_reason"] = record.scores.get("blank_reason") or scores["blank_reason"]
     return replace(record, scores=record.scores | scores)

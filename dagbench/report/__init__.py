@@ -1,1 +1,1 @@
-"""Summaries of recorded fits."""
+"""Tables, figures and listings of recorded fits. Each is made from the DataFrame that frame.py builds."""

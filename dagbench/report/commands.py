@@ -1,125 +1,105 @@
 """`tables`, `plot` and `compare`, for the command line and for Python."""
 
-import pkgutil
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dagbench.errors import UsageError, warn
-from dagbench.records.fits import fits as recorded_fits
-from dagbench.report.by_data import by_data
-from dagbench.report.catalogue import Catalogue
-from dagbench.report.clean import with_clean_at_zero
-from dagbench.report.comparison import challenge, comparison, contest, differences, reference_of
-from dagbench.report.folder import Fits, Folder, NothingToShow
-from dagbench.report.leaderboard import leaderboard
-from dagbench.report.output import FIGURE_FORMS, FORMS, form_of, outputs, with_file_names, write_figure, write_tables
-from dagbench.report.pivot import pivot_table
-from dagbench.report.published import verdicts
-from dagbench.report.ranks import ranking
-from dagbench.report.selection import selected
+from dagbench.files.atomic import write_atomically
+from dagbench.report import leaderboard, paired, pivots  # noqa: F401  (each registers its kinds of view)
+from dagbench.report.output import FIGURE_FORMS, FORMS, refresh, take_outputs, with_file_names, write_tables
+from dagbench.report.selection import Folder, NothingToShow, selected
 from dagbench.report.table import Table
-from dagbench.report.upkeep import refresh
-from dagbench.report.views import FIGURE_KINDS, TABLE_KINDS, View, make_view
+from dagbench.report.views import KINDS, View, items, kind, make_view
 
 if TYPE_CHECKING:
     from dagbench.report.style import Chart
 
-SINGLE_TABLES = {"table": pivot_table, "leaderboard": leaderboard, "differences": differences, "verdicts": verdicts}
-DRAWINGS = {
-    "plot": "plots:plot",
-    "tradeoff": "tradeoff:tradeoff",
-    "ranks": "rank_diagram:all_ranks",
-    "graphs": "examples:graphs",
-    "training": "examples:training",
-}
-COMMANDS = dict.fromkeys(TABLE_KINDS, "tables") | dict.fromkeys(FIGURE_KINDS, "plot") | {"compare": "compare"}
 
-
-@dataclass
-class Results:
-    """A results folder. It is read once, and only after the request has been checked."""
-
-    folder: str | Path
-    catalogue: Catalogue
-    all_versions: bool = False
-
-    @cached_property
-    def fits(self) -> Fits:
-        records = recorded_fits(self.folder, all_versions=self.all_versions)
-        return Folder(records, self.folder, self.catalogue).all()
+class Results(Folder):
+    """A results folder with the commands that show it. Each checks its settings before the folder is read."""
 
     def view(self, kind: str, settings: dict[str, Any]) -> View:
+        """Return the view that the settings ask for, which must be for the same command as this `kind` is."""
         view = make_view(kind, settings, self.catalogue)
-        if COMMANDS[view.kind] != COMMANDS[kind]:
-            raise UsageError(f"view={settings['view']} is for `dagbench {COMMANDS[view.kind]}`")
+        if (command := KINDS[view.kind].command) != (KINDS[kind].command if kind in KINDS else kind):
+            raise UsageError(f"view={settings['view']} is for `dagbench {command}`")
         return view
 
-    def tables_of(self, view: View, quiet: bool = False) -> Iterator[Table]:
-        """The members of a set take its filters and labels. One without fits is left out."""
-        fits = selected(self.fits, view)
-        if view.kind == "by_data":
-            yield from by_data(fits, view)
-        elif view.kind in SINGLE_TABLES:
-            yield SINGLE_TABLES[view.kind](fits, view)
-        for name in view.views:
-            if (member := self.view("table", {"view": name})).kind == "set":
-                raise UsageError(f"view={view.file} is a set, so it cannot hold the set {name}")
-            try:
-                yield from self.tables_of(
-                    member.but(where=member.where | view.where, labels=member.labels | view.labels)
-                )
-            except NothingToShow as error:
-                if not quiet:
-                    warn(f"left out view={name}: {error}")
+    def show(self, view: View) -> Any:
+        """Return a view's figure, or an iterator over its tables."""
+        return KINDS[view.kind].make(selected(self, view))
 
     def own_tables(self) -> list[Table]:
-        """Every built-in table that the fits allow."""
-        return with_file_names(list(self.tables_of(self.view("table", {"view": "folder"}), quiet=True)))
+        """Return every built-in table that the folder has fits for."""
+        return with_file_names(list(tables_of_set(self, self.view("table", {"view": "folder"}), quiet=True)))
 
     def write_own_tables(self) -> list[Table]:
+        """Write `own_tables` to the folder's tables/ in every form, and return them."""
         tables = self.own_tables()
         files = {f"{table.name}.{form}": render(table).encode() for table in tables for form, render in FORMS.items()}
-        refresh(Path(self.folder, "tables"), files)
+        refresh(Path(self.path, "tables"), files)
         return tables
 
     def tables(self, settings: dict[str, Any]) -> list[Table]:
-        paths, view = outputs(settings, FORMS), self.view("table", settings)
-        if not (tables := with_file_names(list(self.tables_of(view)))):
-            raise NothingToShow(f"{self.folder} has no fits for view={view.file}")
-        if len(tables) > 1 and "csv" in map(form_of, paths):
+        """Return the tables that the settings ask for, and write them to any `out`."""
+        outputs, view = take_outputs(settings, FORMS), self.view("table", settings)
+        if not (tables := with_file_names(list(self.show(view)))):
+            raise NothingToShow(f"{self.path} has no fits for view={view.file}")
+        if len(tables) > 1 and "csv" in outputs.values():
             raise UsageError(f"view={view.file} has {len(tables)} tables, and a CSV takes one; write .md or .tex")
-        write_tables(tables, paths, named=bool(view.file))
+        write_tables(tables, outputs, named=bool(view.file))
         return tables
 
-    def figure_of(self, view: View) -> Chart:
-        """Each kind is imported when it is asked for, as matplotlib is slow to load."""
-        fits = self.fits
-        if view.x == "violation.strength":
-            fits = Folder(with_clean_at_zero(fits), self.folder, self.catalogue).all()
-        draw = pkgutil.resolve_name(f"dagbench.report.{DRAWINGS[view.kind]}")
-        return draw(selected(fits, view), view)
-
     def plot(self, settings: dict[str, Any]) -> Chart:
-        paths = outputs(settings, FIGURE_FORMS)
-        write_figure(figure := self.figure_of(self.view("plot", settings)), paths)
+        """Return the figure that the settings ask for, and write it to any `out`."""
+        outputs = take_outputs(settings, FIGURE_FORMS)
+        figure = self.show(self.view("plot", settings))
+        for path, form in outputs.items():
+            write_atomically(path, figure.content(form))
         return figure
 
     def compare(self, settings: dict[str, Any], diagram: bool = False) -> tuple[list[Table], Chart | None]:
-        """The paired differences and, over several settings, the mean ranks with their diagram."""
-        paths = outputs(settings, [*FORMS, *FIGURE_FORMS])
-        name, view = challenge(self.view("compare", settings))
-        table = contest(selected(self.fits, view), view)
-        reference, diagram = reference_of(table, name), diagram or any(form_of(path) in FIGURE_FORMS for path in paths)
-        tables, figure = [comparison(table, reference)], None
-        with nullcontext() if diagram else suppress(NothingToShow):
-            tables.append((ranks := ranking(table, reference)).table())
-        if diagram:
-            from dagbench.report.rank_diagram import rank_diagram
+        """Return the paired differences and, over several settings, the mean ranks, with their diagram if asked for.
 
-            write_figure(figure := rank_diagram(ranks, view.width), paths)
-        write_tables(tables, paths, named=False)
+        The first name in `method=` is the method to test, and any others are its only rivals.
+        """
+        outputs, view = take_outputs(settings, [*FORMS, *FIGURE_FORMS]), self.view("compare", settings)
+        pictures = {path: form for path, form in outputs.items() if form in FIGURE_FORMS}
+        where = dict(view.where)
+        if not where.get("method"):
+            raise UsageError("compare needs method=NAME, the method to test against the others")
+        name, *rivals = map(str, items(where.pop("method")))
+        where |= {"method": [name.partition(" ")[0], *rivals]} if rivals else {}
+        scores = paired.rival_scores(selected(self, view.but(where=where)))
+        reference = paired.method_named(scores, name)
+        tables, figure = [paired.compare_view(scores, reference)], None
+        with nullcontext() if diagram or pictures else suppress(NothingToShow):
+            tables.append((ranking := paired.ranking(scores, reference)).table())
+        if diagram or pictures:
+            from dagbench.report.figures import rank_diagram
+
+            figure = rank_diagram(ranking, view.width)
+            for path, form in pictures.items():
+                write_atomically(path, figure.content(form))
+        write_tables(tables, outputs, named=False)
         return tables, figure
+
+
+@kind("tables", "views figures")
+def set_view(selection: Any) -> Iterator[Table]:
+    """Yield the tables of the views that a set lists."""
+    return tables_of_set(selection.folder, selection.view, quiet=False)
+
+
+def tables_of_set(results: Results, view: View, quiet: bool) -> Iterator[Table]:
+    """Yield the tables of a set's views, which take its filters and labels. A view with no fits is left out."""
+    for name in view.views:
+        if (member := results.view("table", {"view": name})).kind == "set":
+            raise UsageError(f"view={view.file} is a set, so it cannot hold the set {name}")
+        try:
+            yield from results.show(member.but(where=member.where | view.where, labels=member.labels | view.labels))
+        except NothingToShow as error:
+            if not quiet:
+                warn(f"left out view={name}: {error}")

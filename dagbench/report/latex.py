@@ -21,6 +21,7 @@ GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
 def character(letter: str) -> str:
+    """Return LaTeX that prints one character as it is."""
     if letter in SYMBOLS or letter.isascii():
         return SYMBOLS.get(letter, letter if letter.isprintable() else " ")
     if letter in GREEK:
@@ -38,21 +39,17 @@ def escaped(text: str) -> str:
 
 
 def aligned(column: tuple[Entry, ...]) -> list[str]:
-    """Blank digits put the decimal points and the signs ± of a right-aligned column under one another."""
+    """Return a column's entries in LaTeX, padded so that their decimal points and signs ± stand under one another."""
     figures = [entry.figures for entry in column if isinstance(entry, Number)]
     means, spreads = ([own[k].partition(".") for own in figures if own[k:]] for k in (0, 1))
     mean_decimals, spread_decimals = (max((len(part[2]) for part in parts), default=0) for parts in (means, spreads))
     spread_digits = max((len(part[0]) for part in spreads), default=0)
 
     def padded(figure: str, digits: int, decimals: int) -> str:
+        """Return a number with blanks that bring it to so many digits before its point, and decimals after it."""
         whole, point, fraction = figure.partition(".")
-        blank_point = r"\hphantom{.}" if decimals and not point else ""
-        return (
-            BLANK * (digits - len(whole))
-            + figure.replace("-", "$-$")
-            + blank_point
-            + BLANK * (decimals - len(fraction))
-        )
+        after = (r"\hphantom{.}" if decimals and not point else "") + BLANK * (decimals - len(fraction))
+        return BLANK * (digits - len(whole)) + figure.replace("-", "$-$") + after
 
     def cell(entry: Entry) -> str:
         if not isinstance(entry, Number):
@@ -67,6 +64,7 @@ def aligned(column: tuple[Entry, ...]) -> list[str]:
 
 
 def heading(table: Table) -> list[str]:
+    """Return the lines of a table's heading, in which equal upper headings span their columns."""
     cells, rules, start = [], [], 1
     for text, run in groupby(table.above):
         width = len(list(run))
@@ -77,7 +75,7 @@ def heading(table: Table) -> list[str]:
 
 
 def body(table: Table, rows: list[list[Entry]]) -> Iterator[str]:
-    """A rule stands above each run of rows that share their first key."""
+    """Yield the lines of these rows, with a rule above each run of rows that share their first key."""
     rows = table.without_repeats(rows)
     has_runs = table.keys > 1 and any(row[0] == "" for row in rows)
     for k, cells in enumerate(zip(*map(aligned, zip(*rows)))):
@@ -91,7 +89,7 @@ def line(cells: list[str]) -> str:
 
 
 def latex(table: Table) -> str:
-    """A table that is too long for a page goes on in further floats."""
+    """Return a table as a LaTeX float. One that is too long for a page goes on in further floats."""
     lines, label = [r"% Needs \usepackage{booktabs,graphicx}"], re.sub(r"[^A-Za-z0-9]+", "-", table.name)
     numeric = (any(isinstance(entry, Number) for entry in column) for column in zip(*table.rows))
     columns = "".join("r" if is_numeric else "l" for is_numeric in numeric)
@@ -104,9 +102,7 @@ def latex(table: Table) -> str:
         lines += [r"\smallskip\small\setlength{\tabcolsep}{4pt}\renewcommand{\bfdefault}{b}"]  # bold of the same width
         lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *heading(table), *body(table, rows), r"\bottomrule"]
-        lines += [
-            r"\end{tabular}}",
-            *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
-        ]
+        lines += [r"\end{tabular}}"]
+        lines += [rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []
         lines += [r"\end{table}"]
     return "\n".join([*lines, ""])

@@ -1,107 +1,128 @@
-"""Every method's score and rank on each of several groups of data, and its time."""
+"""The leaderboard: every method's score and rank on each of several groups of data, and its time."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import counted
-from dagbench.report.cells import BOLD, judged, summarise
-from dagbench.report.folder import Fits, NothingToShow
-from dagbench.report.labels import listed
-from dagbench.report.notes import OTHER_MACHINE, notes
-from dagbench.report.quantities import loss_sign, quantity
-from dagbench.report.selection import preferring
-from dagbench.report.statistics import DECIMALS
+from dagbench.errors import UsageError
+from dagbench.report.catalogue import shipped
+from dagbench.report.frame import TIMES, metric_named
+from dagbench.report.labels import applying, listed
+from dagbench.report.scores import OTHER_MACHINE, label_column, scores_of
+from dagbench.report.selection import NothingToShow, Selection, passes, preferring
+from dagbench.report.statistics import BOLD, DECIMALS, judged, loss_sign, summarise
 from dagbench.report.table import Entry, Number, Table
-from dagbench.report.tidy import Tidy, tidy
-from dagbench.report.views import View
+from dagbench.report.views import kind
 
 QUORUM = 0.8  # a data set counts if it has this share of the methods that the best covered one has
 TIME = "cpu_seconds"
 
 
-def members(fits: Fits, view: View) -> dict[str, np.ndarray]:
-    """For each group that has fits, which they are. Without any such group, all fits are one."""
-    groups = {name: preferring(fits.where(group.where), group.prefer) for name, group in view.groups.items()}
-    found = {name: np.isin(fits.rows, group.rows) for name, group in groups.items() if len(group)}
-    return found or {"All data": np.ones(len(fits), dtype=bool)}
+def columns_of(selection: Selection) -> dict[str, pd.Index]:
+    """Return the rows of the fits that count in each column: first the view's groups, then other data by name.
+
+    Other data get a column if they are the user's own, or if nearly all the folder's methods were run on them.
+    """
+    fits = selection.fits
+    method = label_column(selection, "method", []).cat.codes.where(fits.status != "missing")
+    entrants = method.groupby(fits.data_set).transform("nunique")
+    columns, in_a_group = {}, pd.Series(False, fits.index)
+    for name, group in selection.view.groups.items():
+        in_a_group |= (member := passes(fits, group.where))
+        columns[name] = preferring(selection.only(member), group.prefer).fits.index
+    if not in_a_group.all():
+        for data, own in entrants.groupby(label_column(selection.only(~in_a_group), "data", [])):
+            if not shipped(f"data/{data.name}") or own.max() >= QUORUM * entrants.max():
+                columns[f"{data.text} (data)" if data.text in columns else data.text] = own.index
+    counted = {name: rows[entrants[rows] >= max(1, QUORUM * entrants[rows].max())] for name, rows in columns.items()}
+    return {name: rows for name, rows in counted.items() if len(rows)}
 
 
-def counting(table: Tidy, member: np.ndarray) -> pd.DataFrame:
-    """A group's scores on the data sets that count. A fit that failed or declined gets the worst on its data set."""
-    frame = table.frame.assign(unscored=table.of_fits(~table.fits.has("status", "ok")))
-    frame = frame[(frame.metric == 0) & table.of_fits(member & ~table.fits.has("status", "missing"))]
-    entrants = frame.groupby("data_set").method.transform("nunique")
-    frame, sign = frame[entrants >= QUORUM * entrants.max()], loss_sign(table.metrics[0])
-    worst = sign * (sign * frame.value).groupby(frame.data_set).transform("max")
-    return frame.assign(value=frame.value.fillna(worst.where(frame.unscored))).dropna(subset="value")
-
-
-def leaderboard(fits: Fits, view: View) -> Table:
-    metric = view.metric("f1")
-    table = tidy(fits, view.but(pool=["data", "nodes", "samples"]), ["method"], [metric, TIME])
-    groups = {name: part for name, member in members(fits, view).items() if len(part := counting(table, member))}
-    if not groups:
+@kind("tables", "groups")
+def leaderboard_view(selection: Selection) -> Iterator[Table]:
+    """Yield the leaderboard. A method is ranked in a column only if it has a score on all the data sets that count."""
+    view, metric = selection.view, selection.view.metric("f1")
+    if not metric_named(metric).better and metric not in TIMES:
+        raise UsageError(f"metric={metric} has no better direction, so it cannot rank methods; give metric=f1")
+    if not (columns := columns_of(selection)):
         raise NothingToShow("no fit has a score to rank")
-    scores = pd.concat([part.assign(group=k) for k, part in enumerate(groups.values())], ignore_index=True)
-    sets = scores.groupby("group").data_set.nunique()
-    scores["sets"] = scores.groupby(["method", "group"]).data_set.transform("nunique")
-    if (complete := scores[scores.sets == scores.group.map(sets)]).empty:
-        raise NothingToShow("no method was run on all the data sets of a group")
-    cells = judged(replace(table, frame=complete, keys=["group", "method", "metric"])).set_index(["method", "group"])
+    scores = scores_of(selection.with_view(pool=["data", "nodes", "samples"]), ["method"], [metric, TIME])
+    methods = scores.labels("method")
+    ran = scores.frame[scores.frame.fit_row.map(selection.fits.status) != "missing"]
+    rows = pd.concat([ran[ran.fit_row.isin(own)].assign(group=k) for k, own in enumerate(columns.values())])
+    is_time = rows.metric.cat.codes == 1
+    rows, time_rows = rows[~is_time].reset_index(), rows[is_time & (rows.group == 0)].reset_index()
 
-    def places(means: pd.DataFrame) -> pd.DataFrame:
-        return (loss_sign(metric) * means).round(DECIMALS).rank(method="min")
+    sets = rows.groupby("group").data_set.nunique()
+    covered = rows.data_set.where(rows.value.notna() | rows.failed).groupby([rows.method, rows.group])
+    is_complete = covered.transform("nunique") == rows.group.map(sets)
+    if not is_complete.any():
+        raise NothingToShow("no method has a score on all the data sets of a column")
+    cells = judged(replace(scores, frame=rows[is_complete], keys=["group", "method", "metric"]))
+    cells["ranked_mean"] = cells["mean"].mask(cells.flattered)
+    cells["place"] = places(cells.ranked_mean, metric, cells.group)
+    entries = {pair: f"{count} of {sets[pair[1]]} sets" for pair, count in covered.nunique().items()}
+    entries |= {(cell.method, cell.group): score_entry(cell) for cell in cells.itertuples()}
 
-    means = cells["mean"].unstack().reindex(index=range(len(table.levels["method"])), columns=sets.index)
-    ranks, overall = places(means), means.mean(axis=1, skipna=False)
-    timed = table.frame[(table.frame.metric == 1) & table.frame.fit.isin(complete.fit[complete.group == 0])]
-    times = summarise(replace(table, frame=timed)).set_index("method").reindex(means.index)
-    board = pd.concat([places(overall), means, overall, times["mean"]], axis=1, keys=range(4))
-    board.columns = ["rank", *groups, "mean", TIME]
-    order = np.lexsort([(ranks / ranks.count()).mean(axis=1), places(overall)])
-    coverage = scores.groupby(["method", "group"]).sets.first()
-    controls = set(table.frame.method[table.of_fits(fits.has("control", True))])
+    by_method = cells.set_index(["method", "group"])
+    means, ranks = (by_method[key].unstack().reindex(methods, columns=sets.index) for key in ("ranked_mean", "place"))
+    overall = means.mean(axis=1, skipna=False)
+    timed = time_rows[time_rows.fit_row.isin(rows.fit_row[is_complete & (rows.group == 0)])]
+    times = summarise(replace(scores, frame=timed)).set_index("method").reindex(methods)
+    board = pd.concat([places(overall, metric, [0] * len(methods)), means, overall, times["mean"]], axis=1)
+    board.columns = ["rank", *columns, "mean", TIME]
+    # Methods with no overall rank follow, in the order of the ranks that they do have.
+    board = board.iloc[np.lexsort([(ranks / ranks.count()).mean(axis=1), board.iloc[:, 0]])]
 
-    def score(method: int, group: int) -> Entry:
-        if (method, group) in cells.index:
-            rank, best = f"({ranks.at[method, group]:.0f})", cells.best[method, group]
-            return Number(means.at[method, group], quantity(metric).decimals, after=rank, bold=best)
-        return f"{coverage[method, group]} of {sets[group]} sets" if (method, group) in coverage else "not run"
+    controls, body = set(scores.frame.method[scores.frame.is_control]), []
+    for method, rank, *_, mean, seconds in board.itertuples():
+        marks = OTHER_MACHINE if times.elsewhere[method] > 0 else ""
+        body.append([number(rank, 0), method.text + (" (control)" if method in controls else "")])
+        body[-1] += [entries.get((method, group), "not run") for group in sets.index]
+        body[-1] += [number(mean, metric_named(metric).decimals), number(seconds, metric_named(TIME).decimals, marks)]
+    if rows.failed.any():
+        board["failed"] = rows.groupby("method").failed.sum()
+    board.index = pd.Index([method.value for method in board.index], name="method")
 
-    rows = [
-        [
-            number(board.iat[k, 0], 0),
-            table.levels["method"][k].label + " (control)" * (k in controls),
-            *(score(k, group) for group in sets.index),
-            number(overall[k], quantity(metric).decimals),
-            number(times["mean"][k], quantity(TIME).decimals, OTHER_MACHINE * int(times.elsewhere[k] == 1)),
-        ]
-        for k in order
-    ]
-    board.index = pd.Index([level.value for level in table.levels["method"]], name="method")
-    remarks = legend(replace(table, frame=scores), dict(zip(groups, sets)))
-    header = ["Rank", "Method", *groups, "Mean", "Seconds"]
-    return Table(view.file, view.title or "Leaderboard", header, rows, remarks, numbers=board.iloc[order])
+    counts = selection.fits.index.isin(np.concatenate(list(columns.values())))
+    shown = replace(scores, frame=pd.concat([rows, timed]), selection=selection.only(counts, "on other data"))
+    sizes = listed(f"{count} in {name}" for name, count in zip(columns, sets))
+    empty = [name for name in view.groups if name not in columns]
+    sentences = {
+        f"Mean {cells.metric[0].text}, with the rank in its column. A column counts the data sets that nearly all its "
+        f"methods were run on: {sizes}. A method is ranked there if it has a score on all of these, and overall, by "
+        f"the mean of the columns, if it is ranked in each. {BOLD} Seconds are the processor time for a fit in "
+        f"{next(iter(columns))}.": True,
+        "Failing, or finding few edges, could improve this score, so a method is not ranked where it has failures, or "
+        "where its TPR is under half the highest.": cells.flattered.any(),
+        f"There are no fits for {listed(empty, 'or')}.": empty,
+    }
+    header = ["Rank", "Method", *columns, "Mean", "Seconds"]
+    notes = [*applying(sentences), *shown.notes()]
+    yield Table(view.file, view.title or "Leaderboard", header, body, notes, numbers=board)
+
+
+def places(means: pd.Series, metric: str, groups: Any) -> pd.Series:
+    """Return the rank of each mean within its group. Equal means share the better rank."""
+    return (loss_sign(metric) * means).round(DECIMALS).groupby(groups).rank(method="min")
+
+
+def score_entry(cell: Any) -> Entry:
+    """Return a method's mean in one column, followed by its rank and by any reason to doubt it."""
+    details = {
+        f"{cell.place:.0f}": not cell.flattered,
+        f"{cell.failed} failed": cell.failed,
+        "low TPR": cell.near_empty,
+    }
+    after = f"({'; '.join(applying(details))})"
+    if np.isnan(cell.mean):
+        return f"n/a {after}"
+    return Number(cell.mean, metric_named(cell.metric.name).decimals, after=after, bold=cell.best)
 
 
 def number(value: float, decimals: int, marks: str = "") -> Entry:
+    """Return a number for a table, or a blank for NaN."""
     return "" if np.isnan(value) else Number(value, decimals, marks=marks)
-
-
-def legend(table: Tidy, sets: dict[str, int]) -> list[str]:
-    sizes = listed(f"{count} in {name}" for name, count in sets.items())
-    found = [
-        f"Mean {table.levels['metric'][0].label}, with the rank in its column. A column counts the data sets that "
-        f"nearly all its methods were run on: {sizes}. A method is ranked there if it was run on all of these, and "
-        f"overall, by the mean of the columns, if it is ranked in each. {BOLD} Seconds are the processor time for a "
-        f"fit in {next(iter(sets))}."
-    ]
-    if table.frame.unscored.any():
-        found.append("A fit that failed or was skipped has the worst score of any method on its data set.")
-    if empty := [name for name in table.view.groups if name not in sets]:
-        found.append(f"There are no fits for {listed(empty, 'or')}.")
-    if others := len(table.fits) - table.frame.fit.nunique():
-        found.append(f"Not counted: {counted(others, 'fit')} on other data.")
-    return [*found, *notes(table)]

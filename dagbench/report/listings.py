@@ -1,84 +1,101 @@
-"""Plain listings of records: a run's summary, the status of a folder, and a CSV row for each fit."""
+"""Plain listings of fits: the summary of a run, the status of a folder, and a row for each fit."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from dagbench.errors import some
 from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
-from dagbench.records.fits import Row
-from dagbench.report.groups import Group, grouped, replicate
-from dagbench.report.labels import describe_fit, key_of, last_line, machine_of, own_machine, variants
+from dagbench.records.record import Record
+from dagbench.report.catalogue import shipped
+from dagbench.report.frame import FIT_FIELDS, NOTES, RUN_FIELDS, column, frame_of, metric_named
+from dagbench.report.labels import applying, describe_fit, joined
+from dagbench.report.scores import Scores, label_column, scores_of
+from dagbench.report.selection import Folder, Selection
+from dagbench.report.statistics import summarise
+from dagbench.report.table import Number
+from dagbench.report.views import View
 
-HEADLINE = {name: metric.label for name, metric in METRICS.items() if metric.headline}
-FIT_COLUMNS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
-FIT_COLUMNS += [*HEADLINE, "seconds", *(name for name in METRICS if name not in HEADLINE)]
-FIT_COLUMNS += ["var_sortability", "r2_sortability", "cpu_seconds", "peak_mb", "device", "id"]
-NOTE_COLUMNS = ["stop", "steps", "cycle_removals", "cyclic", "observational_rows"]
-VIOLATION_COLUMNS = ["violation", "violation.strength"]
-CELL_COLUMNS = ["method", "data", "nodes", "samples"]
-
-
-def names(group: Group) -> list[Any]:
-    return [group.name, group.setting.title, group.setting.nodes, group.setting.samples]
+HEADLINE = [name for name, metric in METRICS.items() if metric.headline]
+CELL_HEADER = ["method", "data", "nodes", "samples"]
 
 
-def summary(records: list[Row]) -> str:
-    """Mean ± sd for each cell, over the fits that succeeded."""
-    metrics = [*HEADLINE, "seconds"]
-    rows = [[*CELL_COLUMNS, "fits", *HEADLINE.values(), "seconds"]]
-    for group in grouped(records):
-        fits = f"{len(group.ok)}/{len(group.records)}"
-        rows.append([*names(group), fits, *(group.text(metric) for metric in metrics)])
-    return "\n".join([aligned(rows), *flags(records), *borrowed_times(records)])
+def by_method_and_data(fits: pd.DataFrame, metrics: list[str]) -> Scores:
+    """Return scores with a cell for each method, data setting and instance. The names spell out every override."""
+    own_names = {name: name for name in {*fits.method, *fits.data}}  # so that they are sorted by those
+    selection = Selection(fits, View(order=shipped("view/base")["order"], labels=own_names), Folder())
+    scores = scores_of(selection, ["data", "samples", "nodes", "instance", "method"], metrics)
+    data = label_column(selection, "data", [])[scores.frame.fit_row].array
+    return replace(scores, frame=scores.frame.assign(data=data)).with_pooled_instances()
 
 
-def flags(records: list[Row]) -> list[str]:
-    """Lines for the fits that were scored but deserve a second look."""
-    counts = Counter(
-        (record["method"], flag)
-        for record in records
-        for flag, raised in [
-            ("returned a cyclic graph, scored as it is", record.get("notes", {}).get("cyclic")),
-            ("hit the step cap", record.get("notes", {}).get("stop") == "step cap"),
-            (f"were skipped: {record.get('reason')}", record["status"] == "skipped"),
-            ("may give another graph if repeated", "unrepeatable" in record.get("tags", [])),
-            ("used the observational rows alone", "observational_rows" in record.get("notes", {})),
-        ]
-        if raised
-    )
-    return [f"{method}: {count} of its fits {flag}" for (method, flag), count in counts.items()]
+def cell_names(cell: Any) -> list[Any]:
+    """Return what goes under CELL_HEADER for a cell of `by_method_and_data`."""
+    data = joined(cell.data.value, cell.instance.value and f"instance={cell.instance.value}")
+    return [cell.method.value, data, cell.nodes.value or 0, cell.samples.value or 0]
 
 
-def borrowed_times(records: list[Row]) -> Iterator[str]:
-    for machine in sorted({*map(machine_of, records)} - {own_machine(records), None}, key=str):
-        methods = some(dict.fromkeys(record["method"] for record in records if machine_of(record) == machine), 20)
-        yield f"Timed on another machine, {machine}: fits of {methods}"
+def mean_text(cell: Any) -> str:
+    """Return a cell's mean and standard deviation, or why it has none."""
+    if pd.isna(cell.mean):
+        return "skipped" if cell.skipped == cell.fits else "n/a"
+    return str(Number(cell.mean, metric_named(cell.metric.name).decimals, cell.sd))
 
 
-def status(records: list[Row]) -> str:
-    rows: list[list[Any]] = [[*CELL_COLUMNS, "done", "failed", "missing", "skipped"]]
-    for group in grouped(records):
-        counts = Counter(record["status"] for record in group.records)
-        done, missing, skipped = counts["ok"], counts["missing"], counts["skipped"]
-        rows.append([*names(group), done, counts.total() - done - missing - skipped, missing, skipped])
-    if not any(row[-1] for row in rows[1:]):
-        rows = [row[:-1] for row in rows]
-    failures = [f"{r['status']}: {describe_fit(r)}: {last_line(r)}" for r in records if last_line(r) is not None]
-    return "\n".join([aligned(rows), *sorted(failures)])
+def summary(records: list[Record]) -> str:
+    """Return the table that `run` prints, followed by a line for each kind of fit that deserves a second look."""
+    fits = frame_of(records)
+    scores = by_method_and_data(fits, [*HEADLINE, "seconds"])
+    cells, width = list(summarise(scores).itertuples()), len(HEADLINE) + 1
+    rows = [[*CELL_HEADER, "fits", *(METRICS[name].label for name in HEADLINE), "seconds"]]
+    for own in (cells[start : start + width] for start in range(0, len(cells), width)):
+        rows.append([*cell_names(own[-1]), f"{own[-1].scored}/{own[-1].fits}", *map(mean_text, own)])
+    zeroed = some(METRICS[name].label for name in HEADLINE if METRICS[name].better == "higher")
+    flags: Counter[tuple[str, str]] = Counter()
+    for record in records:
+        conditions = {
+            f"failed, and count as 0 in {zeroed}": record.error,
+            "returned a cyclic graph, scored as it is": record.notes.get("cyclic"),
+            "hit the step cap": record.notes.get("stop") == "step cap",
+            f"were skipped: {record.reason}": record.status == "skipped",
+            "may give another graph if repeated": "unrepeatable" in record.tags,
+            "used the observational rows alone": "observational_rows" in record.notes,
+        }
+        flags.update((record.method, flag) for flag in applying(conditions))
+    lines = [f"{method}: {count} of its fits {flag}" for (method, flag), count in flags.items()]
+    for machine, methods in fits[fits.timed_elsewhere].groupby("machine").method.unique().items():
+        lines.append(f"Timed on another machine, {machine}: fits of {some(methods, 20)}")
+    return "\n".join([aligned(rows), *lines])
 
 
-def fit_rows(records: list[Row]) -> Iterator[list[Any]]:
-    """A header, then a row for each fit."""
-    method_variants, data_variants = variants(records, "method"), variants(records, "data")
-    yield [*FIT_COLUMNS, "method_variant", "data_variant", *VIOLATION_COLUMNS, *NOTE_COLUMNS, "error"]
-    for r in sorted(records, key=lambda r: (r["method"], r["data"], r["nodes"] or 0, r["cell"], replicate(r))):
-        yield [
-            *map(r.get, FIT_COLUMNS),
-            method_variants[key_of(r)],
-            data_variants[key_of(r)],
-            *map(r["changes"]["data"].get, VIOLATION_COLUMNS),
-            *map(r.get("notes", {}).get, NOTE_COLUMNS),
-            last_line(r),
-        ]
+def status(fits: pd.DataFrame) -> str:
+    """Return how many fits of each cell are done, failed, missing and skipped, and why each failed or was skipped."""
+    cells = summarise(by_method_and_data(fits, ["seconds"]))
+    rows = [[*CELL_HEADER, "done", "failed", "missing", "skipped"]]
+    for cell in cells.itertuples():
+        missing = cell.fits - cell.scored - cell.failed - cell.skipped
+        rows.append([*cell_names(cell), cell.scored, cell.failed, missing, cell.skipped])
+    table = aligned(rows if cells.skipped.any() else [row[:-1] for row in rows])
+    return "\n".join([table, *sorted(map(outcome, fits[fits.error.notna()].itertuples()))])
+
+
+def outcome(fit: Any) -> str:
+    """Return a line that says which fit gave no graph, and why."""
+    reason = "planned, but not yet run" if fit.status == "missing" else fit.error
+    return f"{fit.status}: {describe_fit(fit.record.stored())}: {reason}"
+
+
+def fit_table(records: list[Record]) -> pd.DataFrame:
+    """Return the rows and columns that `dagbench results` prints: the public keys of each fit that has run."""
+    keys = [*FIT_FIELDS, *HEADLINE, "seconds", *METRICS, *RUN_FIELDS, "method_variant", "data_variant"]
+    keys += ["violation", "violation.strength", *NOTES, "error"]
+    fits = frame_of([record for record in records if record.status != "missing"])
+    table = pd.DataFrame({key: column(fits, key) for key in keys})
+    table["violation.strength"] = table["violation.strength"].where(table.violation.notna())
+    for size in ("nodes", "samples"):  # a generator's may differ from seed to seed
+        table[size] = [getattr(record, size) for record in fits.record]
+    order = ["method", "data", "nodes", "samples", "scale", "method_variant", "data_variant", "instance", "seed"]
+    return table.infer_objects().sort_values(order, ignore_index=True)

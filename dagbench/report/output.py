@@ -1,43 +1,38 @@
-"""Writing tables and figures to files."""
+"""Writing tables and figures to files, and removing the stale ones from a results folder."""
 
+import hashlib
+import json
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, warn
 from dagbench.files.atomic import write_atomically
 from dagbench.report.labels import joined, listed
 from dagbench.report.latex import latex
 from dagbench.report.table import Table
 from dagbench.report.views import items
 
-if TYPE_CHECKING:
-    from dagbench.report.style import Chart
-
 FORMS: dict[str, Callable[[Table], str]] = {"md": Table.markdown, "tex": latex, "csv": Table.csv}
 FIGURE_FORMS = ("pdf", "svg", "png")
+CHECKSUMS = ".written.json"  # of the files that dagbench wrote in a folder
 
 
-def form_of(path: Path) -> str:
-    return path.suffix.lower()[1:]
-
-
-def outputs(settings: dict[str, Any], forms: Collection[str]) -> list[Path]:
-    """Takes `out` from the settings: a file, or a list of them."""
-    if (out := settings.pop("out", None)) is None:
-        return []
-    single = isinstance(out, str | Path) and not str(out).startswith("[")
-    paths = [Path(str(path)).expanduser() for path in ([out] if single else items(out))]
+def take_outputs(settings: dict[str, Any], forms: Collection[str]) -> dict[Path, str]:
+    """Remove `out`, a file or a list of files, from the settings. Return the form of each, which must be allowed."""
+    out = settings.pop("out", None) or []
+    is_single = isinstance(out, str | Path) and not str(out).startswith("[")
+    paths = [Path(str(path)).expanduser() for path in ([out] if is_single else items(out))]
     for path in paths:
-        if form_of(path) not in forms:
+        if path.suffix.lower()[1:] not in forms:
             raise UsageError(f"out={path}: the name must end in {listed((f'.{form}' for form in forms), 'or')}")
-    return paths
+    return {path: path.suffix.lower()[1:] for path in paths}
 
 
 def with_file_names(tables: list[Table]) -> list[Table]:
-    """Names that any file system takes, and tells apart."""
+    """Give the tables names that any file system accepts and tells apart, and return them."""
     taken: set[str] = set()
     for table in tables:
         table.name = re.sub(r"[^A-Za-z0-9]+", "_", table.name).strip("_")[:100]
@@ -48,17 +43,37 @@ def with_file_names(tables: list[Table]) -> list[Table]:
 
 
 def rendered(tables: list[Table], form: str) -> str:
-    """A CSV holds the first table alone."""
-    return "\n".join(map(FORMS[form], tables[:1] if form == "csv" else tables))
+    """Return tables one after another in a form such as `md`. A CSV holds only the first."""
+    return "\n".join(map((FORMS | {"text": Table.text})[form], tables[:1] if form == "csv" else tables))
 
 
-def write_tables(tables: list[Table], paths: list[Path], named: bool) -> None:
-    """Tables that are not `named` take their LaTeX labels from the file."""
-    for path in (path for path in paths if form_of(path) in FORMS):
-        renamed = [replace(table, name=joined(path.stem, k and table.name)) for k, table in enumerate(tables)]
-        write_atomically(path, rendered(tables if named else renamed, form_of(path)).encode())
+def write_tables(tables: list[Table], outputs: dict[Path, str], named: bool) -> None:
+    """Write the tables to each output that is for tables. Unless they are `named`, it gives their LaTeX labels."""
+    for path, form in outputs.items():
+        if form in FORMS:
+            renamed = [replace(table, name=joined(path.stem, k and table.name)) for k, table in enumerate(tables)]
+            write_atomically(path, rendered(tables if named else renamed, form).encode())
 
 
-def write_figure(figure: Chart, paths: list[Path]) -> None:
-    for path in (path for path in paths if form_of(path) in FIGURE_FORMS):
-        write_atomically(path, figure.content(form_of(path)))
+def refresh(folder: Path, files: dict[str, bytes]) -> None:
+    """Write these files, and remove those of earlier calls. A file that the user made or changed is never lost."""
+
+    def checksum(content: bytes) -> str:
+        return hashlib.sha256(content).hexdigest()[:16]
+
+    try:
+        written = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+    except OSError, ValueError, TypeError:
+        written = {}
+    for path in (folder / name for name in sorted(files.keys() | written.keys()) if Path(name).name == name):
+        old, new = path.read_bytes() if path.is_file() else b"", files.get(path.name)
+        is_edited = bool(old) and checksum(old) != written.get(path.name)
+        if new is None and not is_edited:
+            path.unlink(missing_ok=True)
+        elif new is not None and new != old:
+            if is_edited:
+                write_atomically(kept := path.with_stem(f"{path.stem}.edited-{checksum(old)[:6]}"), old)
+                warn(f"{path} had changes of yours, so that version is kept as {kept.name}")
+            write_atomically(path, new)
+    checksums = {name: checksum(content) for name, content in sorted(files.items())}
+    write_atomically(folder / CHECKSUMS, f"{json.dumps(checksums, indent=0)}\n".encode())

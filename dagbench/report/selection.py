@@ -1,63 +1,177 @@
-"""The fits that a view asks for. A key or a value that finds nothing is refused, with the choices."""
+"""Choosing the fits that a view shows. A key or a value that finds nothing is refused, with the choices."""
 
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from dagbench.errors import counted, some, unknown
-from dagbench.report.folder import Fits, NothingToShow
-from dagbench.report.keys import ALIASES, FIT_KEYS, canonical_key, is_of_method
+from dagbench.errors import UsageError, counted, some, unknown
+from dagbench.records.fits import current_fits
+from dagbench.report.catalogue import Catalogue
+from dagbench.report.frame import (
+    ALIASES,
+    Config,
+    canonical_key,
+    column,
+    distinct,
+    frame_of,
+    is_method_key,
+    metric_named,
+)
 from dagbench.report.labels import listed, word
-from dagbench.report.views import Filters, View, items, settings_of
+from dagbench.report.views import KINDS, Filters, View, items
+
+INTERNAL = {"fit", "record", "method_config", "data_config", "data_set", "unit", "drew", "timed_elsewhere"}  # columns
 
 
-def selected(everything: Fits, view: View) -> Fits:
-    check_keys(everything, view)
-    fits = everything
+class NothingToShow(UsageError):
+    """There are no fits for a view. In a set of views, that one is left out."""
+
+
+@dataclass
+class Folder:
+    """A results folder. It is read once, when its fits are first needed."""
+
+    path: str | Path = "results/runs"
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    all_versions: bool = False
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        if not (records := current_fits(self.path, self.all_versions)):
+            raise UsageError(f"{self.path} holds no fits; `dagbench run` makes some")
+        return frame_of(records)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows of a folder's frame that a view shows."""
+
+    fits: pd.DataFrame
+    view: View
+    folder: Folder
+    left_out: dict[str, int] = field(default_factory=dict)  # how many fits were dropped unasked, by reason
+
+    def only(self, keep: pd.Series, reason: str = "") -> Selection:
+        """Return the selection of the rows to `keep`. With a `reason`, the notes will count the other fits."""
+        kept = self.fits[keep]
+        dropped = self.fits.fit.nunique() - kept.fit.nunique() if reason else 0  # a fit may have several rows
+        return replace(self, fits=kept, left_out=self.left_out | ({reason: dropped} if dropped else {}))
+
+    def with_view(self, **changes: Any) -> Selection:
+        return replace(self, view=self.view.but(**changes))
+
+    def left_out_note(self) -> list[str]:
+        """Return the sentence that counts the fits which were dropped unasked, if any were."""
+        reasons = [f"{counted(count, 'fit')} {reason}" for reason, count in self.left_out.items()]
+        total = f"{sum(self.left_out.values()):,} fits in all: " if len(reasons) > 1 else ""
+        return [f"Left out: {total}{'; '.join(reasons)}."] if reasons else []
+
+
+def matches(value: Any, wanted: Any) -> bool:
+    """Return whether a value is the one wanted. Text stands for the number, range, Boolean or null that it spells."""
+    text = word(wanted)
+    if pd.isna(value) or value == "":
+        return text.lower() in ("", "null", "none")
+    if isinstance(value, str | bool):
+        return word(value) == (text.lower() if isinstance(value, bool) else text)
+    low, _, high = text.partition("..")
+    try:
+        return float(low) <= value <= float(high or low)
+    except ValueError:
+        return False
+
+
+def has(fits: pd.DataFrame, key: str, wanted: Any) -> pd.Series:
+    """Return for each fit whether its value of a key is among those wanted."""
+    options = [wanted, *items(wanted)] if isinstance(wanted, str) else items(wanted)  # one value may have commas
+    codes, values = pd.factorize(column(fits, canonical_key(key)), use_na_sentinel=False)
+    is_wanted = pd.array([any(matches(value, option) for option in options) for value in values], dtype=bool)
+    return pd.Series(is_wanted[codes], fits.index)
+
+
+def passes(fits: pd.DataFrame, filters: Filters) -> pd.Series:
+    """Return for each fit whether it passes every filter. A method's setting concerns only the methods that have it."""
+    passing = pd.Series(True, fits.index)
+    for key, wanted in filters.items():
+        found = has(fits, key, wanted)
+        if key.endswith("!"):
+            found = ~found
+        elif canonical_key(key).startswith("method.") and found.any():
+            found |= has(fits, key, None).groupby(fits.method).transform("all")
+        passing &= found
+    return passing
+
+
+def selected(folder: Folder, view: View) -> Selection:
+    """Return those of a folder's fits that pass a view's filters and preferences."""
+    fits = with_clean_at_zero(folder.fits) if view.x == "violation.strength" else folder.fits
+    check_names(fits, view)
+    selection = Selection(fits, view, folder)
     for key, wanted in view.where.items():
         if key not in view.optional:
-            check_values(everything, key, wanted)
-        if not len(chosen := fits.where({key: wanted})):
-            raise no_fits(fits, key, wanted)
-        lost = set(fits.distinct("method")) - set(chosen.distinct("method"))
-        shares_a_name = lost and canonical_key(key).startswith("method.")  # as another method's setting may
-        fits = chosen.noting(f"Left out, with another {key}: {listed(sorted(lost))}.") if shares_a_name else chosen
+            check_values(fits, key, wanted)
+        if not (keep := passes(selection.fits, {key: wanted})).any():
+            raise no_fits(selection.fits, key, wanted, among_others=len(selection.fits) < len(fits))
+        if canonical_key(key).startswith("method."):  # other methods may have a setting of the same name
+            stays = keep.groupby(selection.fits.method).transform("any")
+            selection = selection.only(stays, f"of {listed(selection.fits.method[~stays])}, with another {key}")
+        selection = selection.only(keep[selection.fits.index])
     if view.needs:
-        check_values(fits, view.needs, view.where.get(view.needs, []))
-    return preferring(fits, view.prefer)
+        check_values(selection.fits, view.needs, view.where.get(view.needs, []), among_others=True)
+    return preferring(selection, view.prefer)
 
 
-def preferring(fits: Fits, filters: Filters) -> Fits:
-    """Each filter is applied if it leaves any fits; one on methods, to each method that it leaves any of."""
-    kept, applied = fits, list[str]()
+def preferring(selection: Selection, filters: Filters) -> Selection:
+    """Apply each filter that leaves some fits. A filter on methods is applied to each method that it leaves some of."""
+    fits, applied = selection.fits, []
     for key, wanted in filters.items():
-        passing = kept.passes(key, wanted)
-        kinds = kept.column("method").codes if is_of_method(key) else np.zeros(len(kept))
-        if not (keep := passing | ~np.isin(kinds, kinds[passing])).all():
-            kept, applied = kept.only(keep), [*applied, canonical_key(key)]
-    if not applied:
-        return fits
-    return kept.noting(f"Left out: {counted(len(fits) - len(kept), 'fit')} with another {listed(applied, 'or')}.")
+        passing = passes(fits, {key: wanted})
+        applies = passing.groupby(fits.method).transform("any") if is_method_key(key) else passing.any()
+        if (dropped := applies & ~passing).any():
+            fits = fits[~dropped]
+            applied.append(canonical_key(key))
+    return selection.only(selection.fits.index.isin(fits.index), f"with another {listed(applied, 'or')}")
 
 
-def check_keys(fits: Fits, view: View) -> None:
-    known = {*FIT_KEYS, *fits.folder.cell_keys, *ALIASES, "metric"}
+def check_names(fits: pd.DataFrame, view: View) -> None:
+    """Refuse a view that names an unknown metric, or a key that no fit has."""
+    for name in view.metrics:
+        metric_named(name)
+    settings = {key for config in {*fits.method_config, *fits.data_config} for key in config.keys}
+    known = {*fits.columns, *settings, *ALIASES, "metric", "violation", "tune"} - INTERNAL
     for key in (canonical_key(key) for key in view.used_keys if key not in view.optional):
         if key not in known and not key.startswith("notes."):
-            group, dot, _ = key.partition(".")
-            near = {name for name in known if dot and name.startswith(f"{group}.")}
-            plain = {*(name for name in known if "." not in name), "method.SETTING", "data.SETTING"}
-            raise unknown("key", key, near or {*plain, *settings_of(view.kind), "view", "out"})
+            siblings = {name for name in known if "." in key and name.startswith(key.partition(".")[0] + ".")}
+            undotted = {name for name in known if "." not in name} | {"method.SETTING", "data.SETTING", "view", "out"}
+            raise unknown("key", key, siblings or {*undotted, *KINDS[view.kind].settings})
 
 
-def check_values(fits: Fits, key: str, wanted: Any) -> None:
-    name = canonical_key(key)
-    strays = [option for option in items(wanted) if not fits.has(name, [option]).any()]
-    if strays and not (isinstance(wanted, str) and fits.has(name, [wanted]).any()):
-        raise no_fits(fits, name, strays)
+def check_values(fits: pd.DataFrame, key: str, wanted: Any, among_others: bool = False) -> None:
+    """Refuse a filter unless each of its values finds some fit."""
+    absent = [option for option in items(wanted) if not has(fits, key, [option]).any()]
+    if absent and not (isinstance(wanted, str) and has(fits, key, [wanted]).any()):
+        raise no_fits(fits, canonical_key(key), absent, among_others)
 
 
-def no_fits(fits: Fits, key: str, wanted: Any) -> NothingToShow:
-    choices = ("null" if value in (None, "") else word(value) for value in fits.distinct(canonical_key(key)))
-    among = "fit" if len(fits) == len(fits.folder.records) else "fit that passes the other filters"
-    return NothingToShow(f"no {among} has {key}={','.join(map(word, items(wanted)))}. Choices: {some(choices, 60)}")
+def no_fits(fits: pd.DataFrame, key: str, wanted: Any, among_others: bool) -> NothingToShow:
+    """Return the error for a filter that finds nothing, by itself or `among_others`."""
+    choices = ("null" if value in (None, "") else word(value) for value in distinct(fits, canonical_key(key)))
+    which = "fit that passes the other filters" if among_others else "fit"
+    return NothingToShow(f"no {which} has {key}={','.join(map(word, items(wanted)))}. Choices: {some(choices, 60)}")
+
+
+def with_clean_at_zero(fits: pd.DataFrame) -> pd.DataFrame:
+    """Return the fits, with those on clean data repeated as strength 0 of each violation that they lack it for."""
+    configs, zero = fits.data_config.unique(), {"violation.strength": 0}
+    clean_data = {c: repr([c.name, *(s for s in c.settings.items() if "violation" not in s[0])]) for c in configs}
+    rows = fits.assign(clean_data=fits.data_config.map(clean_data), violated=column(fits, "violation"))
+    same = ["method_config", "scale", "clean_data"]
+    weakest = rows.assign(strength=column(fits, "violation.strength"))[rows.violated.notna()].sort_values("strength")
+    weakest = weakest.drop_duplicates([*same, "violated"]).query("strength > 0")
+    copies = rows[rows.violated.isna()].drop(columns="data_config").merge(weakest[[*same, "data_config"]], on=same)
+    at_zero = {c: Config("data", c.name, c.overrides | zero, c.settings | zero, c.keys | zero) for c in configs}
+    copies["data_config"] = copies.data_config.map(at_zero)
+    return pd.concat([fits[~fits.fit.isin(copies.fit)], copies[fits.columns]], ignore_index=True)

@@ -1,93 +1,149 @@
-"""Intervals and tests. Each value that they are given stands for one independent data set."""
+"""The one aggregation of scores into cells, and the tests that tell methods apart. Each test counts units."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit  # scipy.stats takes twice as long to load
+import pandas as pd
+
+from dagbench.report.frame import MEASUREMENTS, metric_named
+from dagbench.report.scores import Scores
 
 LEVEL = 0.05
 DECIMALS = 10  # scores that agree in as many are equal
-ROUNDING = 10.0**-DECIMALS
+BOLD = (
+    "Bold marks the best, controls aside. Over several data sets it also marks the next best, down to the first that "
+    "a paired test tells from the best."
+)
 
 
-class Paired(NamedTuple):
-    difference: float
-    low: float
-    high: float
-    p: float
+def loss_sign(metric: str) -> int:
+    """Return the factor after which a lower score is a better one."""
+    return -1 if metric_named(metric).better == "higher" else 1
 
 
-class Luck(NamedTuple):
-    """The variance of a mean that comes from its seeds, and the degrees of freedom of that estimate."""
+def summarise(scores: Scores) -> pd.DataFrame:
+    """Return a row for each cell, with its keys, its `mean` and `sd`, and the number `n` of values behind them.
 
-    variance: float = 0.0
-    freedom: int = 1
-
-
-def seed_luck(scores: np.ndarray) -> Luck:
-    """Of (sets, seeds) scores. A seed may be lucky on all the given sets at once, which more sets cannot mend.
-
-    This is the seeds' variance component in a two-way analysis of variance, over their number.
+    The values are the means of the cell's units, of which it has `sets`. With only one unit, they are its seeds.
+    The other columns count the cell's `fits`, and those for which each flag of `Scores.frame` is set.
     """
-    sets, seeds = scores.shape
-    if min(sets, seeds) < 2:
-        return Luck()
-    residuals = scores - scores.mean(0) - scores.mean(1, keepdims=True) + scores.mean()
-    noise = (residuals**2).sum() / (sets - 1) / (seeds - 1)
-    return Luck(max(0.0, scores.mean(0).var(ddof=1) - noise / sets) / seeds, seeds - 1)
+    rows, cell = scores.frame, scores.cell
+    by_cell = rows.groupby(cell)
+    cells = rows[scores.keys][~cell.duplicated()].set_axis(cell.unique()).sort_index()
+    cells = cells.assign(fits=by_cell.size(), sets=by_cell.unit.nunique(), recall=by_cell.recall.mean())
+    counts = by_cell[["scored", "failed", "skipped", "is_control", "elsewhere", "batched"]].sum()
+    replicate = rows.unit.where(cell.map(cells.sets) > 1, rows.fit_seed)
+    values = rows.value.groupby([cell, replicate]).mean().groupby(level=0)
+    spread = values.std().where(counts.batched == 0)  # a batch has one time, so its fits show no spread
+    return cells.join(counts).assign(mean=values.mean(), sd=spread, n=values.count())
 
 
-def standard_error(values: np.ndarray, lucks: Sequence[Luck]) -> tuple[float, float]:
-    """Of the mean of two values or more, with Satterthwaite's degrees of freedom."""
-    parts = [Luck(values.var(ddof=1) / len(values), len(values) - 1), *lucks]
-    if (total := sum(part.variance for part in parts)) < ROUNDING**2:
-        return 0.0, len(values) - 1
-    return total**0.5, total**2 / sum(part.variance**2 / part.freedom for part in parts)
+def unit_means(scores: Scores) -> pd.DataFrame:
+    """Return the mean scores with a row for each cell and a column for each unit."""
+    return scores.frame.value.groupby([scores.cell, scores.frame.unit]).mean().unstack()
 
 
-def paired(differences: np.ndarray, *lucks: Luck) -> Paired:
-    """The paired t-test. Differences that are all the same have no spread to go by, and get the sign test."""
-    if (n := len(differences)) < 2:
-        return Paired(float(differences[0]) if n else np.nan, np.nan, np.nan, np.nan)
-    mean, (error, freedom) = float(differences.mean()), standard_error(differences, lucks)
-    if not error:
-        return Paired(mean, mean, mean, 1.0 if abs(mean) < ROUNDING else 0.5 ** (n - 1))
-    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return Paired(mean, mean - margin, mean + margin, float(2 * stdtr(freedom, -abs(mean) / error)))
+def seed_variance(scores: Scores) -> pd.DataFrame:
+    """Return for each cell the `variance` that its seeds add to its mean, and that estimate's degrees of `freedom`.
 
-
-def holm(p: np.ndarray) -> np.ndarray:
-    """Holm's correction. A NaN is no test, and stays."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    corrected = np.full(len(p), np.nan)
-    corrected[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
-    return corrected
-
-
-def leading(losses: np.ndarray, lucks: list[Luck], same_data: bool) -> np.ndarray:
-    """Of (methods, draws) losses, the methods that cannot be told from the one with the lowest mean.
-
-    Where the draws are seeds on the `same_data`, a difference that never varies is certain.
+    Where seeds are repeated on several fixed data sets, one seed may suit them all, which more sets do not average out.
+    The estimate is the seeds' variance component in a two-way analysis of variance, divided by their number.
     """
-    gaps = losses - losses[best := losses.mean(1).argmin()]
-    p = np.array([np.nan if k == best else paired(gap, lucks[k], lucks[best]).p for k, gap in enumerate(gaps)])
-    if same_data or losses.shape[1] == 1:
-        p[(np.ptp(gaps, axis=1) < ROUNDING) & (gaps[:, 0] > ROUNDING)] = 0
-    return ~(holm(p) < LEVEL)
+    result = pd.DataFrame({"variance": 0.0, "freedom": 1}, range(scores.cell.max() + 1))
+    fixed = scores.frame[["unit", "fit_seed", "value"]].assign(cell=scores.cell)[~scores.frame.drew]
+    if fixed.unit.nunique() < 2:
+        return result
+    fixed = fixed[(fixed.groupby("cell")[["unit", "fit_seed"]].transform("nunique") > 1).all(axis=1)]
+    for cell, means in fixed.groupby(["cell", "unit", "fit_seed"]).value.mean().groupby("cell"):
+        grid = means.unstack().dropna(axis=1).to_numpy()
+        sets, seeds = grid.shape
+        if seeds > 1:
+            residuals = grid - grid.mean(0) - grid.mean(1, keepdims=True) + grid.mean()
+            noise = (residuals**2).sum() / (sets - 1) / (seeds - 1)
+            result.loc[cell] = max(0.0, grid.mean(0).var(ddof=1) - noise / sets) / seeds, seeds - 1
+    return result
 
 
-def critical_difference(methods: int, settings: int) -> float:
-    """Nemenyi's, between mean ranks (Demšar, 2006)."""
-    from scipy.stats import studentized_range
+def t_test(values: pd.DataFrame, *seed_variances: pd.DataFrame) -> pd.DataFrame:
+    """Return for each row of values their `mean`, the `low` and `high` ends of its 95% interval, and `p` for mean 0.
 
-    return float(studentized_range.ppf(1 - LEVEL, methods, np.inf) * np.sqrt(methods * (methods + 1) / (12 * settings)))
+    Variances between seeds are added, with Satterthwaite's degrees of freedom. Equal values get the sign test.
+    """
+    from scipy.special import stdtr, stdtrit  # here, as the summary of a run has no need of SciPy
+
+    n, mean = values.count(axis=1), values.mean(axis=1)
+    parts = [(values.var(axis=1) / n, n - 1), *(seeds.to_numpy().T for seeds in seed_variances)]
+    variance = pd.Series(sum(part for part, _ in parts))
+    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
+    error = np.sqrt(variance)
+    all_equal = error.round(DECIMALS) == 0
+    margin = (stdtrit(freedom, 1 - LEVEL / 2) * error).mask(all_equal, 0.0)
+    sign_test = (0.5 ** (n - 1)).mask(mean.round(DECIMALS) == 0, 1.0)
+    p = (2 * stdtr(freedom, -mean.abs() / error)).mask(all_equal, sign_test)
+    return pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin, "p": p})
 
 
-def told_apart(scores: np.ndarray) -> np.ndarray:
-    """Of (units, methods) scores, which pairs of methods differ."""
-    count = scores.shape[1]
-    pairs, apart = list(combinations(range(count), 2)), np.zeros((count, count), dtype=bool)
-    apart[np.triu_indices(count, 1)] = holm(np.array([paired(scores[:, a] - scores[:, b]).p for a, b in pairs])) < LEVEL
-    return apart | apart.T
+def holm(p: pd.Series, family: pd.Series) -> pd.Series:
+    """Return p-values with Holm's correction within each family. A NaN is no test, and stays."""
+    ascending = p.dropna().sort_values()
+    family = family[ascending.index]
+    remaining_tests = ascending.groupby(family).cumcount(ascending=False) + 1
+    return (ascending * remaining_tests).groupby(family).cummax().clip(upper=1).reindex(p.index)
+
+
+def upper_limit(scores: Scores, metric: str) -> float:
+    """Return 1 if a metric is a share, and otherwise infinity. No metric is negative."""
+    is_fraction = metric not in MEASUREMENTS and metric_named(metric).decimals > 1
+    return 1.0 if is_fraction and scores.selection.fits[metric].max() <= 1 else np.inf
+
+
+def with_intervals(scores: Scores, cells: pd.DataFrame) -> pd.DataFrame:
+    """Return the cells with the `low` and `high` ends of their 95% intervals, cut to the range of their metric."""
+    limits = {label: upper_limit(scores, label.name) for label in scores.labels("metric")}
+    ends = t_test(unit_means(scores), seed_variance(scores))[["low", "high"]]
+    return cells.join(ends.clip(0, cells.metric.astype(object).map(limits), axis=0)[cells.batched == 0])
+
+
+def judged(scores: Scores, within: Sequence[str] = ()) -> pd.DataFrame:
+    """Return the cells of `summarise`, with how each stands among its rivals, which share its data and keys `within`.
+
+    other_data: it did not run on the data sets that most of its rivals did
+    near_empty: its metric rewards an empty graph, and its TPR is 0 or under half the highest
+    flattered: it is near empty, or it has failures that its mean leaves out. It must not be ranked.
+    best: it is shown in bold
+    """
+    cells = summarise(scores)
+    cells["rivals"] = cells.groupby([*scores.data_keys, *within, "metric"]).ngroup()
+    metrics = [metric_named(label.name) for label in cells.metric]
+
+    ran_on = pd.Series(pd.factorize(scores.frame.data_set.groupby(scores.cell).agg(frozenset))[0])
+    votes = cells.assign(ran_on=ran_on, votes=ran_on.groupby([cells.rivals, ran_on]).transform("size"))
+    usual = votes.sort_values(["votes", "n"], ascending=False).groupby("rivals").ran_on.transform("first")
+    cells["other_data"] = ran_on != usual.sort_index()
+
+    competes = (cells.is_control == 0) & ~cells.other_data & cells["mean"].notna()
+    highest_recall = cells.recall.where(competes).groupby(cells.rivals).transform("max")
+    few_edges = (cells.recall == 0) | (cells.recall < highest_recall / 2)
+    cells["near_empty"] = few_edges & np.array([metric.flatters_empty for metric in metrics])
+    counts_failures = np.array([metric.better == "higher" for metric in metrics])
+    cells["flattered"] = cells.near_empty | ((cells.failed > 0) & ~counts_failures)
+
+    has_rival = competes.groupby(cells.rivals).transform("sum") > 1
+    has_direction = np.array([metric.better is not None for metric in metrics])
+    contenders = cells[competes & has_rival & has_direction & ~cells.near_empty & (cells.scored == cells.fits)]
+    return cells.assign(best=leading(scores, contenders).reindex(cells.index, fill_value=False))
+
+
+def leading(scores: Scores, cells: pd.DataFrame) -> pd.Series:
+    """Return for each cell whether its mean is better than that of every rival that a test tells from the best.
+
+    One data set allows no test, so there only the best mean leads.
+    """
+    loss = (cells["mean"] * [loss_sign(label.name) for label in cells.metric]).round(DECIMALS)
+    best = loss.groupby(cells.rivals).transform("idxmin")
+    units, seeds = unit_means(scores), seed_variance(scores)
+    tests = t_test(units.loc[cells.index] - units.loc[best].to_numpy(), seeds.loc[cells.index], seeds.loc[best])
+    p = holm(tests.p.where(cells.index != best), cells.rivals)
+    behind = (loss > loss[best].to_numpy()) & ((p < LEVEL) | (cells.sets == 1))
+    first_behind = loss.where(behind).groupby(cells.rivals).transform("min")
+    return ~(loss >= first_behind)

@@ -2,31 +2,41 @@
 
 # ruff: noqa: RUF012  (pydantic copies the defaults)
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import Field
 
 from dagbench.errors import UsageError, unknown
 from dagbench.report.catalogue import Catalogue, read_yaml, shipped
-from dagbench.report.quantities import quantity
 from dagbench.settings import Settings, checked
 from dagbench.specs.shipped import CONF
 
 Filters = dict[str, Any]  # the values that each key may have or, after `!`, may not have
 SHARED = "about file title notes labels order remarks where prefer pool varied metrics metric"
-TABLE_KINDS = {
-    "table": "rows columns published needs",
-    "set": "views figures",
-    "by_data": "rows suffix files",
-    "leaderboard": "groups",
-    "differences": "rows",
-    "verdicts": "published also counts",
-}
-FIGURE_KINDS = {"plot": "x y by panels width log", "graphs": "", "training": "", "tradeoff": "", "ranks": "width"}
-SETTINGS = TABLE_KINDS | FIGURE_KINDS | {"compare": "rows width"}  # of each kind, beside the shared ones
-LISTS = {"rows", "columns", "metrics", "pool", "varied", "order", "by", "panels", "log", "views", "figures"}
+
+
+class Kind(NamedTuple):
+    """A kind of view: the command that shows it, its settings, and the function that makes it from a Selection."""
+
+    command: str
+    settings: list[str]
+    make: Callable[..., Any]
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def kind[F: Callable[..., Any]](command: str, settings: str = "") -> Callable[[F], F]:
+    """Register a function as the kind of view that has its name. It takes these settings beside the shared ones."""
+
+    def register(make: F) -> F:
+        KINDS[make.__name__.removesuffix("_view")] = Kind(command, f"{SHARED} {settings}".split(), make)
+        return make
+
+    return register
 
 
 class Remark(Settings):
@@ -37,6 +47,8 @@ class Remark(Settings):
 
 
 class View(Settings):
+    """The settings of a view, which docs/views.md explains."""
+
     kind: str = "table"
     about: str = ""
     file: str = ""  # its name in tables/ or figures/, and its LaTeX label
@@ -45,7 +57,7 @@ class View(Settings):
     remarks: list[Remark] = []
     labels: dict[str, str] = {}  # other names for keys and values
     order: list[str] = []  # of the methods
-    optional: list[str] = []  # the keys of a built-in view, which is for any folder: they need not be in this one
+    optional: list[str] = []  # the keys that a built-in view uses, which need not occur in the folder
 
     where: Filters = {}
     prefer: Filters = {}  # each is applied if it leaves any fits
@@ -66,7 +78,7 @@ class View(Settings):
     figures: list[str] = []  # of a set, for the report
     groups: dict[str, View] = {}  # a leaderboard's columns
     suffix: str = ""  # of the files of tables by data set
-    files: dict[str, str] = {}  # other names for some of the files
+    files: dict[str, str] = {}  # other names for some of those files
     published: str = ""  # a CSV of a paper's numbers
     also: dict[str, str] = {}  # methods to set against another's published numbers
     counts: str = ""  # a metric whose verdicts are counted
@@ -77,23 +89,25 @@ class View(Settings):
         return [*self.where, *self.prefer, *placed, *self.pool, *self.varied]
 
     def but(self, **changes: Any) -> View:
+        """Return a copy with these fields changed."""
         return self.model_copy(update=changes)
 
     def metric(self, default: str) -> str:
+        """Return the metric of a view that shows only one."""
         if len(self.metrics) > 1:
             raise UsageError(f"a {self.kind} view takes one metric, not {', '.join(self.metrics)}")
         return self.metrics[0] if self.metrics else default
 
 
 def items(value: Any) -> list[Any]:
-    """A list, given as one, as a single value, or as the text a,b or [a,b]."""
+    """Return a list that was given as one, as a single value, or as the text a,b or [a,b]."""
     if isinstance(value, str):
         return [item.strip().strip("'\"") for item in value.removeprefix("[").removesuffix("]").split(",")]
     return list(value) if isinstance(value, Iterable) else [value]
 
 
 def mapping(key: str, value: Any) -> dict[str, Any]:
-    """Given as one, or as the text {a:b,c:d}."""
+    """Return the dict of the setting `key`, which was given as one or as the text {a:b,c:d}."""
     if isinstance(value, dict):
         return {str(name): item for name, item in value.items()}
     pairs = [item.partition(":") for item in items(str(value).removeprefix("{").removesuffix("}"))]
@@ -102,13 +116,11 @@ def mapping(key: str, value: Any) -> dict[str, Any]:
     return {name.strip("'\" "): item.strip("'\" ") for name, _, item in pairs}
 
 
-def layers(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
-    """The file of a view, given by its name or its path, after the files that it extends."""
+def view_files(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) -> dict[Path, dict[str, Any]]:
+    """Return the settings in the file of a view, given by name or by path, after those of the files that it extends."""
     if name.endswith((".yaml", ".yml")):
         path = (extending[-1].parent if extending else Path()) / name
-    elif name in catalogue.views():
-        path = catalogue.views()[name]
-    else:
+    elif not (path := catalogue.views().get(name)):  # type: ignore[assignment]
         raise unknown("view", name, catalogue.views())
     if path.resolve() in extending:
         raise UsageError(f"{path} extends itself")
@@ -116,31 +128,32 @@ def layers(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) ->
     if settings.get("published"):
         settings["published"] = str(path.parent / str(settings["published"]))
     parent = settings.pop("extends", None)
-    return [*(layers(str(parent), catalogue, (*extending, path.resolve())) if parent else []), (path, settings)]
+    return (view_files(str(parent), catalogue, (*extending, path.resolve())) if parent else {}) | {path: settings}
 
 
 def make_view(kind: str, given: dict[str, Any], catalogue: Catalogue) -> View:
-    """`given` may name a `view`, whose settings it then changes."""
-    stored = layers(str(given["view"]), catalogue) if given.get("view") else []
-    for _, settings in stored:
+    """Return the view that the `given` settings ask for. They may name a stored `view`, which has its own kind."""
+    stored = view_files(str(given["view"]), catalogue) if given.get("view") else {}
+    for settings in stored.values():
         kind = str(settings.pop("kind", kind))
-    if kind not in SETTINGS:
-        raise unknown("kind", kind, SETTINGS)
+    if kind not in KINDS:
+        import_module("dagbench.report.figures")  # which registers the other kinds; matplotlib is slow to load
+    if kind not in KINDS:
+        raise unknown("kind", kind, KINDS)
     view = changed(View(kind=kind), shipped("view/base"))
-    for path, settings in stored:
+    for path, settings in stored.items():
         view = changed(view, settings)
-        view = view.but(optional=view.used_keys) if path.is_relative_to(CONF) else view
-    view = changed(view, {key: value for key, value in given.items() if key != "view"})
-    for name in view.metrics:
-        quantity(name)
-    return view
+        if path.is_relative_to(CONF):
+            view = view.but(optional=view.used_keys)
+    return changed(view, {key: value for key, value in given.items() if key != "view"})
 
 
 def changed(view: View, settings: dict[str, Any]) -> View:
-    """What is no setting of its kind of view is a filter. Filters, labels and notes add to those that it has."""
+    """Return a view with further settings. Any other key is a filter. Filters, labels and notes add to the view's."""
     fields = dict(view)
     for key, value in settings.items():
-        if key not in settings_of(view.kind):
+        field = "metrics" if key in ("metric", "y") else key
+        if key not in KINDS[view.kind].settings:
             fields["where"] = fields["where"] | {key: value}
         elif key in ("where", "prefer", "labels"):
             fields[key] = fields[key] | mapping(key, value)
@@ -148,12 +161,8 @@ def changed(view: View, settings: dict[str, Any]) -> View:
             fields[key] = [*fields[key], *(value if isinstance(value, list) else [value])]
         elif key == "groups":
             fields[key] = {name: changed(View(), mapping(name, group)) for name, group in mapping(key, value).items()}
-        elif (field := "metrics" if key in ("metric", "y") else key) in LISTS:
+        elif key == "log" or get_origin(View.model_fields[field].annotation) is list:
             fields[field] = [str(item) for item in items(value) if item]
         else:
             fields[key] = value
     return checked(View, fields | {"optional": [key for key in view.optional if key not in settings]})
-
-
-def settings_of(kind: str) -> list[str]:
-    return f"{SHARED} {SETTINGS[kind]}".split()

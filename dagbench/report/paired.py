@@ -1,0 +1,216 @@
+"""Methods set against one another on the same data: paired differences, and mean ranks over several settings."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dagbench.errors import UsageError, counted, some, unknown
+from dagbench.report.frame import is_method_key, metric_named
+from dagbench.report.labels import applying, listed
+from dagbench.report.pivots import pivoted
+from dagbench.report.scores import OTHER_MACHINE, Label, Scores, group_numbers, heading, scores_of
+from dagbench.report.selection import NothingToShow, Selection
+from dagbench.report.statistics import DECIMALS, LEVEL, holm, judged, loss_sign, seed_variance, t_test, upper_limit
+from dagbench.report.table import Entry, Number, Table
+from dagbench.report.views import kind
+
+NUMBERS = ["difference", "low", "high", "p", "wins", "ties", "losses", "sets", "p_uncorrected"]
+UNTESTED = "§"
+
+
+def rival_scores(selection: Selection) -> Scores:
+    """Return the scores of two methods or more in the view's one metric. Each variant of a method is a rival."""
+    view = selection.view
+    if settings := [key for key in view.rows if is_method_key(key) and key != "method"]:
+        raise UsageError(f"rows={listed(settings)}: each of a method's settings is already a rival")
+    scores = scores_of(selection, [*view.rows, "method"], [view.metric("shd")])
+    if len(methods := scores.labels("method")) < 2:
+        raise NothingToShow(f"{methods[0].value} has no rival among these fits")
+    return scores
+
+
+def method_named(scores: Scores, name: str) -> Label:
+    """Return the method or variant that `name` spells exactly, or else the only variant of that method."""
+    methods = {label.value: label for label in scores.labels("method")}
+    found = [name] if name in methods else [value for value in methods if value.startswith(f"{name} ")]
+    if not found:
+        raise unknown("method", name, methods)
+    if len(found) > 1:
+        choices = some(shlex.quote(f"method={value}") for value in found)
+        raise UsageError(f"{name} was run with several settings; choose one of {choices}")
+    return methods[found[0]]
+
+
+def paired_tests(scores: Scores, reference: Label) -> pd.DataFrame:
+    """Return the keys and NUMBERS of each setting and rival. A difference is the reference's minus the rival's."""
+    cells, metric = judged(scores), scores.labels("metric")[0].name
+    reference_cell = cells.index.to_series().where(cells.method == reference).groupby(cells.rivals).transform("first")
+    rivals = cells[(cells.method != reference) & reference_cell.notna()]
+    if rivals.empty:
+        raise NothingToShow(f"{reference.value} shares no setting with another method")
+    ours = cells.loc[reference_cell[rivals.index]]
+
+    by_data_set = scores.frame.assign(cell=scores.cell).groupby(["cell", "unit", "data_set"]).value.mean()
+    theirs = by_data_set.reset_index().assign(partner=lambda rows: rows.cell.map(reference_cell))
+    both = theirs.join(by_data_set.rename("our_value"), on=["partner", "unit", "data_set"])
+    gaps = (both.our_value - both.value).groupby([both.cell, both.unit]).mean().unstack().loc[rivals.index]
+
+    seeds = seed_variance(scores)
+    tests = t_test(gaps, seeds.loc[rivals.index], seeds.loc[ours.index]).rename(columns={"mean": "difference"})
+    tests[["low", "high"]] = tests[["low", "high"]].clip(-upper_limit(scores, metric), upper_limit(scores, metric))
+    losses = (loss_sign(metric) * gaps).round(DECIMALS)
+    # A lead that failures or a near-empty graph may have caused gets no verdict.
+    is_suspect = (cells.failed > 0) | cells.near_empty
+    untested = is_suspect[rivals.index].mask(losses.mean(axis=1) < 0, is_suspect[ours.index].to_numpy())
+    return (
+        rivals[scores.keys]
+        .join(tests)
+        .assign(
+            p=holm(tests.p.mask(untested), rivals.rivals),
+            wins=(losses < 0).sum(axis=1),
+            ties=(losses == 0).sum(axis=1),
+            losses=(losses > 0).sum(axis=1),
+            sets=gaps.count(axis=1),
+            p_uncorrected=tests.p.mask(untested),
+            untested=untested,
+            elsewhere=rivals.elsewhere + ours.elsewhere.to_numpy() > 0,
+        )
+    )
+
+
+def difference_entry(test: Any) -> Entry:
+    """Return what a table prints for one row of `paired_tests`: the difference, and its interval after it."""
+    if not test.sets:
+        return "no shared data"
+    decimals = metric_named(test.metric.name).decimals
+    interval = f"({test.low:z.{decimals}f} to {test.high:z.{decimals}f})" if test.sets > 1 else ""
+    marks = OTHER_MACHINE * test.elsewhere + UNTESTED * test.untested
+    return Number(test.difference, decimals, after=interval, marks=marks, bold=test.p < LEVEL)
+
+
+def paired_notes(scores: Scores, tests: pd.DataFrame, reference: Label) -> list[str]:
+    """Return the notes of a table of `paired_tests`."""
+    unshared = group_numbers(scores.frame, scores.data_keys).max() - group_numbers(tests, scores.data_keys).max()
+    absent = [label.text for label in scores.labels("method") if label not in {reference, *tests.method}]
+    sentences = {
+        "Mean and 95% interval by the paired t-test over data sets. The p-value, but not the interval, is corrected by "
+        "Holm's method for the rivals on each setting. Bold marks p < 0.05.": True,
+        "Seeds on one data set count once, so a setting with no more has no interval and no test.": 1 in {*tests.sets},
+        f"{UNTESTED} Not tested, as the method that is ahead has failures or near-empty graphs.": any(tests.untested),
+        f"Not shown: {counted(unshared, 'setting')} where {reference.text} or all its rivals were not run.": unshared,
+        f"Not run on any setting of {reference.text}: {listed(absent)}.": absent,
+    }
+    return [*applying(sentences), *scores.notes()]
+
+
+@kind("compare", "rows width")
+def compare_view(scores: Scores, reference: Label) -> Table:
+    """Return the table of one method's difference from each rival, on each setting."""
+    tests, keys, [metric] = paired_tests(scores, reference), [*scores.data_keys, "method"], scores.labels("metric")
+    rows = []
+    for labels, test in zip(tests[keys].to_numpy(), tests.itertuples()):
+        mean = difference_entry(test)
+        estimate = [replace(mean, after=""), mean.after.strip("()")] if isinstance(mean, Number) else [mean, ""]
+        p = "n/a" if np.isnan(test.p) else "<0.001" if test.p < 0.001 else Number(test.p, 3)
+        counts = [Number(count, 0) for count in (test.wins, test.ties, test.losses)]
+        rows.append([*(label.text for label in labels), *estimate, p, *counts])
+    header = [heading(scores.view, key) for key in scores.data_keys]
+    header += ["rival", "difference", "95% interval", "p", "wins", "ties", "losses"]
+    direction = metric_named(metric.name).better or "lower"
+    notes = [f"A win is a data set on which {reference.text} has the {direction} {metric.text}."]
+    notes += paired_notes(scores, tests, reference)
+    numbers = tests[keys].astype(object).map(lambda label: label.value).join(tests[NUMBERS])
+    numbers = numbers.rename(columns={"method": "rival"}).reset_index(drop=True)
+    title = scores.title(f"{metric.text} of {reference.text} minus that of each rival")
+    return Table(scores.view.file or "comparison", title, header, rows, notes, len(keys), numbers=numbers)
+
+
+@kind("tables", "rows")
+def differences_view(selection: Selection) -> Iterator[Table]:
+    """Yield the table of each method's score minus that of the first method."""
+    scores = rival_scores(selection)
+    first, [metric] = scores.labels("method")[0], scores.labels("metric")
+    tests = paired_tests(scores, first)
+    tests = tests.assign(difference=-tests.difference, low=-tests.high, high=-tests.low)
+    tests["entry"] = list(map(difference_entry, tests.itertuples()))
+    table = pivoted(scores.view, tests, scores.data_keys, ["method"], NUMBERS[:4])
+    title = scores.title(f"{metric.text} minus that of {first.text}, on the same data")
+    yield replace(table, title=title, notes=paired_notes(scores, tests, first))
+
+
+@dataclass
+class Ranking:
+    """Mean ranks over several settings."""
+
+    ranks: pd.Series  # by the methods' labels, the best first
+    critical: float  # Nemenyi's critical difference
+    differ: np.ndarray  # for each pair of methods, whether they can be told apart
+    title: str
+    notes: list[str]
+
+    def table(self) -> Table:
+        methods, told = self.ranks.index, np.where(self.differ[0], "yes", "no").tolist()
+        rows = [[method.text, Number(rank, 2), yes] for method, rank, yes in zip(methods, self.ranks, told)]
+        frame = pd.DataFrame({"method": [method.value for method in methods], "rank": self.ranks.to_numpy()})
+        return Table(
+            "ranks", self.title, ["method", "mean rank", "told from the first"], rows, self.notes, numbers=frame
+        )
+
+
+def critical_difference(methods: int, settings: int) -> float:
+    """Return Nemenyi's critical difference between mean ranks (Demšar, 2006)."""
+    from scipy.stats import studentized_range  # here, as scipy.stats is slow to load
+
+    return float(studentized_range.ppf(1 - LEVEL, methods, np.inf) * np.sqrt(methods * (methods + 1) / (12 * settings)))
+
+
+def largest_block(present: pd.DataFrame, reference: Label | None) -> pd.DataFrame:
+    """Return the largest block with no hole, of a frame that says which methods (columns) have which settings (rows).
+
+    It has two methods and two settings or more, and has the `reference` if that is a column. Otherwise it is empty.
+    """
+    coverage = present.sum().to_numpy()
+    choices = [*np.unique(present, axis=0), *(coverage >= least for least in np.unique(coverage))]
+    blocks = [block[block.all(axis=1)] for block in (present.loc[:, methods] for methods in choices)]
+    usable = [block for block in blocks if min(block.shape) > 1 and (reference in block or reference not in present)]
+    return max(usable, key=lambda block: block.size, default=pd.DataFrame())
+
+
+def ranking(scores: Scores, reference: Label | None = None) -> Ranking:
+    """Return the mean ranks on the largest block of settings and methods in which all have the same data sets."""
+    cells, [metric] = judged(scores), scores.labels("metric")
+    rows = scores.frame.assign(setting=scores.cell.map(cells.rivals), method=scores.frame.method.astype(object))
+    flattered = sorted(set(cells.method[cells.flattered]))
+    means = rows.groupby(["setting", "unit", "data_set", "method"]).value.mean().unstack().drop(columns=flattered)
+    block = largest_block(means.notna().groupby("setting").any(), reference)
+    losses = loss_sign(metric.name) * means[block.columns].dropna()
+    by_setting = losses.groupby("setting").mean().round(DECIMALS).rank(axis=1)
+    if min(by_setting.shape) < 2:
+        raise NothingToShow("mean ranks need two methods or more that share several settings, and that can be ranked")
+    ranks = by_setting.mean().sort_values(kind="stable")
+    critical = critical_difference(len(ranks), len(by_setting))
+
+    # Nemenyi's test takes the settings for independent, but those that share seeds share their graphs.
+    by_unit = losses[ranks.index].rank(axis=1).groupby("unit").mean().to_numpy().T
+    first, second = np.transpose(list(combinations(range(len(ranks)), 2)))
+    p = t_test(pd.DataFrame(by_unit[first] - by_unit[second])).p
+    rank_gaps = ranks.to_numpy()[second] - ranks.to_numpy()[first]
+    differ = np.zeros((len(ranks), len(ranks)), dtype=bool)
+    differ[first, second] = differ[second, first] = (holm(p, pd.Series(0, p.index)) < LEVEL) & (rank_gaps > critical)
+
+    absent = [label.text for label in means.columns if label not in ranks.index]
+    unused = cells.rivals.nunique() - len(by_setting)
+    sentences = {
+        "Rank 1 is the best mean on a setting. Two methods are told apart if their mean ranks differ by more than "
+        f"Nemenyi's critical difference at 5%, {critical:.2f}, and a paired test over data sets agrees.": True,
+        f"Not ranked, for want of scores on some of these settings: {listed(absent)}.": absent,
+        f"Not ranked, for failures or near-empty graphs: {listed(label.text for label in flattered)}.": flattered,
+        f"Not counted: {counted(unused, 'setting')} on which some of these methods have no score.": unused,
+    }
+    title = scores.title(f"Mean rank in {metric.text} over {len(by_setting)} settings")
+    return Ranking(ranks, critical, differ, title, [*applying(sentences), *scores.selection.left_out_note()])
