@@ -66,7 +66,7 @@ def test_the_kind_of_each_column_is_told(discover):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("method", "full_dag"), [("spline_order", "true"), ("spline_order", "false"), ("pc", None), ("cam", None)]
+    ("method", "full_dag"), [("spline_order", "true"), ("spline_order", "false"), ("pc", None), ("random", None)]
 )
 def test_discover_gives_the_graph_that_run_scores(cli, discover, method, full_dag):
     Path("truth.csv").write_text("source,target\na,b\nb,c")

@@ -389,3 +389,12 @@ def test_a_text_file_can_have_the_label_na(tmp_path):
         read(tmp_path / "t.csv")
     assert ["na=[]"] in offers(str(caught.value))
     assert read(tmp_path / "t.csv", na=[]).X[:3, 3].tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize("typo", ["North", "north.", "\uff4eorth"])
+def test_a_label_that_is_typed_in_two_ways_is_refused(typo):
+    frame = TABLE.assign(site=[typo, *np.array(["north", "south"])[ROWS[1:] % 2]])
+    for settings in ({}, {"environment": "site"}):
+        with pytest.raises(UsageError, match="site has labels that differ only in case or form"):
+            read(frame, **settings)
+    assert len(set(read(frame, categorical="site").X[:, 3])) == 3

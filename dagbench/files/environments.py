@@ -11,7 +11,7 @@ from dagbench.files.grid import read_cells, with_header
 from dagbench.files.numbers import numbers
 from dagbench.files.opening import Source, normalized
 from dagbench.files.text import unescaped
-from dagbench.files.variables import Variable
+from dagbench.files.variables import Variable, spelling_fault
 
 
 def as_labels(values: list[Any], decimal: str | None = None) -> list[str]:
@@ -26,8 +26,8 @@ def read_environments(column: pd.Series, decimal: str | None, marks: set[str]) -
     texts, missing = as_labels(list(cells), decimal), set(as_labels(list(marks)))
     labels = sorted({text for text in texts if text.lower() not in missing})
     labels = [labels[k] for k in np.argsort(numbers(np.array(labels, dtype=object), None), kind="stable")]
-    if len({label.lower() for label in labels}) < len(labels):
-        raise UsageError(f"column {column.name} has labels that differ only in case, among {some(labels, 20)}")
+    if fault := spelling_fault(labels):
+        raise UsageError(f"column {column.name} {fault}")
     positions = pd.Series(range(len(labels)), labels, dtype=float).reindex(texts).to_numpy()
     return Variable(str(column.name), pd.api.extensions.take(positions, codes, allow_fill=True), True), labels
 

@@ -1,12 +1,14 @@
 """Reading one column of a table as numbers or as categories."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from dagbench.data.samples import ColumnKind
+from dagbench.errors import some
 from dagbench.files.grid import as_cells
 from dagbench.files.numbers import TRUTH, is_whole, numbers
 
@@ -54,17 +56,24 @@ def read_variable(column: pd.Series, decimal: str | None, marks: set[str], categ
         column = column.dt.total_seconds()
     is_numeric = column.dtype.kind in "iuf"
     values = column.to_numpy(float, na_value=np.nan) if is_numeric else numbers(column.to_numpy(na_value=""), decimal)
-    text = column[np.isnan(values)].dropna().astype(object)
-    is_marked = np.isin(values, numbers(np.array(list(marks), dtype=object), None))
-    values = np.where(is_marked, np.nan, values)
-    gaps = marks | NO_NUMBER if marks >= MISSING_MARKS and not categorical else marks
-    text = text[~text.str.lower().isin(gaps)]
-    if text.empty:
-        return Variable(name, category_codes(values) if categorical else values, categorical)
-    labels = column.mask(is_marked | column.str.lower().isin(marks))
-    words, has_numbers = text.str.lower(), not np.isnan(values).all()
-    if not has_numbers and words.isin(TRUTH.keys()).all() and words.map(TRUTH).nunique() == 2:
-        return Variable(name, words.map(TRUTH).reindex(column.index).to_numpy(float), True)
+    no_number = np.isnan(values)
+    is_code = np.isin(values, numbers(np.array(list(marks - MISSING_MARKS), dtype=object), None))  # such as -999
+    values = np.where(is_code, np.nan, values)
+    if not is_numeric and no_number.any():
+        words = column[no_number].dropna().str.lower()
+        gaps = marks | NO_NUMBER if marks >= MISSING_MARKS and not categorical else marks
+        if len(text := column.loc[words.index[~words.isin(gaps)]]):
+            labels = column[~is_code].drop(words.index[words.isin(marks)], errors="ignore").reindex(column.index)
+            return variable_of_labels(labels, text, values, categorical)
+    return Variable(name, category_codes(values) if categorical else values, categorical)
+
+
+def variable_of_labels(labels: pd.Series, text: pd.Series, values: np.ndarray, categorical: bool) -> Variable:
+    """Return a column that has text as categories, or with its fault. `values` are any numbers that it also has."""
+    name, has_numbers = str(labels.name), not np.isnan(values).all()
+    truth = {cell: TRUTH.get(cell.lower()) for cell in text.unique()}
+    if not has_numbers and set(truth.values()) == {0, 1}:
+        return Variable(name, labels.map(truth).to_numpy(float), True)
     if categorical:
         return Variable(name, category_codes(labels), True)
     fault = why_no_categories(labels, text, has_numbers)
@@ -81,14 +90,19 @@ def why_no_categories(labels: pd.Series, text: pd.Series, has_numbers: bool) -> 
     too_many = levels > min(MAX_LEVELS, max(2, labels.count() / 2))
     if DATE_OR_TIME.match(text.iloc[0]):
         return f"has dates or times, {example}"
-    is_stray = ~text.duplicated(keep=False) | text.eq(text.name) | text.str.startswith("#")  # as a header, or #DIV/0!
-    if has_numbers and (too_many or is_stray.any()):
+    counts = text.value_counts().items()
+    has_stray = any(count == 1 or cell == text.name or cell.startswith("#") for cell, count in counts)  # as in #DIV/0!
+    if has_numbers and (too_many or has_stray):
         return f"has text among its numbers, {example}"
     if too_many:
         return f"has text with {levels:,} different values, {example}"
-    if labels.str.lower().nunique() < levels:
-        return f"has labels that differ only in case, among {sorted(labels.dropna().unique())}"
-    return ""
+    return spelling_fault(sorted(labels.dropna().unique()))
+
+
+def spelling_fault(labels: list[str]) -> str:
+    """Return a description if two of the distinct labels differ only in case, character width or a final dot, or ''."""
+    plain = {unicodedata.normalize("NFKC", label).lower().rstrip(".") for label in labels}
+    return f"has labels that differ only in case or form, among {some(labels, 20)}" if len(plain) < len(labels) else ""
 
 
 def category_codes(labels: np.ndarray | pd.Series) -> np.ndarray:
