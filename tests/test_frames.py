@@ -20,6 +20,7 @@ HOLDERS = {
     "polars": pl.from_pandas,
     "lazy polars": lambda frame: pl.from_pandas(frame).lazy(),
     "arrow": pa.Table.from_pandas,
+    "arrow batch": pa.RecordBatch.from_pandas,
     "dict of pandas": dict,
     "dict of polars": lambda frame: pl.from_pandas(frame).to_dict(),
 }
@@ -153,3 +154,8 @@ def test_the_api_takes_other_frames_and_the_types_of_numpy_and_pandas(tmp_path):
         dagbench.discover(tmp_path / "g.csv", out=str(tmp_path / "g.csv"))
     brief = {"rounds": np.int64(1), "min_rounds": 0, "steps": 2}
     assert dagbench.fit_diffusion(pa.Table.from_pandas(CHAIN), np.int64(3), **brief).sample(5).shape == (5, 4)
+
+
+def test_a_column_without_an_index_goes_by_position():
+    found = as_pandas({"a": pd.Series([10, 20, 30], index=[2, 0, 1]), "b": pl.Series([1, 2, 3])})
+    assert found.to_numpy().tolist() == [[10, 1], [20, 2], [30, 3]]

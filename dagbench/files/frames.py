@@ -20,11 +20,13 @@ def as_pandas(value: Any) -> pd.DataFrame | None:
         return value
     try:
         if isinstance(value, Mapping) and all(map(is_column, value.values())):
-            columns = {name: own.to_pandas() if hasattr(own, "to_pandas") else own for name, own in value.items()}
-            return pd.DataFrame(columns)
+            converted = {name: own.to_pandas().array for name, own in value.items() if hasattr(own, "to_pandas")}
+            return pd.DataFrame({**value, **converted})
         frame = nw.from_native(value, pass_through=True)
         if isinstance(frame, nw.LazyFrame):
             frame = frame.collect()
+        elif frame is value and hasattr(value, "__arrow_c_stream__") and hasattr(value, "schema"):  # a record batch
+            frame = nw.from_arrow(value, backend="pyarrow")
         return frame.to_pandas() if isinstance(frame, nw.DataFrame) else None
     except ModuleNotFoundError as error:  # polars converts through Arrow
         raise UsageError("reading this kind of frame needs pyarrow: pip install pyarrow") from error
