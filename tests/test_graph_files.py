@@ -99,6 +99,8 @@ def test_a_clean_file_of_the_chain_is_read_without_a_word(files, name):
         ("g.gml", 'graph [directed 1 node [id 0 label "rain"] node [id 1 label "soil"] node [id 2 label "crop"]\n'
          'edge [source 1 target 0 graphics [sourceArrow "standard"]]\n'
          'edge [source 2 target 1 graphics [arrow "first"]]]'),
+        ("g.txt", '<graphml><graph edgedefault="directed"><edge source="rain" target="soil"/>'
+         '<edge source="soil" target="crop"/></graph></graphml>'),
         ("g.txt", "digraph G {rain -> soil -> crop}"),
         ("g.gv", '/* x */ digraph {node [shape=box]; subgraph s {"rain":e -> {soil}} crop -> soil [dir=back]}'),
         ("g.dot", "digraph {edge [dir=back] soil -> rain edge [dir=forward] soil -> crop rain -> crop [style=invis]}"),
@@ -153,6 +155,8 @@ def test_marks_and_shapes(tmp_path, text, expected):
         ("g.txt", "a -> b\nb => c", "'b => c' is not"),
         ("g.csv", ",a,b\na,0,\nb,1,0", "line 2 has ''"),
         ("g.csv", (CASES / "correlations.csv").read_text(), "correlation"),
+        ("g.tsv", "a\tb\t\nb\tc\t1\na\tc\t0", "could be a header or an edge"),
+        ("g.csv", ",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\nTotal,0,1,1", "no square matrix"),
         ("g.txt", "[a][b|c]", "does not declare c"),
         ("g.csv", "lhs,op,rhs\ny,~,x\nz,~?,y", "'~\\?' on line 3 is none of lavaan's"),
         ("g.txt", '<?xml version="1.0"?><gexf/>', "neither GraphML nor XMLBIF"),
@@ -248,16 +252,19 @@ def test_p_values_are_never_taken_for_strengths(files):
     for settings in ([], ["weight=p_value"], ["weight=p_value", "threshold=0.65"]):
         advised = offers(refusal(files("score", "truth.csv", GRAPHS / "pvalues.csv", *settings)))[0]
         assert shd(files("score", "truth.csv", GRAPHS / "pvalues.csv", *advised)) == 0
+    Path("posterior.csv").write_text("source,target,p\nrain,soil,0.9\nsoil,crop,0.8\nsoil,rain,0.1\ncrop,soil,0.2")
+    advised = offers(refusal(files("score", "truth.csv", "posterior.csv")))[1]  # a bare p may be a probability
+    assert shd(files("score", "truth.csv", "posterior.csv", *advised)) == 0
     Path("significant.csv").write_text("source,target,p_value\nrain,soil,0\nsoil,crop,0.01")
     assert shd(files("score", "truth.csv", "significant.csv")) == 0
 
 
 def test_a_first_line_that_could_be_a_header_or_an_edge_is_asked_about(files):
     Path("german.csv").write_text("Ursache,Wirkung\nrain,soil\nsoil,crop")
-    for name, distances in (("german.csv", [0, 1]), ("headerless_disjoint.csv", [0, 1])):
+    for name in ("german.csv", "headerless_disjoint.csv"):
         choices = offers(refusal(files("score", "truth.csv", name)))
         assert choices == [["header=true"], ["header=false"]]
-        assert [shd(files("score", "truth.csv", name, *choice)) for choice in choices] == distances
+        assert [shd(files("score", "truth.csv", name, *choice)) for choice in choices] == [0, 1]
     assert shd(result := files("score", "net.dot", "german.csv")) == 0  # that truth lists all its nodes
     assert "taken as the header" in result[2]
 
@@ -324,6 +331,7 @@ def test_advice_works_for_either_file_and_in_python(files, text):
 
 def test_what_is_left_out_or_in_doubt_is_named(files):
     Path("notes.csv").write_text("from,to,evidence\nrain,soil,strong\nsoil,crop,weak")
+    Path("twins.csv").write_text("from,to\nrain,soil\nsoil.,crop")
     Path("typo.csv").write_text("from,to\nrain,soil\nsoil,crops")
     for name, distance, words in [
         ("self_loop.csv", 0, "self-loops at soil"),
@@ -332,6 +340,7 @@ def test_what_is_left_out_or_in_doubt_is_named(files):
     ]:
         assert shd(result := files("score", "truth.csv", name)) == distance
         assert words in result[2]
+    assert "soil, soil. are spelt almost alike" in files("score", "twins.csv", "twins.csv")[2]
     assert "'soil water' and the estimate 'soil.water'" in refusal(files("score", "truth_spaces.csv", "r_names.csv"))
     assert shd(files("score", "cp1252_truth.csv", "cp1252_truth.csv", "--encoding", "cp1252")) == 0
 
@@ -355,6 +364,7 @@ def random_graph(rng, names):
     return Graph.from_marks(names, marks, weights=weights)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_what_is_written_reads_back_the_same_or_its_name_is_refused(tmp_path, capsys, suffix):
     path, writable = tmp_path / f"g{suffix}", []

@@ -18,8 +18,8 @@ FLAGS = TRUTH | {"present": 1.0, "absent": 0.0}
 SIGNS = re.compile(r"[-+?]?|\+-|(activat|inhibit|repress|stimulat|positive|negative)\w*|up|down")
 # These match a column's name once `simplified`.
 PRESENCE = re.compile(r"(is|has|true)?(edge|arc|link|present|exists?|connected|adjacent|true|truth|gold|significant)")
-P_VALUE = re.compile(r"(adj\w*|raw|bh|log)?[pq](adj\w*)?|\w*[pq]val\w*|\w*(fdr|fwer|bonferroni|holm)\w*|evalue|pr[tz]")
-SMALL_IS_STRONG = re.compile(rf"{P_VALUE.pattern}|\w*(rank|ranking|distance|dist|cost|loss|error)")
+P_VALUE = re.compile(r"(adj\w*|raw|bh)?[pq](adj\w*)?|\w*[pq]val\w*|\w*(fdr|fwer|bonferroni|holm)\w*|evalue|pr[tz]")
+SMALL_IS_STRONG = re.compile(r"\w*(rank|ranking|distance|dist|cost|loss|error)")
 IGNORED = re.compile(  # those that number the rows or the nodes, draw the graph, or repeat another column
     r"|(su|edge|row|node|source|target|from|to)?(id|key|index)[12ab]?|sign|reversefrequency|style|graphics|comment|"
     r"\w*(colou?r|label|url|href|tooltip|font\w*|(head|tail)(port|clip)|width)|pos|lp|(min)?len|arrowsize|constraint"
@@ -74,17 +74,18 @@ class EdgeColumns:
 
     def numbers(self, name: str) -> np.ndarray:
         """Return a column that must be all numbers. In a format that lists its nodes, an attribute left out is 1."""
-        left_out = (self.table[name] == "") & (self.edges.nodes is not None)
+        left_out = self.edges.nodes is not None and self.table[name] == ""
         x = np.where(left_out, 1, self.parsed(name))
-        for line in self.table.index[~np.isfinite(x)]:
-            raise UsageError(f"{self.what}: the {name} on line {line} is not a number")
+        if (faulty := ~np.isfinite(x)).any():
+            raise UsageError(f"{self.what}: the {name} on line {self.table.index[faulty][0]} is not a number")
         return x
 
     def read_weights(self, columns: list[str]) -> list[str]:
         """Read the weights, keep the rows that pass `threshold` or `below`, and return the columns that were used."""
         threshold, below, advice = self.reading.threshold, self.reading.below, self.reading.advice
         name = self.reading.weight or next((name for name in columns if name.lower() == "weight"), None)
-        if name is None and {"strength", "direction"} <= set(columns) and not is_marks(self.table["direction"]):
+        is_boot_strength = {"strength", "direction"} <= set(columns) and not is_marks(self.table["direction"])
+        if name is None and below is None and is_boot_strength:
             # bnlearn's boot.strength gives how often a pair was joined, and how often in this direction.
             strength, direction = self.numbers("strength"), self.numbers("direction")
             if threshold is None and not np.isin(strength, [0, 1]).all():
@@ -99,14 +100,14 @@ class EdgeColumns:
             return []
         if name not in self.table:
             raise unknown("column", name, self.table.columns)
-        x = self.values["weights"] = self.numbers(name)
-        if below is not None:
-            self.values["weights"] = pd.Series(-x).rank().to_numpy()  # so that the smallest is the strongest
-            self.present &= x < below
-        elif self.is_p_values(name):
+        if below is None and self.is_p_values(name) and simplified(name) != "p":  # p may also be a probability
             raise UsageError(f"{self.what}: {name} holds p-values, so give only {self.ways_to_select(name)[0]}")
-        elif threshold is not None or "marks" not in self.table:  # `Graph.rows` marks an edge whose weight is 0
+        x = self.values["weights"] = self.numbers(name)
+        if threshold is not None or (below is None and "marks" not in self.table):  # marks keep an edge of weight 0
             self.present &= np.abs(x) > (threshold or 0)
+        if below is not None:
+            self.present &= x < below
+            self.values["weights"] = pd.Series(-x).rank().to_numpy()  # so that the smallest is the strongest
         return [name]
 
     def read_column(self, name: str) -> bool:
@@ -157,11 +158,12 @@ class EdgeColumns:
     def ways_to_select(self, name: str) -> list[str]:
         """Return the advice on how to keep only the rows that a column favours, with the likelier way first."""
         x, advice = self.parsed(name), self.reading.advice
-        if self.is_p_values(name):
-            return [f"{advice(weight=name, below=0.05)} to keep the significant rows"]
         median = float(f"{np.nanmedian(np.abs(x)):.3g}")
         large = f"{advice(weight=name, threshold=median)} to keep the rows where it is larger"
         small = f"{advice(weight=name, below=median)} to keep those where it is smaller"
+        if self.is_p_values(name):
+            significant = f"{advice(weight=name, below=0.05)} to keep the significant rows"
+            return [significant, large] if simplified(name) == "p" else [significant]
         if SMALL_IS_STRONG.fullmatch(simplified(name)):
             return [small, large]
         return [f"{advice(weight=name)} to keep the rows where it is not zero"] if (x == 0).any() else [large, small]

@@ -47,21 +47,24 @@ def is_numbers(cells: Iterable[str]) -> bool:
 def has_header(grid: pd.DataFrame, what: str, reading: GraphReading, other: Collection[str], whole: bool) -> bool:
     """Return whether the first row is a header, or ask if nothing settles it. See `read_graph` for `other`, `whole`."""
     first, body = list(grid.iloc[0]), grid.iloc[1:]
-    if "" in first or first[0].startswith("#") or named_ends(first, CERTAIN):
+    if not first[0] or first[0].startswith("#") or named_ends(first, CERTAIN):
         return True
     node_columns = [k for k in range(len(first)) if not is_marks(grid.iloc[:, k])][:2]
-    for k in sorted(set(range(len(first))) - set(node_columns)):  # the first cell of a further column may stand out
-        for is_of_type in (is_marks, is_signs, is_numbers):
-            if any(cells := body.iloc[:2000, k]) and is_of_type(cells):
-                return not is_of_type(grid.iloc[:1, k])
     pair, nodes = {first[k] for k in node_columns}, set(body.iloc[:, node_columns].to_numpy().ravel())
     numberings = [{re.sub(r"\d+", "0", name) for name in names if re.search(r"\d", name)} for names in (pair, nodes)]
-    if pair & {*nodes, *other} or numberings[0] & numberings[1]:  # as gene1,gene2 does over gene3,gene4
+    names_nodes = bool(pair & {*nodes, *other} or numberings[0] & numberings[1])  # as g1,g2 does over g3,g4
+    matches_column = [  # for each further column of one type, whether its first cell is of that type too
+        is_of_type(grid.iloc[:1, k])
+        for k in range(len(first))
+        for is_of_type in (is_marks, is_signs, is_numbers)
+        if k not in node_columns and any(cells := body.iloc[:2000, k]) and is_of_type(cells)
+    ]
+    if all(matches_column) and (names_nodes or matches_column):
         return False
-    if named_ends(first) or pair in ({"0", "1"}, {"x", "y"}):
+    if named_ends(first) or (not names_nodes and (matches_column or pair in ({"0", "1"}, {"x", "y"}))):
         return True
     line = f"{what}: line {grid.index[0]} ({some(first)})"
-    if not whole and nodes:
+    if nodes and (names_nodes or not whole):
         choices = f"{reading.advice(header=True)} or {reading.advice(header=False)}"
         raise UsageError(f"{line} could be a header or an edge; give {choices}")
     if nodes:
@@ -74,11 +77,14 @@ def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: C
     if len(grid) > 1 and not named_ends(grid.iloc[0]) and named_ends(grid.iloc[1], CERTAIN[:2]):
         warn(f"{source}: line {grid.index[0]} is taken as a title above the header")
         grid = grid.iloc[1:]
+    if len(set(grid.iloc[0, 1:]) & set(grid.iloc[1:2000, 0])) > 2:
+        raise UsageError(f"{source} has the same names over its columns and its rows, but is no square matrix")
     odd_cells = [cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS and OTHER_NOTATION.search(cell)]
     if not 2 <= grid.shape[1] <= 1000 or (odd_cells and not named_ends(grid.iloc[0])):
         raise UsageError(f"{source} is neither a square matrix nor an edge list, such as one headed source,target")
-    if titled := has_header(grid, str(source), reading, other, whole) if reading.header is None else reading.header:
-        repeats_header = (grid == grid.iloc[0]).all(axis=1) & (grid.index > grid.index[0])  # as in joined files
+    titled = has_header(grid, str(source), reading, other, whole) if reading.header is None else reading.header
+    if titled:
+        repeats_header = (grid.to_numpy() == grid.to_numpy()[0]).all(1) & (grid.index > grid.index[0])  # joined files
         table = with_header(grid[~repeats_header], source).drop(columns="", errors="ignore")
         if (twice := table.columns.str.lower().duplicated(keep=False)).any():
             raise UsageError(f"{source}: the columns {some(table.columns[twice])} have the same name")
@@ -90,8 +96,8 @@ def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: C
     latent: list[str] = []
     if simplified(ends[0]) in ("rhs", "rval") and "op" in table:
         table, latent = lavaan_edges(table, ends, str(source), reading)
-    for line in table.index[(table[ends] == "").any(axis=1)]:
-        raise UsageError(f"{source}: line {line} lacks a node")
+    if (blank := (table[ends].to_numpy() == "").any(1)).any():
+        raise UsageError(f"{source}: line {table.index[blank][0]} lacks a node")
     further = table.drop(columns=ends)
     if not titled:  # beside marks and signs, it may have one column of weights
         unclear = [name for name in further if not is_marks(further[name]) and not is_signs(further[name])]
@@ -99,7 +105,7 @@ def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: C
             fault = f"is no square matrix, and has no header to say what its {grid.shape[1]} columns are"
             raise UsageError(f"{source} {fault}; add one, with source and target over the nodes")
         further = further.rename(columns=dict.fromkeys(unclear, "weight"))
-    sources, targets = ([unescaped(name) for name in table[end].to_numpy()] for end in ends)
+    sources, targets = ([unescaped(name) if name[0] == "'" else name for name in table[end].tolist()] for end in ends)
     return Edges(sources, targets, further, latent=latent)
 
 
@@ -121,8 +127,8 @@ def unnamed_ends(table: pd.DataFrame) -> list[str]:
 def lavaan_edges(table: pd.DataFrame, ends: list[str], what: str, reading: GraphReading) -> tuple[pd.DataFrame, list]:
     """Return the edges in a parameter table of lavaan's or semopy's, with their marks, and its latent factors."""
     (right, left), operators = ends, table["op"].map(unescaped)
-    for line, operator in operators[~operators.isin([*LAVAAN_EDGES, *LAVAAN_OTHERS])].items():
-        raise UsageError(f"{what}: '{operator}' on line {line} is none of lavaan's operators")
+    if len(odd := operators[~operators.isin([*LAVAAN_EDGES, *LAVAAN_OTHERS])]):
+        raise UsageError(f"{what}: '{odd.iloc[0]}' on line {odd.index[0]} is none of lavaan's operators")
     is_edge = operators.isin(LAVAAN_EDGES) & (table[left] != table[right])  # x ~~ x is a variance
     is_edge &= ~table.filter(["est", "Estimate"]).isin(["0", "0.0", "0.000"]).any(axis=1)  # a path fixed at zero
     edges = table.filter([*ends, reading.weight]).assign(marks=operators.map(LAVAAN_EDGES))[is_edge]

@@ -1,5 +1,6 @@
 """The edges that a file states, and the graph that they make."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,8 +51,9 @@ def assemble(edges: Edges, present: np.ndarray, symbols: np.ndarray, values: dic
     ends = np.array([edges.sources, edges.targets], dtype=object).T.ravel()
     codes, names = pd.factorize(np.concatenate([np.array(listed, dtype=object), ends]))
     check_nodes(list(names), what)
-    if edges.nodes is None and (twins := pd.Index([name.casefold() for name in names]).duplicated(keep=False)).any():
-        warn(f"{what}: {some(names[twins])} differ only in case, and are taken for different nodes")
+    spellings = pd.Index([unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names])
+    if edges.nodes is None and (twins := spellings.duplicated(keep=False)).any():
+        warn(f"{what}: {some(names[twins])} are spelt almost alike, and are taken for different nodes")
     i, j = codes[len(listed) :].reshape(-1, 2).T
     if (loops := present & (i == j)).any():
         warn(f"{what}: left out the self-loops at {some(pd.unique(names[i[loops]]))}")
@@ -71,8 +73,8 @@ def assemble(edges: Edges, present: np.ndarray, symbols: np.ndarray, values: dic
         marks[beside] = Mark.TAIL
     head, tail = marks[i, j], marks[j, i]
     two_marks_at_an_end = (np.maximum(head, tail) > Mark.CIRCLE) | ((head == Mark.BOTH) != (tail == Mark.BOTH))
-    for row in np.flatnonzero(np.where(present, two_marks_at_an_end, plain & adjacency[i, j])):
-        raise UsageError(f"{what} contradicts itself on the edge between {names[i[row]]} and {names[j[row]]}")
+    if (clash := np.where(present, two_marks_at_an_end, plain & adjacency[i, j])).any():
+        raise UsageError(f"{what} contradicts itself on the edge between {names[i[clash][0]]} and {names[j[clash][0]]}")
 
     matrices: dict[str, Any] = {name: np.zeros(shape) for name in values}
     backward, forward = np.isin(symbols, ["---", "o-o", "<->", "<--"]), (symbols != "<--") & (i != j)

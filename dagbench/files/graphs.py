@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dagbench.errors import UsageError, some
+from dagbench.errors import UsageError
 from dagbench.files import networks, notations
 from dagbench.files.arrays import TYPED, read_typed
 from dagbench.files.edge_columns import EdgeColumns
@@ -106,7 +106,5 @@ def in_frame(frame: pd.DataFrame, source: Source, reading: GraphReading) -> Grap
     edges = edges_in(grid, source, reading.model_copy(update={"header": True}), (), False)
     nodes = {name for name in frame.columns if isinstance(name, str)} & {*edges.sources, *edges.targets}
     if nodes and not named_ends(names):  # as in a dict of each node's children
-        raise UsageError(
-            f"{source} has {some(sorted(nodes))} as a column and as a node; give source and target columns"
-        )
+        raise UsageError(f"{source} has {min(nodes)} as a column and as a node; head the nodes source and target")
     return edges

@@ -27,11 +27,14 @@ def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | N
     body, header, labels = values[top:, left:], list(map(unescaped, cells[0])), list(map(unescaped, cells[top:, 0]))
     names = header[left:] if header[-1] else header[:-1]  # R's write.table leaves out the corner
     same_names = top and left and sorted(labels) == sorted(names)
-    if len(body) < 2 or (np.isnan(body).any() and not same_names):
-        return None
-    for row, column in np.argwhere(np.isnan(body)):
-        fault = f"line {grid.index[row + 1]} has '{cells[row + 1, column + 1]}'"
+    if len(faults := np.argwhere(np.isnan(body))):
+        row, column = faults[0] + (top, left)
+        if not same_names or len(body) < 2 or cells[row, column] in names:
+            return None
+        fault = f"line {grid.index[row]} has '{cells[row, column]}'"
         raise UsageError(f"{what} is a matrix, but {fault} where a number should be; write 0 for no edge")
+    if len(body) < 2:
+        return None
     if same_names:
         return from_matrix(body[[labels.index(name) for name in names]], names, reading, what)
 

@@ -14,7 +14,6 @@ from dagbench.files.opening import normalized
 
 Attributes = dict[str, Any]
 Network = tuple[dict[Any, Attributes], list[tuple[Any, Any, Attributes]]]  # nodes and edges
-GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 MAX_DOT_DEPTH = 6  # each level of braces doubles pydot's work
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 NETWORKX_LINE = re.compile(r"\S+ \S+ \{.*\}")
@@ -47,12 +46,12 @@ def xml(text: str) -> Network:
         return nodes, [(text_of(parent), text_of(child), {}) for parent, child in arcs]
     if not root.tag.endswith("graphml"):
         raise ValueError("it is neither GraphML nor XMLBIF")
-    root.append(ElementTree.Element(f"{GRAPHML}key", {"id": "marks", "attr.name": "marks", "attr.type": "string"}))
+    namespace = root.tag.removesuffix("graphml")
+    ElementTree.SubElement(root, f"{namespace}key", {"id": "marks", "attr.name": "marks", "attr.type": "string"})
     for edge in root.findall(".//{*}edge"):
         for arrows in edge.findall(".//{*}Arrows"):
             marks = drawn_marks(arrows.get("source", "none"), arrows.get("target", "none"))
-            ElementTree.SubElement(edge, f"{GRAPHML}data", key="marks").text = marks.get("marks")
-    ElementTree.register_namespace("", GRAPHML.strip("{}"))
+            ElementTree.SubElement(edge, f"{namespace}data", key="marks").text = marks.get("marks")
     return from_networkx(networkx.parse_graphml(ElementTree.tostring(root, "unicode")))
 
 
@@ -63,9 +62,8 @@ def gml(text: str) -> Network:
     nodes, edges = from_networkx(networkx.parse_gml(text, label=None))
     for _, _, data in edges:
         if isinstance(drawn := data.get("graphics"), dict) and drawn.keys() & {"arrow", "sourceArrow", "targetArrow"}:
-            source, target = (
-                "standard" if drawn.get("arrow") in (end, "both") else "none" for end in ("first", "last")
-            )
+            source = "standard" if drawn.get("arrow") in ("first", "both") else "none"
+            target = "standard" if drawn.get("arrow") in ("last", "both") else "none"
             data |= drawn_marks(drawn.get("sourceArrow", source), drawn.get("targetArrow", target))
     return nodes, edges
 
@@ -123,14 +121,7 @@ def dot(text: str) -> Network:
                 tails, heads = (visit(end, edge_defaults) for end in item["points"])
                 mentioned += tails + heads
                 if "invis" not in (own := edge_defaults | own).get("style", ""):
-                    direction, tail, head = (
-                        own.pop("dir"),
-                        own.pop("arrowtail", "normal"),
-                        own.pop("arrowhead", "normal"),
-                    )
-                    tail = tail if direction in ("back", "both") else "none"
-                    head = head if direction in ("forward", "both") else "none"
-                    edges.extend((a, b, drawn_marks(tail, head) | own) for a in tails for b in heads)
+                    edges.extend((a, b, with_dot_marks(own)) for a in tails for b in heads)
             elif item["type"] != "node":
                 mentioned += visit(item, edge_defaults)
             elif item["name"].lower() == "edge":
@@ -142,6 +133,14 @@ def dot(text: str) -> Network:
 
     visit(graphs[0].obj_dict, {"dir": "forward" if graphs[0].get_type() == "digraph" else "none"})
     return nodes, edges
+
+
+def with_dot_marks(attributes: Attributes) -> Attributes:
+    """Return a DOT edge's attributes, with `marks` in place of `dir`, `arrowtail` and `arrowhead`."""
+    rest = {key: value for key, value in attributes.items() if key not in ("dir", "arrowtail", "arrowhead")}
+    tail = attributes.get("arrowtail", "normal") if attributes["dir"] in ("back", "both") else "none"
+    head = attributes.get("arrowhead", "normal") if attributes["dir"] in ("forward", "both") else "none"
+    return drawn_marks(tail, head) | rest
 
 
 def unquoted(text: str) -> str:
