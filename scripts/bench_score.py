@@ -1,4 +1,4 @@
-"""SHD and processor seconds of SCORE and NoGAM, with their pruning, on one thread. Run nothing else meanwhile."""
+"""Print the SHD and processor seconds of SCORE and NoGAM, on one thread. Run nothing else meanwhile."""
 
 import argparse
 import statistics
@@ -17,10 +17,12 @@ CASES = {
 
 
 def measure(method: str, case: str) -> str:
+    """Return a method's mean SHD and processor seconds on the data that `case` sets, as a cell of the table."""
     with tempfile.TemporaryDirectory() as out:
         configs = Configs()
         records = run(configs, plan(configs, [f"method={method}", *case.split(), "cores=1", f"out={out}"]))
-    shd, seconds = (statistics.fmean(record[key] for record in records) for key in ("shd", "cpu_seconds"))
+    shd = statistics.fmean(record.scores["shd"] for record in records)
+    seconds = statistics.fmean(record.cpu_seconds or 0 for record in records)
     return f"{shd:.1f} in {seconds:.2f} s"
 
 

@@ -29,7 +29,8 @@ def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | N
     same_names = top and left and sorted(labels) == sorted(names)
     if len(faults := np.argwhere(np.isnan(body))):
         row, column = faults[0] + (top, left)
-        if not same_names or len(body) < 2 or cells[row, column] in names:
+        column_is_text = cells[row, column] and np.isnan(values[top:, column]).all()
+        if not same_names or len(body) < 2 or column_is_text:
             return None
         fault = f"line {grid.index[row]} has '{cells[row, column]}'"
         raise UsageError(f"{what} is a matrix, but {fault} where a number should be; write 0 for no edge")
