@@ -121,6 +121,7 @@ def test_other_ways_to_write_the_chain(tmp_path, capsys, name, text):
         ((CASES / "marks.csv").read_text(), {"a --> b", "b --- c"}),
         ("from,to,directed\na,b,TRUE\nb,c,FALSE", {"a --> b", "b --- c"}),
         ("from,to,type\na,b,directed\nb,c,bidirected", {"a --> b", "b <-> c"}),
+        ("source,target\n1E+00,2.0\n1.0E+01,1.0", {"1 --> 2", "10 --> 1"}),
         ("source,target\n0,1\n1,0", {"0 --- 1"}),
         ("source,target,weight\n0,1,0.5\n1,2,1\n0,3,2", {"0 --> 1", "1 --> 2", "0 --> 3"}),
         ("1 2 1\n2 3 1\n1 3 0", {"1 --> 2", "2 --> 3"}),

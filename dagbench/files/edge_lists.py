@@ -105,8 +105,14 @@ def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: C
             fault = f"is no square matrix, and has no header to say what its {grid.shape[1]} columns are"
             raise UsageError(f"{source} {fault}; add one, with source and target over the nodes")
         further = further.rename(columns=dict.fromkeys(unclear, "weight"))
-    sources, targets = ([unescaped(name) if name[0] == "'" else name for name in table[end].tolist()] for end in ends)
-    return Edges(sources, targets, further, latent=latent)
+    return Edges(node_names(table[ends[0]].tolist()), node_names(table[ends[1]].tolist()), further, latent=latent)
+
+
+def node_names(cells: list[str]) -> list[str]:
+    """Return a column's cells as names. If all are whole numbers written as floats, such as 1.0, that node is 1."""
+    if all(re.fullmatch(r"\d+(\.0+|(\.\d+)?[eE]\+\d\d)", cell) and float(cell).is_integer() for cell in cells):
+        return [f"{float(cell):.0f}" for cell in cells]
+    return [unescaped(cell) if cell[0] == "'" else cell for cell in cells]
 
 
 def unnamed_ends(table: pd.DataFrame) -> list[str]:
