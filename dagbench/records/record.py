@@ -62,7 +62,9 @@ class Record:
     threads: int | None = None
     cpu: str | None = None
     versions: dict[str, str | None] = field(default_factory=dict)  # of Python and of libraries
-    imported: dict[str, Any] | None = None  # hashes of a user's modules that only the fit itself showed
+    library_folders: list[str] | None = None  # where a command's own Python found its libraries
+    loaded: dict[str, dict[str, str]] | None = None  # hashes of the user's files that `method` and `data` loaded
+    imported: dict[str, Any] | None = None  # in release 0.2, hashes of the modules that only the fit itself showed
     planned: str = ""  # when its sweep began
     finished: str = ""
     copied_from: str | None = None  # what `reuse=` was, if it is a copy

@@ -1,44 +1,55 @@
-"""Which version of a method or a data set is the current one: the one that was last asked for under its name."""
+"""Telling the current version of a method or a data set from those before an edit.
+
+An edit can change three things under one name: the YAML, the revision and a file. For each of them, the current value
+is the one that a sweep asked for last.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
-from dagbench.specs.identity import contents_in, flat
+from dagbench.specs.identity import code_of, contents_in, flat
 
-Naming = dict[str, Any]  # a record, or the like for a planned cell, with the time when it was `asked` for
-CODE_KEYS = ("file", "command", "own_class", "algorithm", "_target_")
+Naming = dict[str, Any]  # a stored record or a planned cell, with the time when a sweep `asked` for it
 PARTS = ("method", "data")
 
 
 def current(namings: list[Naming]) -> list[bool]:
-    """For each, whether nothing that was asked for later under the same name shows an edit.
+    """Return, for each, whether it is of the current version of both its method and its data."""
+    file_keys = settings_with_files(namings)
+    versions = [version_of(naming, "method", file_keys) | version_of(naming, "data", file_keys) for naming in namings]
+    last_asked: dict[tuple, dict[str, str]] = defaultdict(dict)  # for each editable thing, when each value last was
+    for naming, version in zip(namings, versions):
+        if naming.get("presets", {}).get("method"):  # format 1 has none, so its records outdate no other
+            for thing, value in version.items():
+                last_asked[thing][value] = max(last_asked[thing].get(value, ""), naming["asked"])
 
-    Format 1 did not note what was asked for, so its records can be outdated, but outdate no other.
-    """
-    file_keys: dict[tuple[str, str], set[str]] = defaultdict(set)
+    def is_latest(thing: tuple, value: str) -> bool:
+        return last_asked[thing].get(value, "") == max(last_asked[thing].values(), default="")
+
+    return [all(is_latest(thing, value) for thing, value in version.items()) for version in versions]
+
+
+def settings_with_files(namings: list[Naming]) -> dict[tuple[str, str], set[str]]:
+    """Return, for each method and data set by name, the keys of the settings that have ever held a file's hash."""
+    keys: dict[tuple[str, str], set[str]] = defaultdict(set)
     for naming in namings:
         for part in PARTS:
             settings = flat(naming["settings"][part])
-            file_keys[part, naming[part]] |= {key for key, value in settings.items() if contents_in(value)}
-    versions = [dict(item for part in PARTS for item in aspects(n, part, file_keys[part, n[part]])) for n in namings]
-    last_asked: dict[tuple, dict[str, str]] = defaultdict(dict)  # for each aspect, when each value last was
-    for naming, version in zip(namings, versions):
-        if naming.get("presets", {}).get("method"):
-            for aspect, value in version.items():
-                last_asked[aspect][value] = max(last_asked[aspect].get(value, ""), naming["asked"])
-    return [
-        all(last_asked[a].get(value, "") == max(last_asked[a].values(), default="") for a, value in version.items())
-        for version in versions
-    ]
+            keys[part, naming[part]] |= {key for key, value in settings.items() if contents_in(value)} - {"tune.trials"}
+    return keys
 
 
-def aspects(naming: Naming, part: str, file_keys: set[str]) -> Iterator[tuple[tuple, str]]:
-    """What an edit can change: the YAML, the revision and each file. An override makes it another aspect."""
-    settings, changes, name = flat(naming["settings"][part]), naming["changes"][part], (part, naming[part])
+def version_of(naming: Naming, part: str, file_keys: dict[tuple[str, str], set[str]]) -> dict[tuple, str]:
+    """Return the value of each thing that an edit of the method or the data set can change."""
+    settings, overrides, name = flat(naming["settings"][part]), naming["changes"][part], (part, naming[part])
+    version = {(*name, "revision"): str([settings.get(key) for key in ("revision", "adapter_revision", "input_tags")])}
     if preset := naming.get("presets", {}).get(part):
-        yield (*name, "preset"), preset
-    yield (*name, "revision"), str([settings.get("revision"), settings.get("adapter_revision")])
-    for key in file_keys - {"tune.trials"}:
-        decisive = [k for k in changes if k == key or (key == "depends_on" and k.rpartition(".")[2] in CODE_KEYS)]
-        yield (*name, key, *(str(changes[k]) for k in decisive)), str(contents_in(settings.get(key)))
+        version[*name, "preset"] = preset
+    for key in file_keys[name]:
+        # A file that an override names is another file, and not an edit of the one that the YAML names.
+        if key == "depends_on":
+            which = str(code_of(naming["settings"][part]))
+        else:
+            which = str([value for given, value in overrides.items() if f"{key}.".startswith(f"{given}.")])
+        version[*name, f"{key} of {which}"] = str(contents_in(settings.get(key)))
+    return version

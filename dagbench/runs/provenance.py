@@ -1,29 +1,72 @@
-"""Where and when a fit ran."""
+"""Where, when and with which libraries a fit ran."""
 
 import platform
 import re
+import sys
 from datetime import UTC, datetime
 from functools import cache
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
-from dagbench.packages import installed
+from dagbench.packages import Library, installed
+from dagbench.records.record import Record
 from dagbench.specs.cell import Cell
 from dagbench.specs.description import Tag
 
 
 def now() -> str:
+    """Return the time as records hold it, in a form that sorts as text."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def versions(cell: Cell) -> dict[str, str | None]:
-    """Of Python and of the libraries that can change this cell's results."""
-    packages = ["dagbench", "numpy", "scipy", "torch" if cell.method.has(Tag.BATCHED) else None]
-    packages += [spec.description.requires for spec in (cell.method, cell.data)]
+    """Return the versions that a cell is known to run before it does. A command uses none of this Python's."""
+    packages = ["dagbench", cell.data.description.requires]
+    if cell.method.own.is_command:
+        return {name: installed(name) for name in packages if name}
+    packages += ["numpy", "scipy", cell.method.description.requires, "torch" if cell.method.has(Tag.BATCHED) else None]
     return {"python": platform.python_version()} | {name: installed(name) for name in packages if name}
+
+
+def watched_fields(cell: Cell) -> dict[str, Any]:
+    """Return a record's fields for the files and the libraries that a user's code has loaded in this worker."""
+    own = {part: spec.own for part, spec in cell.parts.items() if spec.own.roots}
+    if not own:
+        return {}
+    libraries: list[Library] = []
+    python: dict[str, str | None] = {}
+    if data := own.get("data"):
+        libraries += data.watcher.libraries(in_this_process=True)
+    if (method := own.get("method")) and method.is_command:
+        libraries += method.watcher.libraries(in_this_process=False)
+        if pythons := method.watcher.logged["python"]:
+            python["python"] = ", ".join(sorted(pythons))
+    elif method:
+        libraries += [*method.watcher.libraries(in_this_process=True), *method.watcher.libraries_since_start()]
+    found = {library.name: library.version for library in libraries}
+    return {
+        "loaded": {part: files.loaded() for part, files in own.items()},
+        "versions": python | versions(cell) | dict(sorted(found.items())),
+        "library_folders": sorted({library.folder for library in libraries} - set(sys.path)) or None,
+    }
+
+
+def changed_libraries(records: list[Record]) -> list[str]:
+    """Return a phrase such as "numpy 2.1 (now 2.2)" for each library of the records that has another version now."""
+    recorded = {(*item, tuple(record.library_folders or ())) for record in records for item in record.versions.items()}
+    changes = set()
+    for name, then, folders in recorded:
+        elsewhere = next(iter(metadata.distributions(name=name, path=list(folders))), None)
+        present = elsewhere.version if elsewhere else installed(name)
+        if present not in (then, None) and name not in ("python", "dagbench"):
+            changes.add(f"{name} {then} (now {present})")
+    return sorted(changes)
 
 
 @cache
 def cpu_name() -> str:
+    """Return the name of this machine's processor."""
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return model[1] if model else platform.processor() or platform.machine()

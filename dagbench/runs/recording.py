@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from dagbench.records.record import Record
@@ -16,28 +17,35 @@ WORK = "dagbench.runs.tasks:fit"
 
 
 def fit_cells(cells: list[Cell], options: Options, planned: str) -> Generator[Record]:
-    with closing(Pool(WORK, cells, options).run()) as finished:
+    """Fit the cells in worker processes, and yield each record once it is stored. `planned` is when the sweep began."""
+    with closing(Pool(WORK, list(map(watched, cells)), options).run()) as finished:
         for task, results, gpu, _ in finished:
-            parts = [results._asdict()] if isinstance(results, Failure) else results
-            yield from record(task, parts, options, planned, gpu)
+            outcomes = [results._asdict()] if isinstance(results, Failure) else results
+            yield from record(task, outcomes, options, planned, gpu)
+
+
+def watched(cell: Cell) -> Cell:
+    """Return a copy of a cell whose worker notes the files that the user's code loads."""
+    return replace(cell, method=cell.method.with_own(is_watched=True), data=cell.data.with_own(is_watched=True))
 
 
 def record_failure(cells: list[Cell], options: Options, planned: str, error: str) -> None:
-    """For fits that could not even begin."""
+    """Record one error for all fits of these cells, which could not even begin."""
     for cell in cells:
         record(cell, [Failure("error", error, 0)._asdict()] * len(cell.replicates), options, planned, None)
 
 
-def record(task: Cell, parts: list[dict[str, Any]], options: Options, planned: str, gpu: str | None) -> list[Record]:
+def record(cell: Cell, outcomes: list[dict[str, Any]], options: Options, planned: str, gpu: str | None) -> list[Record]:
+    """Store and return a record for each fit of a cell, from the fields that its worker sent."""
     where: dict[str, Any] = {
         "device": "cpu" if gpu is None else f"cuda:{gpu}",
         "threads": options.threads,
         "cpu": provenance.cpu_name(),
-        "versions": provenance.versions(task),
+        "versions": provenance.versions(cell),
         "planned": planned,
         "finished": provenance.now(),
     }
-    records = [Record(**task.describe(replicate) | part | where) for replicate, part in zip(task.replicates, parts)]
+    records = [Record(**cell.describe(each) | where | outcome) for each, outcome in zip(cell.replicates, outcomes)]
     for each in records:
         Store(options.out).write(each)
     return records

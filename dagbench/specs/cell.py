@@ -11,6 +11,8 @@ from dagbench.state import seeded
 
 
 class Replicate(NamedTuple):
+    """One fit of a cell."""
+
     seed: int
     instance: int | None = None  # of a published collection
 
@@ -27,46 +29,57 @@ class Cell:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
+        """All that decides the results, beside the seed and the instance."""
         return {"method": self.method.settings, "data": self.data.settings, "scale": self.scale}
 
     @cached_property
     def key(self) -> str:
+        """The hash of the settings."""
         return digest(self.settings)
 
     @property
     def specs(self) -> list[Spec]:
+        """The method and the data set."""
         return [self.method, self.data]
 
+    @property
+    def parts(self) -> dict[str, Spec]:
+        """The method and the data set, under the keys that a record has them."""
+        return {"method": self.method, "data": self.data}
+
     def identity(self, replicate: Replicate) -> str:
+        """Return the `id` of one of its fits."""
         return fit_identity(self.key, *replicate)
 
     def only(self, replicates: list[Replicate]) -> Cell:
+        """Return a copy with just these fits."""
         return replace(self, replicates=replicates)
 
     def source(self, instance: int | None) -> Any:
+        """Return the data source, which is called with a seed and a scale."""
         with self.data.own.imported(), seeded(0):  # a user's module may draw as it is imported
             return self.data.build("data", **({} if instance is None else {"instance": instance}))
 
     def dataset(self, replicate: Replicate) -> Dataset:
+        """Return the samples and the true graph of one of its fits."""
         source = self.source(replicate.instance)
         with self.data.own.imported():
             return source(replicate.seed, self.scale)
 
     @cached_property
     def naming(self) -> dict[str, Any]:
-        """What this cell's fits are called. None of it is part of their identity."""
-        parts = {"method": self.method, "data": self.data}
+        """The fields of a record that say what this cell's fits are called. None of it is part of their identity."""
         return {
             "method": self.method.name,
             "data": self.data.name,
-            "changes": {part: spec.changes for part, spec in parts.items()},
-            "presets": {part: spec.preset for part, spec in parts.items()},
+            "changes": {part: spec.changes for part, spec in self.parts.items()},
+            "presets": {part: spec.preset for part, spec in self.parts.items()},
             "label": self.method.description.label,
             "tags": self.method.description.tags,
         }
 
     def describe(self, replicate: Replicate) -> dict[str, Any]:
-        """What a fit's record says before the fit has run."""
+        """Return the fields of a fit's record that are known before it runs."""
         samples, nodes = self.shape or (self.data.config.get("samples"), self.data.config.get("nodes"))
         return {
             "id": self.identity(replicate),

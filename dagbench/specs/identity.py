@@ -80,6 +80,11 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return function(value)
 
 
+def code_of(settings: Config) -> list[Any]:
+    """Return the recorded settings that say which code is run, such as the hash of a function's file."""
+    return [value for key, value in leaves(settings) if key in CODE_KEYS]
+
+
 def is_built_in(target: Any) -> bool:
     """Return whether a `_target_` names a class of dagbench's, by its dotted name or by its name alone."""
     return str(target).startswith("dagbench.") or str(target).isidentifier()

@@ -1,54 +1,102 @@
-"""The files of a user's own on which a method or a data set depends."""
+"""The files of a user's on which a method or a data set depends.
+
+Those that its YAML names are known beforehand, and count in its identity by their content. All others are found by
+watching the fit, and are listed in its record.
+"""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dagbench.errors import UsageError
 from dagbench.specs.identity import content_of
 from dagbench.specs.modules import Namespace
+from dagbench.specs.watching import Watcher, shared_watcher
 
 
 @dataclass
 class OwnFiles:
-    named: dict[str, list[str]] = field(default_factory=dict)  # for a setting's value, each file that it can mean
-    classes: dict[str, str] = field(default_factory=dict)  # for a dotted name, the file that it is in
-    depends_on: list[str] = field(default_factory=list)  # what that code imports, and what `files:` lists
-    roots: list[str] = field(default_factory=list)  # folders that its imports are looked for in
+    """Where a user's files are. For a built-in config, every field is empty."""
 
-    @cached_property
-    def namespace(self) -> Namespace:
-        return Namespace(self.roots, self.paths)
+    named: dict[str, list[str]] = field(default_factory=dict)  # for a setting's value, each file that it can mean
+    classes: dict[str, str] = field(default_factory=dict)  # for a class's dotted name, the file that it is in
+    listed: list[str] = field(default_factory=list)  # the files and folders under `files:`
+    folders: list[str] = field(default_factory=list)  # that settings name. They count unless the code writes there.
+    outputs: list[str] = field(default_factory=list)  # that the settings under `writes:` name
+    roots: list[str] = field(default_factory=list)  # where its imports are looked for; empty unless it is code
+    is_command: bool = False
+    version: list[str] = field(default_factory=list)  # sets its fits apart from those before an edit of a loaded file
+    is_watched: bool = False  # as it is in the workers of a sweep
+    older_hashes: dict[str, str] | None = None  # of its imports, once a record from before release 0.3 needed them
 
     def __reduce__(self) -> tuple[type, tuple]:
-        """Each task imports the code afresh, so that no fit sees what another left in a module."""
-        return OwnFiles, (self.named, self.classes, self.depends_on, self.roots)
+        """Pickle the fields alone. So each task imports the code afresh, and sees nothing that another left in it."""
+        return OwnFiles, tuple(getattr(self, each.name) for each in fields(self))
 
     @property
     def paths(self) -> list[str]:
-        return [*(path for paths in self.named.values() for path in paths), *self.classes.values(), *self.depends_on]
+        """The files and folders that the YAML names."""
+        named = [path for paths in self.named.values() for path in paths]
+        return [*named, *self.classes.values(), *self.listed, *self.folders]
 
-    def stand_in(self, value: Any) -> Any:
-        """What a setting counts as in an identity. A bare word may mean more than the file of that name."""
+    def hashed(self, value: Any) -> Any:
+        """Return a setting's value as it counts in an identity: a file's name gives way to the hash of its content."""
         if value in self.classes:
-            return f"{value.replace(':', '.').rpartition('.')[2]} {content_of(self.classes[value])}"
+            class_name = value.replace(":", ".").rpartition(".")[2]
+            return f"{class_name} {content_of(self.classes[value])}"
         if value not in self.named:
             return value
-        is_path = os.sep in value or Path(value).suffix
-        return " ".join([*([] if is_path else [value]), *map(content_of, self.named[value])])
+        hashes = [content_of(path) for path in self.named[value]]
+        is_path = os.sep in value or Path(value).suffix  # a bare word may mean more than the file of that name
+        return " ".join(hashes if is_path else [value, *hashes])
 
-    def imported(self) -> AbstractContextManager[None]:
-        """Inside this, a name means this code's module, whatever other code of the user's is called so."""
-        return self.namespace if self.roots else nullcontext()
+    @cached_property
+    def namespace(self) -> Namespace:
+        """The import path and the modules of this code."""
+        return Namespace(self.roots)
 
-    def unforeseen(self) -> dict[str, str]:
-        """The contents, by path from the first root, of the modules that only running the code has shown."""
-        known = set(map(os.path.realpath, self.paths))
-        found = sorted(path for path in self.namespace.files if os.path.realpath(path) not in known)
-        return {os.path.relpath(path, self.roots[0]): content_of(path) for path in found if Path(path).is_file()}
+    @cached_property
+    def watcher(self) -> Watcher:
+        """What has been seen of this code. A command starts afresh each time, so its tasks share nothing."""
+        return Watcher() if self.is_command else shared_watcher(tuple(self.paths))
 
-    def still_has(self, contents: dict[str, str]) -> bool:
-        paths = {str(Path(self.roots[0], path)): content for path, content in contents.items()}
-        return all(Path(path).is_file() and content_of(path) == content for path, content in paths.items())
+    @contextmanager
+    def imported(self) -> Iterator[None]:
+        """Make this code's modules the ones that `import` finds, and watch the block if it is to be watched."""
+        if not self.roots:
+            yield
+            return
+        with self.namespace, self.watcher.watching() if self.is_watched else nullcontext():
+            yield
+
+    def loaded(self) -> dict[str, str]:
+        """Return the hash of each input that the watched code has used, beside the files in its identity."""
+        left_out = {*self.paths} - {*self.folders}
+        outputs = tuple(f"{path}/" for path in self.outputs)
+        hashes = {}
+        for path in self.watcher.inputs(self.folders):
+            if path not in left_out and not f"{path}/".startswith(outputs):
+                name = self.relative(path)
+                hashes[name] = "changed during the fit" if self.watcher.has_changed(path) else self.hash_now(name)
+        return hashes
+
+    def relative(self, path: str) -> str:
+        """Return a path as records give it: from the first root, so that moving the whole folder changes nothing."""
+        return os.path.relpath(path, self.roots[0])
+
+    def hash_now(self, name: str) -> str:
+        """Return the hash of the file or folder that a record calls `name`. It is read once for each object."""
+        if name not in self.hashes:
+            self.hashes[name] = "unreadable"
+            with suppress(UsageError):
+                self.hashes[name] = content_of(os.path.normpath(Path(self.roots[0], name)))
+        return self.hashes[name]
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        """What `hash_now` has returned so far."""
+        return {}

@@ -10,7 +10,7 @@ DEFAULT_CUTOFF = 0.001
 
 
 def parse_rule(rule: Any) -> tuple[str, float]:
-    """A `prune` setting as its kind and its threshold or cutoff."""
+    """Return the kind of a `prune` setting, and its threshold or its cutoff for p-values."""
     if type(rule) in (int, float) and 0 <= rule < math.inf:
         return "threshold", rule
     if rule == "half_mean":

@@ -46,13 +46,23 @@ class Spec:
     def settings(self) -> Config:
         """All that decides the result. Each of the user's files is there as the hash of its content."""
         config = {key: value for key, value in self.config.items() if key not in DESCRIPTIVE}
-        config = map_leaves(self.own.stand_in, config)
-        config["depends_on"] = list(map(content_of, self.own.depends_on))
+        config = map_leaves(self.own.hashed, config)
+        config["depends_on"] = [*map(content_of, self.own.listed), *self.own.version]
         if input_tags(self.config) != input_tags(self.built_in):
             config["input_tags"] = input_tags(self.config)
         if "algorithm" in self.built_in and (types := changed_number_types(self.config, self.built_in)):
             config["number_types"] = types
         return without_neutral(canonical(config), self.config.get("neutral", {}))
+
+    def with_own(self, **changes: Any) -> Spec:
+        """Return a copy whose `own` has these fields changed. It keeps the description, and any unchanged settings."""
+        if not self.own.roots:
+            return self
+        spec = replace(self, own=replace(self.own, **changes))
+        spec.description = self.description
+        if "version" not in changes:
+            spec.settings = self.settings
+        return spec
 
     @property
     def trials(self) -> list[Config]:

@@ -1,9 +1,9 @@
-"""What is checked before any work starts, and what is left to do."""
+"""What is checked before any work starts: which fits are left to do, and whether they can run."""
 
 import contextlib
 import sys
 
-from dagbench.errors import UsageError, warn
+from dagbench.errors import UsageError, some, warn
 from dagbench.packages import how_to_install, installed
 from dagbench.records.record import Record
 from dagbench.records.store import Store
@@ -13,67 +13,81 @@ from dagbench.specs.identity import digest
 from dagbench.specs.pruning import parse_rule
 from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import is_shipped
+from dagbench.sweep.edits import is_reusable
 
 
 def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
-    """The cells, cut down to the fits with no result from the time `since` or later. Each fit is in one."""
-    left, drift, seen = [], set(), set()
+    """Return the cells, cut down to the fits with no result from the time `since` or later. Each fit is in one."""
+    left, seen = [], set()
+    reused: list[tuple[Spec, Record]] = []
     for cell in cells:
-        replicates, current = [], provenance.versions(cell)
+        replicates = []
         for replicate in cell.replicates:
             if (identity := cell.identity(replicate)) in seen:
                 continue
             seen.add(identity)
             record = store.get(identity)
-            if not record or not is_done(cell, record) or record.finished < since:
+            if record and record.finished >= since and is_reusable(record, cell):
+                reused.append((cell.method, record))
+            else:
                 replicates.append(replicate)
-                continue
-            for name, then in record.versions.items():
-                if current.get(name) not in (then, None) and name not in ("python", "dagbench"):
-                    drift.add(f"{name} {then} (now {current[name]})")
         if replicates:
             left.append(cell.only(replicates))
-    if drift:
-        warn(f"reusing fits that were made with {', '.join(sorted(drift))}; force=true refits them")
+    warn_of_reuse(reused)
     return left
 
 
-def is_done(cell: Cell, record: Record) -> bool:
-    return record.is_settled and not outdated(cell, record)
+def warn_of_reuse(reused: list[tuple[Spec, Record]]) -> None:
+    """Say which libraries have changed since the reused fits were made, and what was checked for a command."""
+    if changes := provenance.changed_libraries([record for _, record in reused]):
+        warn(f"reusing fits that were made with {', '.join(changes)}; force=true refits them")
+    checked: dict[str, set[str]] = {}
+    for method, record in reused:
+        if method.own.is_command:
+            files = checked.setdefault(method.name, {path.rpartition("/")[2] for path in method.own.paths})
+            files.update((record.loaded or {}).get("method", {}))
+    for name, files in checked.items():
+        warn(
+            f"reusing fits of the command {name}, for which only {some(sorted(files))} could be checked; "
+            "list any other file that it reads under `files:`"
+        )
 
 
-def outdated(cell: Cell, record: Record) -> bool:
-    """Whether a module has changed that only the fit itself showed, so that its identity could not cover it."""
-    return not all(getattr(cell, part).own.still_has(files) for part, files in (record.imported or {}).items())
-
-
-def check(cells: list[Cell]) -> None:
-    """Refuse what could not run, fetch published data, and give each cell its shape and its method's tags."""
+def check_data(cells: list[Cell]) -> None:
+    """Refuse data that cannot be made, download those that are published, and give each cell its `shape`."""
     from dagbench.data.simulator import Simulator
 
     shapes: dict[tuple[str, int | None], tuple[int, int]] = {}
+    for cell in cells:
+        for instance in dict.fromkeys(replicate.instance for replicate in cell.replicates):
+            key = digest([cell.data.settings, cell.scale]), instance
+            if key not in shapes:
+                if isinstance(source := cell.source(instance), Simulator):
+                    shapes[key] = sum(source.sizes), source.nodes
+                else:
+                    shapes[key] = cell.dataset(Replicate(cell.replicates[0].seed, instance)).samples.X.shape
+            cell.shape = shapes[key]
+
+
+def check(cells: list[Cell]) -> None:
+    """Refuse what could not run. Each cell gets its shape, and each method the tags that its code shows."""
     descriptions = {}
+    for cell in cells:
+        check_method(cell.method)
     with contextlib.redirect_stdout(sys.stderr):
-        for cell in cells:
-            check_method(cell.method)
-            for instance in dict.fromkeys(replicate.instance for replicate in cell.replicates):
-                if (key := (digest([cell.data.settings, cell.scale]), instance)) not in shapes:
-                    if isinstance(source := cell.source(instance), Simulator):
-                        shapes[key] = sum(source.sizes), source.nodes
-                    else:
-                        shapes[key] = cell.dataset(Replicate(cell.replicates[0].seed, instance)).samples.X.shape
-                cell.shape = shapes[key]
-        # Building a method imports its library, which takes seconds, so untouched built-in ones are trusted.
+        check_data(cells)
         for method in (cell.method for cell in cells):
+            # Building a method imports its library, which takes seconds, so unchanged built-in ones are trusted.
             if method.own.roots or method.changes.keys() - {"prune", "tune"} or not is_shipped("method", method.name):
-                if (identity := (method.name, digest(method.settings))) not in descriptions:
+                if (key := (method.name, digest(method.settings))) not in descriptions:
                     from dagbench.fitting.learner import Learner
 
-                    descriptions[identity] = Learner(method).description
-                method.description = descriptions[identity]
+                    descriptions[key] = Learner(method).description
+                method.description = descriptions[key]
 
 
 def check_method(method: Spec) -> None:
+    """Refuse a method whose library is not installed, or whose `prune` rule cannot be read."""
     if (package := method.description.requires) and not installed(package):
         raise UsageError(f"{method.name} needs {package}: {how_to_install(package)}")
     for trial in method.trials:

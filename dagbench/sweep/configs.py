@@ -93,6 +93,11 @@ def plain_values(config: DictConfig) -> Config:
     return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
 
 
+def launcher_name(config: DictConfig) -> str:
+    """Return the class name of the Hydra launcher that a composed config selects."""
+    return config.hydra.launcher._target_.rpartition(".")[2]
+
+
 def is_shipped(group: str, name: str) -> bool:
     """Return whether dagbench comes with a config of this name."""
     return (CONF / group / f"{name}.yaml").exists()

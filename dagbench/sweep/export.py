@@ -11,10 +11,11 @@ from dagbench.files.atomic import write_atomically
 from dagbench.files.text import write_csv
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
+from dagbench.user.methods import input_table
 
 
 def export(configs: Configs, overrides: Sequence[str]) -> list[Path]:
-    """Write the tables in `out/<seed>/`; with several instances, in `out/<instance>/<seed>/`."""
+    """Write each data set to `out/SEED/`, or to `out/INSTANCE/SEED/` if there are several, and return the folders."""
     if not any(override.startswith("out=") for override in overrides):
         raise UsageError("export needs out=DIR")
     sweep = plan(configs, overrides)
@@ -35,16 +36,15 @@ def export(configs: Configs, overrides: Sequence[str]) -> list[Path]:
 
 
 def tables_of(dataset: Dataset) -> dict[str, list[list[Any]]]:
-    """With several environments, the data's last column numbers them, and `targets.csv` says what each acted on."""
-    samples, names = dataset.samples, dataset.samples.names
-    tables = {"data.csv": [names, *samples.X.tolist()], "edges.csv": dataset.truth.rows()}
+    """Return the rows of each file by its name. With several environments, the data's last column numbers them."""
+    samples = dataset.samples
+    tables = {"data.csv": [samples.names, *samples.X.tolist()], "edges.csv": dataset.truth.rows()}
     if len(samples.targets) > 1:
-        if "environment" in names:
+        if "environment" in samples.names:
             raise UsageError("export adds a column called environment, and the data already have one")
-        labels = ["environment", *samples.environment.tolist()]
-        tables["data.csv"] = [[*row, label] for row, label in zip(tables["data.csv"], labels)]
-        known = {k: [names[j] for j in own] or [""] for k, own in enumerate(samples.targets) if own is not None}
-        tables["targets.csv"] = [["environment", "target"], *([k, name] for k, own in known.items() for name in own)]
+        labels = input_table(samples, "environment")
+        tables["data.csv"] = [row + label for row, label in zip(tables["data.csv"], labels)]
+        tables["targets.csv"] = input_table(samples, "targets")
     if set(samples.kinds) != {"continuous"}:
-        tables["kinds.csv"] = [["column", "kind"], *map(list, zip(names, samples.kinds))]
+        tables["kinds.csv"] = input_table(samples, "kinds")
     return tables

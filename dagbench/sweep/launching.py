@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hydra._internal.callbacks import Callbacks
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
 from hydra.types import HydraContext
@@ -31,7 +30,8 @@ from dagbench.specs.cell import Cell
 from dagbench.specs.description import Tag
 from dagbench.sweep import slurm
 from dagbench.sweep.checks import unfinished
-from dagbench.sweep.configs import Configs
+from dagbench.sweep.configs import Configs, launcher_name
+from dagbench.sweep.overrides import quoted
 
 POLL_SECONDS = 2
 ON_THIS_MACHINE = ("JoblibLauncher", "LocalLauncher")
@@ -40,7 +40,7 @@ YEAR_IN_MINUTES = 525_600
 
 @dataclass
 class Job:
-    """The task function of a launcher's job: fit what its share of the cells still lack."""
+    """The function that a launcher calls in each job. It fits what the job's share of the cells still lacks."""
 
     cells: Path  # pickled, as the launcher pickles the job itself
     options: Options
@@ -49,11 +49,14 @@ class Job:
 
     def __call__(self, config: DictConfig) -> None:
         for name, value in self.environment.items():
-            os.environ.pop(name, None)
-            os.environ.update({} if value is None else {name: value})
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
         planned, cells = pickle.loads(self.cells.read_bytes())
         since = planned if self.options.force else ""  # so that a requeued job keeps what it has refitted
-        cells = unfinished(cells[config.job * self.size :][: self.size], Store(self.options.out), since)
+        first = config.job * self.size
+        cells = unfinished(cells[first : first + self.size], Store(self.options.out), since)
         try:
             for record in fit_cells(cells, self.options, planned):
                 print(record.id, record.status, record.error or "", file=sys.stderr)
@@ -68,11 +71,12 @@ class Submission:
     def __init__(self, configs: Configs, config: DictConfig, options: Options, start: str) -> None:
         self.configs, self.config, self.options, self.start = configs, config, options, start
         self.logs = Path(options.out, "logs", f"dagbench-{uuid.uuid4().hex[:8]}")
-        self.launcher = config.hydra.launcher._target_.rpartition(".")[2]
+        self.launcher = launcher_name(config)
         self.threads: list[threading.Thread] = []
         self.errors: list[Exception] = []
 
     def submit(self, cells: list[Cell]) -> None:
+        """Start the jobs that fit these cells, and return without waiting for them."""
         config = copy.deepcopy(self.config)
         if self.launcher == "SlurmLauncher":
             self.submit_to_slurm(cells)
@@ -86,7 +90,7 @@ class Submission:
             self.launch(config, len(cells), Job(self.saved(cells), self.with_options(cores=self.options.cores or 1)))
 
     def submit_to_slurm(self, cells: list[Cell]) -> None:
-        """A job a cell, in arrays of those that need a GPU and of those that do not."""
+        """Submit one job for each cell, in separate arrays for those that need a GPU and those that do not."""
         has_gpus = slurm.asks_for_gpus(self.config) and self.options.device != "cpu"
         if self.options.device == "cuda" and not has_gpus:
             raise UsageError("device=cuda needs cluster.gpus=1 or more")
@@ -104,20 +108,21 @@ class Submission:
                 self.launch(config, len(array), Job(self.saved(array), options))
 
     def saved(self, cells: list[Cell]) -> Path:
-        """One file for all jobs of an array, beside a manifest by which a later command knows what they took on."""
+        """Pickle an array's cells and return the path. A plan beside it tells a later command what the jobs fit."""
         path = write_manifest(self.logs, cells, self.start).with_suffix(".pkl")
         write_atomically(path, pickle.dumps((self.start, cells)))
         return path
 
     def with_options(self, **changes: object) -> Options:
+        """Return the sweep's options with these changes."""
         return self.options.model_copy(update=changes)
 
     def launch(self, config: DictConfig, count: int, job: Job) -> None:
+        """Hand `count` jobs to the launcher. It blocks until they end, so it runs in a thread."""
         config.hydra.sweep.dir = str(self.logs)
         context = HydraContext(self.configs.loader, Callbacks(config))
         launcher = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=job, config=config)
-
-        folder = f"hydra.sweep.dir={QuotedString(str(self.logs), Quote.single).with_quotes()}"  # each job composes anew
+        folder = f"hydra.sweep.dir={quoted(str(self.logs))}"  # each job composes its config anew
 
         def wait() -> None:
             try:
@@ -130,10 +135,11 @@ class Submission:
         self.threads[-1].start()
 
     def is_running(self) -> bool:
-        """Whether any job may still write. Without accounting, submitit would wait for ever for a cancelled one."""
+        """Return whether any job may still write. Slurm is asked, as submitit may not notice a cancelled job."""
         waiting = sum(thread.is_alive() for thread in self.threads)
         # submitit leaves one of these scripts for each array that sbatch has accepted.
-        if not waiting or self.launcher != "SlurmLauncher" or len(list(self.logs.glob("**/*_submission.sh"))) < waiting:
+        accepted = len(list(self.logs.glob("**/*_submission.sh")))
+        if not waiting or self.launcher != "SlurmLauncher" or accepted < waiting:
             return bool(waiting)
         return slurm.is_queued(self.logs.name) is not False
 
@@ -160,14 +166,15 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
         left = [cell.only([r for r in cell.replicates if cell.identity(r) in wanted]) for cell in cells]
         if left := [cell for cell in left if cell.replicates]:
             submission.submit(left)
-        yield from watch(Store(options.out), awaited, start, is_running) if left or taken & awaited else ()
+        if left or taken & awaited:
+            yield from new_records(Store(options.out), awaited, start, is_running)
         for error in submission.errors:
             warn(f"launcher: {str(error).strip()}")
         submission = Submission(configs, config, options, start)
 
 
-def watch(store: Store, awaited: set[str], start: str, is_running: Callable[[], bool]) -> Iterator[Record]:
-    """Each fit that is recorded leaves `awaited`."""
+def new_records(store: Store, awaited: set[str], start: str, is_running: Callable[[], bool]) -> Iterator[Record]:
+    """Yield the record of each awaited fit as it appears, and remove it from `awaited`, until no job is running."""
     going = True
     while going:
         time.sleep(POLL_SECONDS + len(awaited) / 1000)

@@ -11,7 +11,7 @@ from dagbench.specs.spec import DESCRIPTIVE, RESERVED, Spec
 from dagbench.sweep.configs import Configs, resolved
 from dagbench.sweep.overrides import whole_numbers
 from dagbench.sweep.tuning import RandomSearch, differences, tells_types_apart
-from dagbench.user.configs import Locator, with_defaults
+from dagbench.user.yaml_files import Locator, with_defaults
 
 MAX_FITS = 1_000_000
 SCALES = ("raw", "standardized", "iscm")
@@ -159,7 +159,7 @@ class GridPoint:
 
     def spec(self, group: str, config: Config, changes: Config) -> Spec:
         """Return the `Spec` of a finished method or data config."""
-        name, own = self.names[group], Locator(group, self.configs.folder).files(config)
+        name, own = self.names[group], Locator(group, self.configs.folder).own_files(config)
         return Spec(name, config, changes, preset_hash(self.preset(group)), own, self.configs.built_in(group, name))
 
 

@@ -29,13 +29,15 @@ def follow(records: Iterable[Record], cells: list[Cell]) -> None:
             seconds[record.cell].append((record.seconds or 0) + 1e-3)
             progress.advance(bar)
             if (now := time.monotonic()) > estimated + 1:
-                estimated, remaining = (now, timedelta(seconds=round((now - start) * work_ratio(left, seconds))))
+                estimated = now
+                remaining = timedelta(seconds=round((now - start) * work_ratio(left, seconds)))
                 progress.update(bar, description=f"about {remaining} left")
         progress.update(bar, description="")
 
 
 def work_ratio(left: Counter[str], seconds: dict[str, list[float]]) -> float:
-    """Work left over work done. A cell that has not started is taken to be like the average one that has."""
+    """Return the work left divided by the work done. A cell that has not started counts as an average one."""
     means = {cell: sum(times) / len(times) for cell, times in seconds.items()}
     usual = sum(means.values()) / len(means)
-    return sum(count * means.get(cell, usual) for cell, count in left.items()) / sum(map(sum, seconds.values()))
+    work_left = sum(count * means.get(cell, usual) for cell, count in left.items())
+    return work_left / sum(map(sum, seconds.values()))

@@ -1,61 +1,91 @@
-"""`reuse=`: copying the fits that the shipped study, or another folder, already holds."""
+"""Copying fits in place of running them: from the shipped study, from another folder, or from before an edit."""
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from dagbench.errors import UsageError, some, warn
+from dagbench.records.record import Record
 from dagbench.records.store import Store
 from dagbench.specs.cell import Cell, Replicate
+from dagbench.specs.identity import Config, digest
 from dagbench.specs.shipped import PACKAGE
-from dagbench.sweep.checks import is_done
+from dagbench.sweep.edits import is_reusable, loaded_files
 
 # In a wheel, or in a checkout
 STUDY = PACKAGE / "study" if (PACKAGE / "study").is_dir() else PACKAGE.parent / "results/paper"
 
 
-class Lender:
-    """A folder of records that is only read."""
+class Copier:
+    """Copies records from `source` to `target`. `name` is what `reuse=` was, or None if the two are one folder."""
 
-    def __init__(self, name: str, borrower: Store) -> None:
-        self.name, self.borrower, self.copied = name, borrower, 0
-        self.store = Store(STUDY if name == "study" else Path(name))
-        if not (any(self.store.files()) or self.store.packed):
-            fault = "holds no records" if self.store.folder.is_dir() else "is not a folder"
-            raise UsageError(f"reuse={name} {fault}; give reuse=study, or the `out` folder of an earlier run")
+    def __init__(self, source: Store, target: Store, name: str | None = None) -> None:
+        self.source, self.target, self.name = source, target, name
+        self.copied = 0
 
-    def lend(self, cells: list[Cell]) -> list[Cell]:
-        """Copy the fits that the borrower lacks, and return the cells cut down to those that it then has."""
-        held = []
-        for cell in cells:
-            held.append(part := cell.only([]))
-            part.replicates += [replicate for replicate in cell.replicates if self.supplies(part, replicate)]
+    def copy(self, cells: list[Cell]) -> list[Cell]:
+        """Copy the fits that the target lacks, and return the cells cut down to those that it then has."""
+        held = [cell.only([each for each in cell.replicates if self.copy_fit(cell, each)]) for cell in cells]
         return [cell for cell in held if cell.replicates]
 
-    def supplies(self, cell: Cell, replicate: Replicate) -> bool:
-        """A copy keeps its times and provenance, and takes the names that this sweep gives it."""
+    def copy_fit(self, cell: Cell, replicate: Replicate) -> bool:
+        """Copy one fit if need be, and return whether the target has it. A copy takes this sweep's names."""
         identity = cell.identity(replicate)
-        if (own := self.borrower.get(identity)) and is_done(cell, own):
+        if (held := self.target.get(identity)) and is_reusable(held, cell):
             return True
-        if not (record := self.store.get(identity)) or not is_done(cell, record):
+        if not (record := self.find(cell, replicate)):
             return False
-        source, detail = record.copied_from or self.name, self.store.detail(identity)
-        self.borrower.write(replace(record, **cell.naming, copied_from=source, detail=detail))
+        copy = replace(record, **cell.naming, id=identity, cell=cell.key, settings=cell.settings)
+        copy.loaded, copy.detail = loaded_files(record, cell), self.source.detail(record.id)
+        copy.copied_from = record.copied_from or self.name
+        self.target.write(copy)
         self.copied += 1
         return True
 
+    def find(self, cell: Cell, replicate: Replicate) -> Record | None:
+        """Return the source's record of a fit. For a user's code, any version will do whose files are unchanged."""
+        identities = [cell.identity(replicate)]
+        if cell.method.own.roots or cell.data.own.roots:
+            identities = self.in_any_version.get((without_versions(cell.settings), *replicate), [])
+        records = filter(None, map(self.source.get, identities))
+        return next((record for record in records if is_reusable(record, cell)), None)
+
+    @cached_property
+    def in_any_version(self) -> dict[tuple, list[str]]:
+        """The identities of the source's records, by their settings without versions, their seed and their instance."""
+        identities, keys = defaultdict(list), {}
+        for record in self.source.records():
+            if record.cell not in keys:
+                keys[record.cell] = without_versions(record.settings)
+            identities[keys[record.cell], record.seed, record.instance].append(record.id)
+        return identities
+
+
+def without_versions(settings: Config) -> str:
+    """Return a hash of a cell's settings that is the same for all versions of a user's code."""
+    parts = [
+        {key: value for key, value in settings[part].items() if key != "depends_on"} for part in ("method", "data")
+    ]
+    return digest([*parts, settings["scale"]])
+
 
 def reuse(name: str, store: Store, asked: list[Cell], baselines: list[Cell]) -> list[Cell]:
-    """Copy into `store` what is held of both lists, and return the `baselines` that it then has."""
-    lender = Lender(name, store)
-    lender.lend(asked)
-    held = lender.lend(baselines)
-    source = "the study" if name == "study" else name
-    warn(f"copied {lender.copied:,} fits from {source}")
+    """Copy into `store` what `reuse=NAME` holds of both lists, and return the `baselines` that it then has."""
+    source = Store(STUDY if name == "study" else Path(name))
+    if not (any(source.files()) or source.packed):
+        fault = "holds no records" if source.folder.is_dir() else "is not a folder"
+        raise UsageError(f"reuse={name} {fault}; give reuse=study, or the `out` folder of an earlier run")
+    copier = Copier(source, store, name)
+    copier.copy(asked)
+    held = copier.copy(baselines)
+    origin = "the study" if name == "study" else name
+    warn(f"copied {copier.copied:,} fits from {origin}")
     present = {cell.identity(replicate) for cell in held for replicate in cell.replicates}
-    lacking = [cell.method.name for cell in baselines for r in cell.replicates if cell.identity(r) not in present]
+    lacking = [cell.method.name for cell in baselines for each in cell.replicates if cell.identity(each) not in present]
     if lacking:
         warn(
-            f"left out {len(lacking):,} fits of the experiment's other methods, which {source} lacks "
+            f"left out {len(lacking):,} fits of the experiment's other methods, which {origin} lacks "
             f"({some(dict.fromkeys(lacking))}); a method that you name is fitted"
         )
     return held

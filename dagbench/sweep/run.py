@@ -1,73 +1,128 @@
-"""`dagbench run`: plan a sweep, fit what is not yet recorded, and gather its records."""
+"""`dagbench run`: fit what a planned sweep still lacks, and gather its records."""
 
 import shutil
 import sys
-from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
-from dagbench.errors import UsageError, warn
+from omegaconf import DictConfig
+
+from dagbench.errors import UsageError, some, warn
 from dagbench.records.manifests import write_manifest
 from dagbench.records.record import Record
 from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.runs.devices import gpus_for
+from dagbench.runs.options import Options
 from dagbench.runs.recording import fit_cells
 from dagbench.specs.cell import Cell, Replicate
 from dagbench.specs.shipped import CONF
-from dagbench.sweep.checks import check, outdated, unfinished
-from dagbench.sweep.configs import Configs
+from dagbench.sweep.checks import check, unfinished
+from dagbench.sweep.configs import Configs, launcher_name
+from dagbench.sweep.edits import is_reusable, with_versions
 from dagbench.sweep.planning import Sweep
 from dagbench.sweep.progress import follow
-from dagbench.sweep.reuse import reuse
+from dagbench.sweep.reuse import Copier, reuse
 
 
 def run(configs: Configs, sweep: Sweep) -> list[Record]:
-    """A record for every fit of the sweep; one that never ran has the status `missing`."""
+    """Return a record for every fit of the sweep, after running those that are not recorded yet."""
     options, store, start = sweep.options, Store(sweep.options.out), provenance.now()
-    config, since = configs.compose(sweep.launch_overrides), start if options.force else ""
-    launcher = config.hydra.launcher._target_.rpartition(".")[2]
-    if launcher == "SlurmLauncher" and not shutil.which("sbatch"):
-        raise UsageError("cluster=slurm needs Slurm's sbatch, which is not on this machine's PATH")
-    if launcher != "SlurmLauncher" and options.device == "cuda":
-        gpus_for("cuda")
-    baselines = []
-    if options.reuse:
-        baselines = reuse(options.reuse, store, [] if options.force else sweep.cells, sweep.baselines)
-    check(cells := unfinished(sweep.cells, store, since))
-    shapes = {cell.key: cell.shape for cell in cells}
-    for cell in sweep.cells:
+    since = start if options.force else ""  # records from before this time do not count
+    config = configs.compose(sweep.launch_overrides)
+    check_launcher(config, options)
+
+    cells, baselines = copy_what_is_held(sweep, store)
+    to_fit = unfinished(cells, store, since)
+    check(to_fit)
+    shapes = {cell.key: cell.shape for cell in to_fit}
+    for cell in cells:
         cell.shape = shapes.get(cell.key)
     try:
-        write_manifest(store.folder / "plans", sweep.cells + baselines, start)
+        write_manifest(store.folder / "plans", cells + baselines, start)
     except UsageError as error:
-        if cells:
+        if to_fit:
             raise
         warn(str(error))  # a finished folder may be read-only
-    if cells:
-        if launcher == "BasicLauncher":
-            fitting = fit_cells(cells, options, start)
-        else:
-            from dagbench.sweep.launching import launch
+    if to_fit:
+        fit(configs, config, to_fit, options, start)
 
-            fitting = launch(configs, config, cells, options, start)
-        with closing(fitting):
-            follow(fitting, cells)
-    records = [outcome(cell, replicate, store, since) for cell in sweep.cells for replicate in cell.replicates]
-    records += [outcome(cell, replicate, store, "") for cell in baselines for replicate in cell.replicates]
-    fitted, counts = sum(len(cell.replicates) for cell in cells), Counter(record.status for record in records)
-    bad = sum(not record.is_settled for record in records)
-    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-    summary = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {bad} failed or missing{skipped}"
-    print(f"{summary}. Records are in {options.out}", file=sys.stderr)
+    records = [outcome(cell, replicate, store, since, start) for cell in cells for replicate in cell.replicates]
+    records += [outcome(cell, replicate, store, "", start) for cell in baselines for replicate in cell.replicates]
+    warn_of_edits(to_fit, records)
+    fitted = sum(len(cell.replicates) for cell in to_fit)
+    print(f"{summary(records, fitted)}. Records are in {options.out}", file=sys.stderr)
     return records
 
 
-def outcome(cell: Cell, replicate: Replicate, store: Store, since: str) -> Record:
-    record = store.get(identity := cell.identity(replicate))
-    if record and (record.finished < since or outdated(cell, record)):  # the refit failed; the old record stays
-        record = store.loose(identity, settled=False)
+def check_launcher(config: DictConfig, options: Options) -> None:
+    """Refuse a cluster or a GPU that this machine does not have."""
+    if launcher_name(config) == "SlurmLauncher":
+        if not shutil.which("sbatch"):
+            raise UsageError("cluster=slurm needs Slurm's sbatch, which is not on this machine's PATH")
+    elif options.device == "cuda":
+        gpus_for("cuda")
+
+
+def copy_what_is_held(sweep: Sweep, store: Store) -> tuple[list[Cell], list[Cell]]:
+    """Return the cells and baselines in their present versions, and copy in the fits that need not be run again."""
+    cells, baselines, options = sweep.cells, sweep.baselines, sweep.options
+    if any(spec.own.roots for cell in cells + baselines for spec in cell.specs):
+        records = store.records() if store.folder.is_dir() else []
+        versioned = with_versions(cells + baselines, records)
+        cells, baselines = versioned[: len(cells)], versioned[len(cells) :]
+        if records and not options.force:  # a fit that did not use the edited file carries over to the new version
+            Copier(store, store).copy([cell for cell in cells if any(spec.own.version for spec in cell.specs)])
+    if options.reuse:
+        baselines = reuse(options.reuse, store, [] if options.force else cells, baselines)
+    return cells, baselines
+
+
+def fit(configs: Configs, config: DictConfig, cells: list[Cell], options: Options, start: str) -> None:
+    """Fit the cells, here or through the launcher that the config names, and show the progress."""
+    if launcher_name(config) == "BasicLauncher":
+        records = fit_cells(cells, options, start)
+    else:
+        from dagbench.sweep.launching import launch
+
+        records = launch(configs, config, cells, options, start)
+    with closing(records):
+        follow(records, cells)
+
+
+def outcome(cell: Cell, replicate: Replicate, store: Store, since: str, start: str) -> Record:
+    """Return a fit's record under this sweep's names. If the fit never ran, its status is `missing`."""
+    identity = cell.identity(replicate)
+    record = store.get(identity)
+    is_earlier = record and record.is_settled and record.finished < start
+    if record and (record.finished < since or (is_earlier and not is_reusable(record, cell))):
+        record = store.loose(identity, settled=False)  # the refit failed, so the earlier result is still stored
     return replace(record, **cell.naming) if record else Record(**cell.describe(replicate), status="missing")
+
+
+def warn_of_edits(fitted: list[Cell], records: list[Record]) -> None:
+    """Name the user's files that changed while the sweep ran, as its fits may have seen different contents."""
+    now = {cell.key: {part: replace(spec.own) for part, spec in cell.parts.items()} for cell in fitted}
+    changed = {
+        name
+        for record in records
+        for part, hashes in (record.loaded or {}).items()
+        for name, content in hashes.items()
+        if record.cell in now and now[record.cell][part].hash_now(name) != content
+    }
+    if changed:
+        warn(
+            f"{some(sorted(changed))} changed during the sweep, so the next run fits again what used it. "
+            "If a setting names a file or folder that the code writes, list that setting under `writes:`."
+        )
+
+
+def summary(records: list[Record], fitted: int) -> str:
+    """Return a line that counts the fits that were reused, run, failed and skipped."""
+    failed = sum(not record.is_settled for record in records)
+    skipped = sum(record.status == "skipped" for record in records)
+    line = f"{len(records)} fits: {len(records) - fitted} reused, {fitted} run, {failed} failed or missing"
+    return f"{line}, {skipped} skipped" if skipped else line
 
 
 def ask_hydra(arguments: list[str]) -> None:

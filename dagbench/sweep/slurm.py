@@ -25,21 +25,20 @@ GPU_KEYS = ("gpus_per_node", "gpus_per_task")
 
 
 def resources_of(launcher: DictConfig) -> tuple[list[str], list[str]]:
-    """Those of `gres` that are GPUs, and the others."""
+    """Return the launcher's generic resources (`gres`) that are GPUs, and the others."""
     resources = list(filter(None, str(launcher.get("gres") or "").split(",")))
     gpus = [resource for resource in resources if resource.partition(":")[0] == "gpu"]
     return gpus, [resource for resource in resources if resource not in gpus]
 
 
 def asks_for_gpus(config: DictConfig) -> bool:
-    launcher = config.hydra.launcher
-    return bool(
-        (config.get("cluster") or {}).get("gpus") or resources_of(launcher)[0] or any(map(launcher.get, GPU_KEYS))
-    )
+    """Return whether any setting of the cluster or of its launcher asks for a GPU."""
+    launcher, cluster = config.hydra.launcher, config.get("cluster") or {}
+    return bool(cluster.get("gpus") or resources_of(launcher)[0] or any(map(launcher.get, GPU_KEYS)))
 
 
 def set_gpus(config: DictConfig, wanted: bool) -> None:
-    """A type of card that the user named is kept, and a job that would not use one asks for none."""
+    """Make a launcher's config ask for GPUs, of any type that the user named, or else for none."""
     launcher, cluster = config.hydra.launcher, config.get("cluster") or {}
     gpus, others = resources_of(launcher)
     if not wanted:
@@ -54,7 +53,7 @@ def set_gpus(config: DictConfig, wanted: bool) -> None:
 
 
 def is_queued(name: str) -> bool | None:
-    """Whether any job of that name is waiting or running, in any partition. None if Slurm does not answer."""
+    """Return whether any job of that name waits or runs, in any partition, or None if Slurm does not answer."""
     unfiltered = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
     command = ["squeue", "--noheader", "--all", "--states=all", "--format=%T", "--name", name]
     queue = subprocess.run(command, capture_output=True, text=True, env=unfiltered, check=False)
@@ -62,7 +61,7 @@ def is_queued(name: str) -> bool | None:
 
 
 def queued_sweeps(store: Store, wanted: set[str]) -> dict[str, set[str]]:
-    """The earlier sweeps of a folder that still have jobs, with those of the `wanted` fits that each took on."""
+    """Return the folder's earlier sweeps that still have jobs, each with the `wanted` fits that it took on."""
     sweeps = {}
     for folder in store.folder.glob("logs/dagbench-*"):
         if fits := wanted & {identity for _, planned in planned_cells(store, folder) for identity in planned}:

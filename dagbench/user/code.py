@@ -13,7 +13,7 @@ from pydantic import ConfigDict
 
 from dagbench.errors import UsageError, unknown
 from dagbench.settings import Settings, check_arguments, checked, find_class, parameters_of
-from dagbench.user.imports import module_files, module_name
+from dagbench.user.imports import import_name, module_files
 
 
 class UserCode(Settings):
@@ -25,15 +25,17 @@ class UserCode(Settings):
     own_class: str = ""
 
     def model_post_init(self, context: Any) -> None:
+        """Load the code, and refuse a setting that it has no parameter for."""
         if self.own_class:
             cls = find_class(self.own_class, self.own_class)
-            check_named(cls, self.model_extra or {})
+            refuse_unknown_settings(cls, self.model_extra or {})
             self.__dict__["loaded"] = checked(cls, self.model_extra or {}, self.own_class)
         else:
-            check_named(self.loaded, self.model_extra or {})
+            refuse_unknown_settings(self.loaded, self.model_extra or {})
 
     @cached_property
     def loaded(self) -> Any:
+        """The function, or the instance of the class."""
         module = load(self.file)
         functions = [name for name, value in vars(module).items() if callable(value)]
         if self.function not in functions:
@@ -46,20 +48,22 @@ class UserCode(Settings):
         return parameters_of(self.loaded).keys() - (self.model_extra or {}).keys()
 
     def call(self, *arguments: Any, **offered: Any) -> Any:
-        """Of what is `offered`, it is passed what it has a parameter for."""
+        """Call the user's code, with its settings and each `offered` value that it has a parameter for."""
         asked = {name: offered[name] for name in self.wanted & offered.keys()}
-        return self.loaded(*arguments, **asked, **({} if self.own_class else self.model_extra or {}))
+        settings = {} if self.own_class else self.model_extra or {}  # a class's went to its constructor
+        return self.loaded(*arguments, **asked, **settings)
 
 
-def check_named(function: Callable[..., Any], settings: dict[str, Any]) -> None:
+def refuse_unknown_settings(function: Callable[..., Any], settings: dict[str, Any]) -> None:
+    """Refuse a setting that the function has no parameter for, unless it takes **kwargs."""
     parameters = parameters_of(function).values()
     if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
         check_arguments(function, settings)
 
 
 def load(file: str) -> ModuleType:
-    """Under its true name if it has one, so that the processes which it starts can import it too."""
-    _, name = module_name(Path(file))
+    """Import a file. It gets its own name where that leads to it, so that child processes can import it too."""
+    _, name = import_name(Path(file))
     try:
         return importlib.import_module(name) if file in module_files(name) else load_unnamed(file)
     except (Exception, SystemExit) as error:
@@ -67,7 +71,7 @@ def load(file: str) -> ModuleType:
 
 
 def load_unnamed(file: str) -> ModuleType:
-    """A file with the name of a library, or with one that cannot be imported. joblib is sent its code instead."""
+    """Run a file that has a library's name or no valid one, and return it as a module. joblib is sent its code."""
     import cloudpickle
 
     module = sys.modules["dagbench_user"] = ModuleType("dagbench_user")

@@ -4,6 +4,7 @@ import copy
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from pydantic import ConfigDict, Field
 
 from dagbench.data.samples import Samples
 from dagbench.errors import UsageError
+from dagbench.files.text import write_csv
 from dagbench.fitting.method import Estimate, Method
 from dagbench.graphs.codings import could_be_causal_learn, could_be_codes
 from dagbench.graphs.graph import Graph, numbered
@@ -19,29 +21,39 @@ from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.user.code import UserCode
 
-# What a function can use, by the parameter that it names.
-TAGS = {"device": Tag.GPU, "allowed": Tag.ALLOWED, "required": Tag.REQUIRED, "kinds": Tag.CATEGORIES}
-TAGS |= {"environment": Tag.ENVIRONMENTS}
+# The fields of `Samples` that a function can name as parameters, and a command as files
+INPUTS = ("environment", "targets", "kinds", "allowed", "required")
+# What a method shows that it can use, by naming it
+TAGS = {"environment": Tag.ENVIRONMENTS, "kinds": Tag.CATEGORIES, "allowed": Tag.ALLOWED, "required": Tag.REQUIRED}
+TAGS |= {"device": Tag.GPU}
 
 
 class Function(UserCode, Method):
+    """A user's function from samples to a matrix, or an instance of a class that is called like one."""
+
     model_config = ConfigDict(extra="allow")
 
     def tags(self) -> set[Tag]:
+        """Return the tags for the parameters that it names."""
         return set() if isinstance(self.loaded, Method) else {TAGS[name] for name in self.wanted & TAGS.keys()}
 
     def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
+        """Return an estimate for each set of samples. A subclass of `Method` is given the whole batch."""
         if isinstance(self.loaded, Method):
             return self.loaded.fit_batch(batch, seeds, runtime)
         return [self.fit_one(samples, seed, runtime.device) for samples, seed in zip(batch, seeds)]
 
     def fit_one(self, samples: Samples, seed: int, device: str) -> Estimate:
-        offered = {name: getattr(samples, name) for name in ("environment", "targets", "allowed", "required", "kinds")}
-        result = self.call(samples.X, seed=seed, device=device, **copy.deepcopy(offered))
+        """Call the function, and return its matrix or graph as an estimate."""
+        inputs = copy.deepcopy({name: getattr(samples, name) for name in INPUTS})
+        result = self.call(samples.X, seed=seed, device=device, **inputs)
         if isinstance(result, Estimate):
             return result
         if isinstance(result, Graph):
-            return from_graph(result, samples.names if set(result.names) <= set(samples.names) else None)
+            # The function is not told the columns' names, so x0, x1, ... are places in X, whatever the source calls so.
+            positions = numbered(len(samples.names))
+            by_position = set(result.names) <= set(positions)
+            return from_graph(result, positions if by_position else samples.names, "the method's graph")
         matrix = np.asarray(result)
         if matrix.dtype.kind not in "biuf":
             name = self.function or self.own_class
@@ -50,7 +62,7 @@ class Function(UserCode, Method):
 
 
 def from_matrix(matrix: np.ndarray) -> Estimate:
-    """Zeros and ones are a graph, causal-learn's codes are marks, and anything else is weights."""
+    """Return the estimate in a matrix: a graph if it is 0s and 1s, marks if causal-learn's codes, and else weights."""
     if np.isin(matrix, [0, 1]).all():
         return Estimate(matrix != 0)
     if matrix.shape == matrix.T.shape and matrix.ndim == 2:
@@ -64,36 +76,71 @@ def from_matrix(matrix: np.ndarray) -> Estimate:
     return Estimate(weights=matrix.astype(float))
 
 
-def from_graph(graph: Graph, names: list[str] | None, what: str = "the method's graph") -> Estimate:
-    graph = graph.over(names or numbered(len(graph.names)), what)
+def from_graph(graph: Graph, names: list[str], what: str) -> Estimate:
+    """Return a graph as an estimate over these columns. `what` is its name in a message about unknown nodes."""
+    graph = graph.over(names, what)
     return Estimate(weights=graph.weights, marks=graph.marks)
 
 
 class Command(Method):
-    """An argument list in which {data}, {edges}, {seed} and the name of any other setting are filled in."""
+    """An argument list in which {data}, {edges}, {seed}, each of `INPUTS` and each other setting are filled in."""
 
     model_config = ConfigDict(extra="allow")
     command: list[str] = Field(min_length=1)
 
     def model_post_init(self, context: Any) -> None:
+        """Refuse a program that is not there, and a setting that no argument passes on."""
         if not shutil.which(self.command[0]):
             raise UsageError(f"the command {self.command[0]} is not found, or not executable")
         for name in ["data", "edges", *(self.model_extra or {})]:
-            if not any(f"{{{name}}}" in argument for argument in self.command):
+            if not self.mentions(name):
                 raise UsageError(f"no argument of the command has {{{name}}} in it")
 
+    def mentions(self, name: str) -> bool:
+        """Return whether an argument has {name} in it."""
+        return any(f"{{{name}}}" in argument for argument in self.command)
+
+    @property
+    def wanted(self) -> list[str]:
+        """Those of `INPUTS` that it asks for as files. A setting of the same name goes first."""
+        return [name for name in INPUTS if self.mentions(name) and name not in (self.model_extra or {})]
+
+    def tags(self) -> set[Tag]:
+        """Return the tags for the files that it asks for."""
+        return {TAGS[name] for name in self.wanted if name in TAGS}
+
     def fit(self, samples: Samples, seed: int) -> Estimate:
+        """Write the command's input files, run it, and return the edge list that it wrote."""
         from dagbench.files.graphs import read_graph
 
         names = numbered(len(samples.names))
         with tempfile.TemporaryDirectory() as folder:
-            data, edges = Path(folder, "data.csv"), Path(folder, "edges.csv")
-            np.savetxt(data, samples.X, fmt="%.17g", delimiter=",", header=",".join(names), comments="")
+            files = {name: Path(folder, f"{name}.csv") for name in ("data", "edges", *self.wanted)}
+            np.savetxt(files["data"], samples.X, fmt="%.17g", delimiter=",", header=",".join(names), comments="")
+            for name in self.wanted:
+                with files[name].open("w") as file:
+                    write_csv(file, input_table(replace(samples, names=names), name))
             arguments = self.command
-            for name, value in ({"data": data, "edges": edges, "seed": seed} | (self.model_extra or {})).items():
+            for name, value in (files | {"seed": seed} | (self.model_extra or {})).items():
                 arguments = [argument.replace(f"{{{name}}}", str(value)) for argument in arguments]
             done = subprocess.run(arguments, capture_output=True, text=True, errors="replace", check=False)
-            if done.returncode or not edges.exists():
+            if done.returncode or not files["edges"].exists():
                 fault = f"exited with status {done.returncode}" if done.returncode else "wrote no edge list"
                 raise RuntimeError(f"{self.command[0]} {fault}\n{done.stderr[-2000:]}".strip())
-            return from_graph(read_graph(edges, other=names, whole=True), names, "the command's edge list")
+            return from_graph(read_graph(files["edges"], other=names, whole=True), names, "the command's edge list")
+
+
+def input_table(samples: Samples, name: str) -> list[list[Any]]:
+    """Return one of `INPUTS` as the rows of a CSV file, with its header."""
+    names = samples.names
+    if name == "environment":
+        return [["environment"], *([label] for label in samples.environment.tolist())]
+    if name == "kinds":
+        return [["column", "kind"], *map(list, zip(names, samples.kinds))]
+    if name == "targets":
+        rows: list[list[Any]] = [["environment", "target"]]
+        for label, columns in enumerate(samples.targets):
+            if columns is not None:  # an unknown target has no row, and an observational environment an empty cell
+                rows += [[label, names[j]] for j in columns] or [[label, ""]]
+        return rows
+    return [["source", "target"], *([names[i], names[j]] for i, j in np.argwhere(getattr(samples, name)))]

@@ -19,6 +19,8 @@ from dagbench.user.code import UserCode
 
 
 class File(Briefing):
+    """A user's table, with the file of its true graph."""
+
     style: Style = "data"
     path: str
     truth: str
@@ -34,17 +36,18 @@ class File(Briefing):
     truth_exclude: Any = None
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
+        """Return the table's samples and their true graph, which are the same for every seed."""
         table = self.table(self.path)
         samples = self.samples(table)
         return Dataset(samples, self.true_graph(list(table.columns), samples.names)).scaled(scale)
 
     def true_graph(self, columns: list[str], chosen: list[str]) -> Graph:
+        """Return the truth over the `chosen` ones of the table's columns. A path through others becomes an edge."""
         truth = read_graph(self.truth, truth_reading(dict(self), self.style), columns, whole=True)
         if truth.names == numbered(len(truth.names)) and not set(truth.names) <= set(columns):
-            # A bare matrix has only positions to go by.
-            truth = replace(
-                truth, names=next((n for n in (columns, chosen) if len(n) == len(truth.names)), truth.names)
-            )
+            # A bare matrix has only positions to go by: those of all columns, or of the chosen ones.
+            of_its_size = [names for names in (columns, chosen) if len(names) == len(truth.names)]
+            truth = replace(truth, names=of_its_size[0]) if of_its_size else truth
         refuse_near_misses(columns, truth.names, "the table", "the truth")
         if truth.lists_all_nodes and (extra := [name for name in chosen if name not in truth.names]):
             raise UsageError(
@@ -54,14 +57,16 @@ class File(Briefing):
 
 
 class Generator(UserCode):
-    """It is given the fit's seed as it is, so a method's random numbers have to come from another."""
+    """A user's function from a seed to samples and their graph."""
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
+        """Return the data of a seed. The function gets that very seed, so methods are given another."""
         with seeded(seed):
             result = self.call(seed=seed)
         return replace(self.dataset(result).scaled(scale), drawn_from_seed=True)
 
     def dataset(self, result: Any) -> Dataset:
+        """Return what the function returned as a data set, and refuse it if it is not valid samples and a graph."""
         if isinstance(result, Dataset):
             return result
         name = self.function or self.own_class

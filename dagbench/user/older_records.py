@@ -1,0 +1,40 @@
+"""Finding the files that releases 0.1 and 0.2 would have counted for a user's code.
+
+Their records do not say what a fit loaded. They only hold the hashes of the files that its import statements led to.
+"""
+
+import contextlib
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from dagbench.errors import UsageError
+from dagbench.specs.modules import own_modules
+from dagbench.specs.spec import Spec
+from dagbench.state import left_as_found
+from dagbench.user.code import load
+from dagbench.user.imports import files_along, import_statements, module_files
+from dagbench.user.yaml_files import is_function
+
+
+def imported_files(spec: Spec) -> list[str]:
+    """Return the user's further files that the code imports now, by loading it and then reading its imports."""
+    own = spec.own
+    entries = [*([spec.config["file"]] if is_function(spec.config) else []), *own.classes.values()]
+    with own.imported(), left_as_found(), contextlib.redirect_stdout(sys.stderr), contextlib.suppress(UsageError):
+        for file in entries:
+            load(file)
+    found = list(dict.fromkeys([*entries, *own_modules(own.namespace.modules).values()]))
+    with own.imported():
+        for file in found:  # which grows
+            for dots, name in import_statements(Path(file)):
+                found += [each for each in files_of_import(Path(file), dots, name) if each not in found]
+    return [file for file in found if file not in entries and file not in own.listed]
+
+
+def files_of_import(file: Path, dots: int, name: str) -> list[str]:
+    """Return the user's files that one import statement in a file runs."""
+    if not dots:
+        return module_files(name)
+    first, *rest = name.split(".")
+    return files_along(PathFinder.find_spec(first, list(map(str, file.parents[dots - 1 : dots]))), rest)
