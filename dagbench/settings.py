@@ -18,7 +18,7 @@ class Settings(BaseModel):
 
 
 def build(config: Any, where: str) -> Any:
-    """Replace each mapping that has a `_target_` by an instance of that class."""
+    """Return a config with each mapping that has a `_target_` made an instance of that class."""
     if not (isinstance(config, dict) and "_target_" in config):
         return config
     settings = {key: build(value, f"{where}.{key}") for key, value in config.items() if key != "_target_"}
@@ -26,12 +26,13 @@ def build(config: Any, where: str) -> Any:
 
 
 def find_class(name: str, where: str) -> type:
-    """By its dotted name; a class of dagbench's data also by its name alone, as records give it."""
+    """Return the class with this dotted name. One in dagbench.data is also found by its bare name, as in records."""
     if name.isidentifier():
         package = importlib.import_module("dagbench.data")
-        modules = (info.name for info in pkgutil.walk_packages(package.__path__, "dagbench.data."))
-        found = ((module, getattr(importlib.import_module(module), name, None)) for module in modules)
-        name = next((f"{module}.{name}" for module, cls in found if cls and cls.__module__ == module), name)
+        for module in pkgutil.walk_packages(package.__path__, "dagbench.data."):
+            found = getattr(importlib.import_module(module.name), name, None)
+            if inspect.isclass(found) and found.__module__ == module.name:
+                return found
     try:
         cls = pkgutil.resolve_name(name)
     except Exception as error:
@@ -42,7 +43,7 @@ def find_class(name: str, where: str) -> type:
 
 
 def checked(cls: Any, settings: dict[str, Any], where: str = "") -> Any:
-    """`cls(**settings)`, with a rejected value reported in one line under its override's name."""
+    """Return `cls(**settings)`. A rejected value is reported in one line, as the override WHERE.KEY=VALUE."""
     try:
         return cls(**settings)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""The global state that libraries and users' code draw on, and change."""
+"""Seeding and restoring the global state that libraries and users' code use, such as random generators."""
 
 import contextlib
 import logging
@@ -17,7 +17,7 @@ import numpy as np
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Python's, NumPy's and torch's global generators start from `seed`, and afterwards go on as they would have."""
+    """Seed the global generators of Python, NumPy and torch for this block, and restore their states after it."""
     with contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
@@ -35,13 +35,15 @@ def seeded(seed: int) -> Iterator[None]:
 
 @contextlib.contextmanager
 def left_as_found() -> Iterator[None]:
-    """For work in the caller's own process, in one thread: the operations are small, and more threads cost more."""
+    """Restore the environment, logging, warnings and numerical settings after this block, which runs in one thread.
+
+    It is for fits in the caller's own process. Their operations are small, so more threads would cost time.
+    """
     from threadpoolctl import threadpool_limits
 
     root, environment = logging.getLogger(), dict(os.environ)
     with contextlib.ExitStack() as stack:
-        stack.callback(os.environ.update, environment)
-        stack.callback(lambda: [os.environ.pop(name) for name in os.environ.keys() - environment.keys()])
+        stack.callback(restore_environment, environment)
         stack.callback(root.setLevel, root.level)
         stack.callback(setattr, root, "handlers", root.handlers[:])
         for context in (warnings.catch_warnings(), np.printoptions(), np.errstate(), seeded(0), threadpool_limits(1)):
@@ -54,6 +56,13 @@ def left_as_found() -> Iterator[None]:
 
         stack.enter_context(WithTorch(keep_torch))
         yield
+
+
+def restore_environment(saved: dict[str, str]) -> None:
+    """Make the environment variables what they were."""
+    for name in os.environ.keys() - saved.keys():
+        del os.environ[name]
+    os.environ.update(saved)
 
 
 class WithTorch(MetaPathFinder):
@@ -73,6 +82,7 @@ class WithTorch(MetaPathFinder):
             sys.meta_path.remove(self)
 
     def find_spec(self, name: str, path: Any, target: ModuleType | None = None) -> ModuleSpec | None:
+        """Return torch's import spec, changed so that the action follows the import. Other modules are left alone."""
         if name != "torch":
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]

@@ -1,5 +1,6 @@
 """No source tells a method its graph through the order of its columns."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import dagbench
 from dagbench.records.store import Store
 from dagbench.specs.cell import Replicate
 
+pytestmark = pytest.mark.slow
 CHAIN = "def simulate(seed):\n    return np.random.default_rng(seed).random((50, 6)).cumsum(1), np.eye(6, k=1)"
 SOURCES = {"generator": ["data=chain"], "file": ["data=file", "data.path=table.csv", "data.truth=truth.csv"]}
 
@@ -47,6 +49,35 @@ def test_a_record_has_its_graph_and_weights_in_the_order_of_the_source(run, sour
     for record in records:
         assert record.edges == record.true_edges == [[j, j + 1] for j in range(5)]
         assert Store("results/runs").detail(record.id)["weights"] == [[j, j + 1, j + 2.5] for j in range(5)]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_nodes_of_a_returned_graph_are_places_among_the_shuffled_columns(run, source):
+    by_mean = """import dagbench
+def fit(X):
+    k = X.mean(0).argsort().argsort()
+    return dagbench.Graph([f"x{j}" for j in range(6)], k - k[:, None] == 1)"""
+    assert [record.scores["shd"] for record in run(by_mean, *SOURCES[source], "seed=0..2")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_command_that_follows_the_order_of_the_columns_scores_as_chance_does(run, cli, source):
+    Path("method").mkdir()
+    Path("method/copy.yaml").write_text("command: [sh, -c, 'cp truth.csv $1', '{data}', '{edges}']")
+    assert cli("run", "-cd", ".", "method=copy", *SOURCES[source], "seed=0..59")[0] == 0
+    assert dagbench.load_results().f1.mean() == pytest.approx(1 / 6, abs=0.06)
+
+
+def test_the_hash_of_the_samples_follows_the_data_and_neither_the_method_nor_the_columns_order(run, cli):
+    Path("fixed.py").write_text(f"import numpy as np\n{CHAIN}\ndef load(): return simulate(7)")
+    Path("data/fixed.yaml").write_text("file: fixed.py\nfunction: load")
+    sources = ["data=chain,fixed,file,sachs,linear_gauss", *SOURCES["file"][1:]]
+    assert cli("run", "-m", "-cd", ".", "method=empty,random", *sources, "seed=0..2")[0] == 0
+    hashes = defaultdict(set)
+    for record in Store("results/runs").records():
+        hashes[record.data].add(record.samples_hash)
+    counts = {data: len(each - {None}) for data, each in hashes.items()}
+    assert counts == {"chain": 3, "fixed": 1, "file": 1, "sachs": 1, "linear_gauss": 3}
 
 
 def test_knowledge_moves_with_its_columns(run):

@@ -12,6 +12,7 @@ import dagbench
 from dagbench.records.store import Store
 from dagbench.sweep.reuse import STUDY
 
+pytestmark = pytest.mark.slow
 SMALL = ["data=linear_gauss", "data.nodes=4", "data.samples=100", "cores=1"]
 ONE_CELL = ["data=linear_gauss", "data.nodes=10", "seed=0..1", "cores=1"]
 BASELINES = "diffusion diffusion_paper pc cam ica_lingam dag_gnn gran_dag notears notears_mlp gae diffan"

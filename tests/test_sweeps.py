@@ -16,6 +16,7 @@ from helpers import COMMAND, dagbench, write_method
 from dagbench.records.store import Store
 from dagbench.runs import devices
 
+pytestmark = pytest.mark.slow
 SMALL = ["data=linear_gauss", "data.nodes=3", "data.samples=20"]
 TIMINGS = {"seconds", "setup_seconds", "cpu_seconds", "peak_mb", "planned", "finished"}
 BATCHED = """

@@ -3,6 +3,8 @@
 import errno
 import os
 import sys
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from helpers import write_method
 import dagbench
 from dagbench.records.store import Store
 
+pytestmark = pytest.mark.slow
 SMALL = ["data=linear_gauss", "data.nodes=5", "data.samples=50", "seed=0"]
 FIT = "import numpy as np\n{}\ndef fit(X, **settings):\n    {}\n    return np.eye(5, k=K)\n"
 CLASS = "import numpy as np\nfrom helper import K\nclass Mine:\n    def __call__(self, X): return np.eye(5, k=K)"
@@ -52,6 +55,19 @@ LAYOUTS = {
         "k.txt",
         function("fit.py", "", "K = int(open(__file__[:-6] + settings['k']['a'][0]).read()[-1])", "k: {a: [k.txt]}"),
     ),
+    "a setting's folder": (
+        "priors/deep/k.txt",
+        function("fit.py", "", "K = int(open(settings['k'] + '/deep/k.txt').read()[-1])", "k: mine/priors"),
+    ),
+    "a listed folder": (
+        "priors/k.txt",
+        function("fit.py", "import os", "K = int(os.popen('cat mine/priors/*').read()[-1])", "files: [priors]"),
+    ),
+    "a file named in the code": ("k.txt", function("fit.py", "", "K = int(open('mine/k.txt').read()[-1])")),
+    "a script that it starts": (
+        "k.sh",
+        function("fit.py", "from subprocess import check_output", "K = int(check_output(['cat', 'mine/k.sh'])[-1:])"),
+    ),
     "a class": ("helper.py", {"method/mine.yaml": "_target_: model.Mine", "model.py": CLASS}),
     "files beside a class": (
         "k.txt",
@@ -76,6 +92,77 @@ def test_an_edit_to_any_file_that_a_method_depends_on_refits_it(cli, layout):
         code, _, errors = cli("run", "-cd", "mine", "method=mine", *SMALL)
         assert (code, expected in errors) == (0, True), errors
         assert list(dagbench.load_results().nnz) == [5 - K]
+    assert sorted(dagbench.load_results(all_versions=True).nnz) == [3, 4]
+
+
+def test_an_edit_of_a_helper_hides_the_fits_on_other_data_until_it_is_undone(cli):
+    def run(K, *overrides):
+        write(function("fit.py", inside="from helper import K") | {"helper.py": f"K = {K}"})
+        return cli("run", "-m", "-cd", "mine", "method=mine", *SMALL, "cores=1", *overrides)[2]
+
+    run(1, "data.degree=1,2")
+    assert "helper.py, which changed" in run(2, "data.degree=3")
+    assert list(dagbench.load_results().nnz) == [3]
+    assert "1 reused, 0 run" in run(1)
+    assert list(dagbench.load_results().nnz) == [4, 4]
+
+
+def test_a_file_added_to_a_folder_refits_only_the_variant_that_names_it(cli):
+    write(function("fit.py", "import os", "K = len(os.listdir(settings['k']))", "k: a"))
+    write({"a/1": "", "b/1": ""}, ".")
+    arguments = ["run", "-m", "-cd", "mine", "method=mine", "method.k=a,b", *SMALL]
+    cli(*arguments)
+    write({"b/2": ""}, ".")
+    assert "1 reused, 1 run" in cli(*arguments)[2]
+    assert sorted(dagbench.load_results().nnz) == [3, 4]
+
+
+def test_what_a_method_writes_and_reads_back_is_no_edit(cli):
+    inside = "path = settings['cache'] + '/last.npy'; np.save(path, np.random.default_rng().random()); np.load(path)"
+    write(function("fit.py", "K = 1", inside, "cache: cache") | {"../cache/old": ""})
+    assert ["1 reused" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2] for _ in range(2)] == [False, True]
+
+
+def test_an_edit_during_a_fit_is_reported_and_refitted(cli):
+    wait = "import helper; K = helper.K; open('waiting', 'w')\n    while not os.path.exists('edited'): time.sleep(0.01)"
+    write(function("fit.py", "import os, time", wait) | {"helper.py": "K = 1"})
+
+    def edit():
+        while not Path("waiting").exists():
+            time.sleep(0.01)
+        write({"helper.py": "K = 2", "../edited": ""})
+
+    threading.Thread(target=edit, daemon=True).start()
+    assert "helper.py changed during the sweep" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2]
+    assert "0 reused" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2]
+    assert list(dagbench.load_results().nnz) == [3]
+
+
+def test_a_library_that_a_function_imports_is_recorded_and_its_upgrade_is_reported(cli, monkeypatch):
+    metadata = {"rare_lib-1.0.dist-info/RECORD": "rare/__init__.py,,\n", "rare/__init__.py": "K = 1"}
+    write(metadata | {"rare_lib-1.0.dist-info/METADATA": "Name: rare-lib\nVersion: 1.0"}, "libraries")
+    write(function("fit.py", inside="from rare import K"))
+    monkeypatch.syspath_prepend(Path("libraries").absolute())
+    cli("run", "-cd", "mine", "method=mine", *SMALL, "seed=0..1", "cores=1")
+    assert [record.versions["rare-lib"] for record in Store("results/runs").records()] == ["1.0", "1.0"]
+    write({"rare_lib-1.0.dist-info/METADATA": "Name: rare-lib\nVersion: 2.0"}, "libraries")
+    assert "made with rare-lib 1.0 (now 2.0)" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2]
+
+
+def test_1_and_1_point_0_are_two_fits_with_two_labels(cli):
+    write(function("fit.py", "", "K = [int, float, bool, str].index(type(settings['k'])) + 1", "k: 0"))
+    for value in ("1", "1.0", "true", "'1'"):
+        assert "0 reused" in cli("run", "-cd", "mine", "method=mine", f"method.k={value}", *SMALL)[2]
+    results = dagbench.load_results()
+    assert (sorted(results.nnz), results.method_variant.nunique()) == ([1, 2, 3, 4], 4)
+
+
+def test_an_edit_of_a_generators_helper_refits_the_built_in_methods(cli):
+    source = "import numpy as np\ndef make():\n    from size import D\n    return np.random.rand(20, D), np.eye(D, k=1)"
+    for D, expected in [(3, "0 reused"), (4, "0 reused"), (3, "1 reused")]:
+        write({"data/made.yaml": "file: gen.py\nfunction: make", "gen.py": source, "size.py": f"D = {D}"})
+        assert expected in cli("run", "-cd", "mine", "method=empty", "data=made", "seed=0")[2]
+        assert list(dagbench.load_results().nodes) == [D]
 
 
 def test_moving_the_code_or_editing_a_file_that_it_does_not_use_refits_nothing(cli):
@@ -108,6 +195,8 @@ def test_helpers_of_one_name_in_three_folders_stay_apart(cli):
     assert code == 0, errors
     assert dagbench.load_results().groupby("method").nnz.agg(list).to_dict() == {"a": [4, 4], "b": [3, 3]}
     assert "utils" not in sys.modules
+    assert "4 reused" in cli("run", "-m", "-cd", "mine", "method=b,a", "data=made", "seed=0..1")[2]
+    assert dagbench.load_results().groupby("method").nnz.agg(list).to_dict() == {"a": [4, 4], "b": [3, 3]}
 
 
 @pytest.mark.parametrize("file", ["par.py", "pkg/par.py", "json.py"])

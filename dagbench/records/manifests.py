@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def write_manifest(folder: Path, cells: list[Cell], planned: str) -> Path:
-    """Repeating a command only moves its manifest's time."""
+    """Store a sweep's plan, and return its path. Repeating a command changes only the time in its plan."""
     name = digest([[cell.key, cell.naming, cell.replicates] for cell in cells])
     path = folder / f"{name}.json"
     if path.is_file() and is_later(path.read_bytes()):

@@ -15,7 +15,10 @@ TAGS = {"Empty": ["control"], "Random": ["control"], "SortAndRegress": ["control
 
 @cache
 def settings_and_key(text: str, trusted: bool) -> tuple[dict[str, Any], str]:
-    """A fit that is not `trusted` gets settings that no config has, so that it is shown but never reused."""
+    """Return format 1's settings as format 2 has them, and their hash.
+
+    A fit that is not `trusted` gets a revision that no config has, so that it is shown but never reused.
+    """
     settings = canonical(json.loads(text))
     method, data = (without_neutral(settings[part], {}) for part in ("method", "data"))
     if method.get("output") == "pattern":
@@ -29,14 +32,14 @@ def settings_and_key(text: str, trusted: bool) -> tuple[dict[str, Any], str]:
 
 
 def misread_marks(record: Stored) -> bool:
-    """Whether a user's function may have returned end marks, which were taken for weights of undirected edges."""
+    """Return whether a user's function may have returned end marks, which were read as undirected edges' weights."""
     edges = {(i, j) for i, j in record.get("edges", [])}
     weighted = record["settings"]["method"]["_target_"].endswith(".Function") and record.get("auprc") is not None
     return weighted and bool(edges) and all((j, i) in edges for i, j in edges)
 
 
 def migrated(record: Stored) -> Stored:
-    """Format 1 has no true graph, so that stays out; `scores` makes it again when a metric needs it."""
+    """Return a record of format 1 as format 2. It has no true graph, which is made again when a metric needs it."""
     settings, cell = settings_and_key(json.dumps(record["settings"]), not misread_marks(record))
     identity = fit_identity(cell, record["seed"], record["instance"])
     tags = TAGS.get(settings["method"]["_target_"], [])
@@ -44,6 +47,8 @@ def migrated(record: Stored) -> Stored:
 
 
 def migrated_plan(cells: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return a plan of format 1, which was a bare list of cells with no time, as format 2."""
+
     def described(cell: dict[str, Any]) -> Stored:
         samples, nodes = cell["shape"] or (None, None)
         record = {part: cell[part]["name"] for part in ("method", "data")} | {"nodes": nodes, "samples": samples}

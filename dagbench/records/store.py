@@ -33,10 +33,12 @@ class LaterFormat(ValueError):
 
 
 def encode(value: Any) -> bytes:
+    """Return a value as one line of JSON."""
     return json.dumps(value, separators=(",", ":")).encode() + b"\n"
 
 
 def check_format(content: Any) -> None:
+    """Raise ValueError unless parsed JSON is a record or a plan in a format that this version reads."""
     if not isinstance(content, dict) or "format" not in content:
         raise ValueError("not a record")
     if content["format"] not in range(1, FORMAT + 1):
@@ -44,7 +46,7 @@ def check_format(content: Any) -> None:
 
 
 def parse(line: bytes) -> Any:
-    """Twice as fast as `json`, and records share their keys and short texts."""
+    """Return a line's JSON value. pydantic's parser is twice as fast as `json`, and shares repeated strings."""
     try:
         return from_json(line)
     except ValueError:  # a lone surrogate, from a file's name, is no fault
@@ -62,6 +64,7 @@ def decode(line: bytes) -> tuple[Record, int]:
 
 
 def is_later(line: bytes) -> bool:
+    """Return whether a line was written in a later format."""
     try:
         check_format(json.loads(line))
     except ValueError as error:
@@ -70,17 +73,19 @@ def is_later(line: bytes) -> bool:
 
 
 def preferred(*records: Record | None) -> Record | None:
-    """Of several records of one fit: a settled one over a failure, then the later."""
+    """Return the record that counts among several of one fit: a settled one over a failure, and then the latest."""
     return max(filter(None, records), key=lambda record: (record.is_settled, record.finished), default=None)
 
 
 class Store:
+    """The records in a results folder: those with a file each, which are called loose, and those in packs."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.skipped: set[str] = set()
 
     def path(self, identity: str, settled: bool = True) -> Path:
-        """A failure has a file of its own, so that it can never replace a result."""
+        """Return the path of a fit's file. A failure has one of its own, so that it can never replace a result."""
         path = self.folder / "records" / f"{identity}{'' if settled else '.failed'}.jsonl"
         try:
             with path.open("rb") as file:
@@ -90,16 +95,15 @@ class Store:
         return path.with_suffix(f".format{FORMAT}.jsonl") if taken else path
 
     def write(self, record: Record) -> None:
-        """The first line is the record; the second, which is only read on demand, its weights and trace."""
+        """Store a record. Its weights and trace go on a second line, which is read only on demand."""
         detail = encode(record.detail)
-        settled = record.is_settled
-        write_atomically(
-            self.path(record.id, settled), encode(record.stored() | {"detail_bytes": len(detail)}) + detail
-        )
-        if settled:
+        first_line = encode(record.stored() | {"detail_bytes": len(detail)})
+        write_atomically(self.path(record.id, record.is_settled), first_line + detail)
+        if record.is_settled:
             self.path(record.id, settled=False).unlink(missing_ok=True)
 
     def read(self, path: str | Path) -> Record | None:
+        """Return the record in a file, or None if there is none. A file that cannot be read is reported."""
         try:
             with open(path, "rb", 8192) as file:  # noqa: PTH123  (a Path for each of 100,000 files is slow)
                 line = file.readline(1 << 28)
@@ -114,15 +118,18 @@ class Store:
             return None
 
     def skip(self, where: str | Path, error: Exception) -> None:
+        """Warn, once, that a file or a line was left out."""
         if str(where) not in self.skipped:
             self.skipped.add(str(where))
             warn(f"skipped {where}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}")
 
     def files(self) -> Iterator[os.DirEntry]:
+        """Yield the files of the loose records."""
         if (self.folder / "records").is_dir():
             yield from (entry for entry in os.scandir(self.folder / "records") if not entry.name.startswith("."))
 
     def pack_lines(self, path: Path) -> Iterator[bytes]:
+        """Yield the lines of a pack, as far as it can be read."""
         try:
             with gzip.open(path) as file:
                 yield from file
@@ -132,6 +139,7 @@ class Store:
             self.skip(path, error)
 
     def read_packs(self) -> Iterator[Record]:
+        """Yield the records in all packs."""
         for path in sorted(self.folder.glob("*.jsonl.gz")):
             for line in self.pack_lines(path):
                 try:
@@ -141,6 +149,7 @@ class Store:
 
     @cached_property
     def packed(self) -> dict[str, Record]:
+        """The records in the packs, by identity."""
         return merged(self.read_packs())
 
     @cached_property
@@ -153,22 +162,24 @@ class Store:
         return dict(paths)
 
     def loose(self, identity: str, settled: bool = True) -> Record | None:
+        """Return the record in the file that is named for this fit's result, or for its failure."""
         record = self.read(self.path(identity, settled))
         return record if record and record.id == identity else None
 
     def get(self, identity: str) -> Record | None:
+        """Return a fit's record, wherever in the folder it is."""
         loose = self.loose(identity) or self.loose(identity, settled=False)
         return preferred(loose, *map(self.read, self.misnamed.get(identity, [])), self.packed.get(identity))
 
     def detail(self, identity: str) -> dict[str, Any]:
-        """A fit's weights and trace; empty if it was packed."""
+        """Return a fit's weights and trace. A packed record has none."""
         for path in [str(self.path(identity)), *self.misnamed.get(identity, [])]:
             if (record := self.read(path)) and record.is_settled:
                 return json.loads(Path(path).read_bytes().partition(b"\n")[2] or "{}")
         return {}
 
     def records(self, edges: bool = False) -> list[Record]:
-        """Every fit, once. The graphs are left out unless asked for, as they take most of the memory."""
+        """Return each fit's record. The graphs are left out unless asked for, as they take most of the memory."""
         if not self.folder.is_dir():
             raise UsageError(f"{self.folder} is not a folder")
 
@@ -188,14 +199,14 @@ class Store:
 
 
 def merged(records: Iterable[Record], drop: tuple[str, ...] = ()) -> dict[str, Record]:
-    """Records by identity. Those of a cell share their nested values, where these are equal."""
+    """Return records by identity, without the fields in `drop`. To save memory, a cell's share equal values."""
     by_identity: dict[str, Record] = {}
     first_of_cell: dict[str, Record] = {}
     for record in records:
         for key in drop:
             setattr(record, key, None)
         first = first_of_cell.setdefault(record.cell, record)
-        for key in ("settings", "changes", "presets", "tags", "versions"):
+        for key in ("settings", "changes", "presets", "tags", "versions", "loaded"):
             if getattr(record, key) == getattr(first, key):
                 setattr(record, key, getattr(first, key))
         rival = by_identity.setdefault(record.id, record)

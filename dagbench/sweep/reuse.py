@@ -64,10 +64,7 @@ class Copier:
 
 def without_versions(settings: Config) -> str:
     """Return a hash of a cell's settings that is the same for all versions of a user's code."""
-    parts = [
-        {key: value for key, value in settings[part].items() if key != "depends_on"} for part in ("method", "data")
-    ]
-    return digest([*parts, settings["scale"]])
+    return digest(settings | {part: settings[part] | {"depends_on": None} for part in ("method", "data")})
 
 
 def reuse(name: str, store: Store, asked: list[Cell], baselines: list[Cell]) -> list[Cell]:

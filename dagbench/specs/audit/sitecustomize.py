@@ -4,7 +4,6 @@ A worker imports this module. The Python processes that a fit starts find it on 
 because of its name. They may be older Pythons without dagbench, so it uses the standard library alone.
 """
 
-# ruff: noqa: PTH  (pathlib would slow the start of every process)
 # pathlib would slow the start of every process.
 # ruff: noqa: PTH100, PTH108, PTH113, PTH116, PTH118, PTH120
 from __future__ import annotations
