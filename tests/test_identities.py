@@ -24,7 +24,7 @@ def mine(tmp_path):
 def test_values_that_python_calls_equal_are_different_settings_of_a_users_function(mine):
     cells = mine(f"method.k={','.join(LOOKALIKES)}")
     assert len({each.key for each in cells}) == len(LOOKALIKES)
-    assert [repr(each.method.changes) for each in cells[:4]] == ["{}", "{'k': 1.0}", "{'k': True}", "{'k': '1'}"]
+    assert [str(each.method.changes.get("k")) for each in cells[:4]] == ["None", "1.0", "True", "'1'"]
 
 
 @pytest.mark.parametrize(

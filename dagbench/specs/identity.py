@@ -104,7 +104,7 @@ def canonical(value: Any, exact: bool = False, key: Any = "") -> Any:
     """
     if isinstance(value, dict):
         exact = exact or runs_users_code(value)
-        return {json_key(name, exact): canonical(item, exact, name) for name, item in value.items()}
+        return {as_text(name, exact): canonical(item, exact, name) for name, item in value.items()}
     if isinstance(value, list):
         return [canonical(item, exact, key) for item in value]
     if key == "_target_" and str(value).startswith("dagbench."):
@@ -113,10 +113,10 @@ def canonical(value: Any, exact: bool = False, key: Any = "") -> Any:
     return int(value) if is_whole and (not exact or key == "prune") else value
 
 
-def json_key(key: Any, exact: bool) -> str:
-    """Return a mapping's key as text. If `exact`, the text "1" is put in quotes, to tell it from the number 1."""
-    looks_like_a_value = isinstance(key, str) and re.fullmatch(r"-?[\d.]+|True|False|None", key)
-    return repr(key) if exact and looks_like_a_value else str(key)
+def as_text(value: Any, exact: bool) -> str:
+    """Return a key or a value as text. If `exact`, the text "1" is put in quotes, to tell it from the number 1."""
+    looks_like_another_type = isinstance(value, str) and re.fullmatch(r"(?i)-?\d*\.?\d+|true|false|none|null", value)
+    return repr(value) if exact and looks_like_another_type else str(value)
 
 
 def without_neutral(settings: Config, neutral: Config) -> Config:

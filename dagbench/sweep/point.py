@@ -6,7 +6,7 @@ from dagbench.errors import UsageError, unknown
 from dagbench.settings import checked
 from dagbench.specs.cell import Cell, Replicate
 from dagbench.specs.description import Description
-from dagbench.specs.identity import Config, canonical, digest, flat, without_neutral
+from dagbench.specs.identity import Config, as_text, canonical, digest, flat, without_neutral
 from dagbench.specs.spec import DESCRIPTIVE, RESERVED, Spec
 from dagbench.sweep.configs import Configs, resolved
 from dagbench.sweep.overrides import whole_numbers
@@ -126,7 +126,8 @@ class GridPoint:
                 exact = tells_types_apart(self.config[group])
                 new_value = canonical(value, exact, name)
                 if name not in mapping or digest(canonical(mapping[name], exact, name)) != digest(new_value):
-                    self.changes[group][key.partition(".")[2]] = new_value
+                    in_label = as_text(value, exact) if isinstance(value, str) else new_value
+                    self.changes[group][key.partition(".")[2]] = in_label
                 mapping[name] = value
                 self.used.add(key)
 
