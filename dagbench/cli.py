@@ -1,7 +1,7 @@
 """The command line. Each command imports what it needs, so that the light ones start at once."""
 
 import argparse
-import importlib
+import importlib.metadata
 import io
 import json
 import os
@@ -81,11 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def results(arguments: argparse.Namespace) -> None:
     """Print a CSV row for each fit."""
-    from dagbench.records.fits import current_fits
     from dagbench.report.listings import fit_table
     from dagbench.report.table import csv_of
 
-    print(csv_of(fit_table(current_fits(arguments.folder, arguments.all_versions)).convert_dtypes()), end="")
+    print(csv_of(fit_table(arguments.folder, arguments.all_versions).convert_dtypes()), end="")
 
 
 def status(arguments: argparse.Namespace) -> None:
@@ -93,7 +92,7 @@ def status(arguments: argparse.Namespace) -> None:
     from dagbench.report.listings import status
     from dagbench.report.selection import Folder
 
-    print(status(Folder(arguments.folder, all_versions=arguments.all_versions).fits))
+    print(status(Folder(arguments.folder, all_versions=arguments.all_versions)))
 
 
 def request(arguments: argparse.Namespace) -> tuple[Results, dict[str, str]]:
@@ -188,18 +187,10 @@ def list_configs(arguments: argparse.Namespace) -> None:
     print(aligned(Configs(arguments.config_dir).descriptions() + Catalogue(arguments.config_dir).descriptions()))
 
 
-class Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print("dagbench", version("dagbench"))
-        parser.exit()
-
-
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     """Return the main parser, and that of each command by name."""
     parser = argparse.ArgumentParser("dagbench", description="A benchmarking suite for causal discovery.")
-    parser.add_argument("--version", action=Version, nargs=0, help="print the version")
+    parser.add_argument("--version", action="store_true", help="print the version")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(function: Callable[..., Any], name: str = "", **options: Any) -> argparse.ArgumentParser:
@@ -245,6 +236,9 @@ def main() -> int:
     """Run the command in `sys.argv`, and return its exit status."""
     parser, commands = parsers()
     name, *rest = sys.argv[1:] or [""]
+    if name == "--version":
+        print("dagbench", importlib.metadata.version("dagbench"))
+        return 0
     if name == "run" and HYDRA_FLAGS & {argument.partition("=")[0] for argument in rest}:
         from dagbench.sweep.run import ask_hydra
 

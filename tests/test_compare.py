@@ -137,3 +137,18 @@ def test_a_near_empty_graph_wins_no_test_and_no_rank_in_fdr():
     folder(*(fits(m, [1] * 8, nodes=nodes, tpr=tpr, fdr=fdr) for m, (tpr, fdr) in scores.items() for nodes in (10, 20)))
     found = dagbench.compare(method="sparse", metric="fdr")
     assert (found.p.isna().all(), found.attrs["ranks"]) == (True, {"a": 1, "b": 2})
+
+
+@pytest.mark.slow
+def test_a_generator_that_ignores_the_seed_is_one_data_set(cli):
+    Path("data").mkdir()
+    Path("data/still.yaml").write_text("file: still.py\nfunction: load")
+    Path("still.py").write_text(
+        "import numpy as np\n"
+        "def load():\n"
+        "    return np.random.default_rng(0).normal(size=(200, 4)).cumsum(1), np.eye(4, k=1)\n"
+    )
+    assert cli("run", "-m", "-cd", ".", "method=var_sort,empty", "data=still", "seed=0..9", "cores=1")[0] == 0
+    [only] = dagbench.compare(method="var_sort").itertuples()
+    assert (only.wins, only.sets, np.isnan(only.p)) == (1, 1, True)
+    assert dagbench.tables(view="leaderboard").still.to_dict() == {"var_sort": 1, "empty": 0}

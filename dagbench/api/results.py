@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from dagbench.errors import UsageError
-from dagbench.records.fits import current_fits
 from dagbench.report.catalogue import Catalogue
 from dagbench.report.commands import Results
 from dagbench.report.listings import fit_table
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 def load_results(folder: str | Path = "results/runs", all_versions: bool = False) -> pd.DataFrame:
     """Return a row for each fit, with the columns that `dagbench results` prints."""
-    return fit_table(current_fits(folder, all_versions))
+    return fit_table(folder, all_versions)
 
 
 def tables(folder: str | Path = "results/runs", **settings: Any) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from dagbench.specs.shipped import CONF
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Return the mapping in a YAML file. A file that does not hold one is refused in one line."""
     try:
         content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
     except OSError as error:

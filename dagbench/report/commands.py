@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 class Results(Folder):
     """A results folder with the commands that show it. Each checks its settings before the folder is read."""
 
-    def view(self, kind: str, settings: dict[str, Any]) -> View:
-        """Return the view that the settings ask for, which must be for the same command as this `kind` is."""
-        view = make_view(kind, settings, self.catalogue)
-        if (command := KINDS[view.kind].command) != (KINDS[kind].command if kind in KINDS else kind):
-            raise UsageError(f"view={settings['view']} is for `dagbench {command}`")
+    def view(self, command: str, settings: dict[str, Any]) -> View:
+        """Return the view that a command's settings ask for. A stored view of another command is refused."""
+        view = make_view("table" if command == "tables" else command, settings, self.catalogue)
+        if KINDS[view.kind].command != command:
+            raise UsageError(f"view={settings['view']} is for `dagbench {KINDS[view.kind].command}`")
         return view
 
     def show(self, view: View) -> Any:
@@ -33,7 +33,7 @@ class Results(Folder):
 
     def own_tables(self) -> list[Table]:
         """Return every built-in table that the folder has fits for."""
-        return with_file_names(list(tables_of_set(self, self.view("table", {"view": "folder"}), quiet=True)))
+        return with_file_names(list(tables_of_set(self, self.view("tables", {"view": "folder"}), quiet=True)))
 
     def write_own_tables(self) -> list[Table]:
         """Write `own_tables` to the folder's tables/ in every form, and return them."""
@@ -44,7 +44,7 @@ class Results(Folder):
 
     def tables(self, settings: dict[str, Any]) -> list[Table]:
         """Return the tables that the settings ask for, and write them to any `out`."""
-        outputs, view = take_outputs(settings, FORMS), self.view("table", settings)
+        outputs, view = take_outputs(settings, FORMS), self.view("tables", settings)
         if not (tables := with_file_names(list(self.show(view)))):
             raise NothingToShow(f"{self.path} has no fits for view={view.file}")
         if len(tables) > 1 and "csv" in outputs.values():
@@ -96,7 +96,7 @@ def set_view(selection: Any) -> Iterator[Table]:
 def tables_of_set(results: Results, view: View, quiet: bool) -> Iterator[Table]:
     """Yield the tables of a set's views, which take its filters and labels. A view with no fits is left out."""
     for name in view.views:
-        if (member := results.view("table", {"view": name})).kind == "set":
+        if (member := results.view("tables", {"view": name})).kind == "set":
             raise UsageError(f"view={view.file} is a set, so it cannot hold the set {name}")
         try:
             yield from results.show(member.but(where=member.where | view.where, labels=member.labels | view.labels))

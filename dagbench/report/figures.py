@@ -71,6 +71,7 @@ def tradeoff_view(selection: Selection) -> Chart:
 
 @kind("plot", "width")
 def ranks_view(selection: Selection) -> Chart:
+    """Return the critical-difference diagram of all the selected methods."""
     return rank_diagram(ranking(rival_scores(selection)), selection.view.width)
 
 
@@ -157,6 +158,6 @@ def training_view(selection: Selection) -> Chart:
             if key == "h" and (trace.h > 0).any():
                 axes.set_yscale("log")
                 plain_log_ticks(axes.yaxis)
-    title = scores_of(selection.only(selection.fits.id == record.id), [], ["f1"]).title
-    figure.caption = f"{title('Training, at the end of each subproblem')}, seed {record.seed}."
+    scores = scores_of(selection.only(selection.fits.id == record.id), [], ["f1"])
+    figure.caption = f"{scores.title('Training, at the end of each subproblem')}, seed {record.seed}."
     return figure

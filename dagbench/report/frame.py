@@ -106,12 +106,12 @@ def variants(configs: Iterable[Config], shown: Collection[str] = ()) -> dict[Con
         overrides = spelt({key: value for key, value in sorted(config.overrides.items()) if key not in shown_settings})
         alike[config.name, overrides, *map(config.keys.get, shown)].append(config)
     texts = {}
-    for (_, overrides, *_), group in alike.items():
+    for (_, text, *_), group in alike.items():
         names = {name for config in group for name in config.settings}
         names -= {"nodes", "samples"} if group[0].part == "data" else set()
         differing = sorted(name for name in names if len({repr(config.settings.get(name)) for config in group}) > 1)
         for config in group:
-            texts[config] = joined(overrides, spelt({name: simple(config.settings.get(name)) for name in differing}))
+            texts[config] = joined(text, spelt({name: simple(config.settings.get(name)) for name in differing}))
     return texts
 
 
@@ -157,9 +157,8 @@ def data_sets(fits: pd.DataFrame, source: pd.Series) -> pd.DataFrame:
     A unit is what statistics count as one independent observation. A seed keeps its graph from one simulated setting
     to the next, so all that it draws is one unit. So is a fixed data set, in all its scalings.
     """
-    rows = pd.DataFrame({"source": source, "instance": fits.instance, "scale": fits.scale})
-    origin = rows.groupby(["source", "instance"], dropna=False).ngroup()
-    setting = rows.groupby([origin, "scale"]).ngroup()
+    origin = source.groupby([source, fits.instance], dropna=False).ngroup()
+    setting = source.groupby([origin, fits.scale]).ngroup()
     seed = pd.Series(pd.factorize(fits.seed)[0])
     # A fit that failed, or whose record is old, has no hash of its own.
     hashes = fits.samples_hash.groupby([setting, seed]).transform("first")
@@ -169,8 +168,9 @@ def data_sets(fits: pd.DataFrame, source: pd.Series) -> pd.DataFrame:
     may_draw = fits.data_config.isin(drawing) & fits.instance.isna()
     drew = (hashes.groupby(setting).transform("nunique") > 1).where(hashed_seeds > 1, may_draw)
     first_seed = seed.groupby([setting, hashes]).transform("first").fillna(seed).where(drew, -1)
-    origin = origin.groupby(hashes).transform("first").fillna(origin).groupby(origin).transform("min")  # of copies
-    data_set = rows.groupby([setting, first_seed]).ngroup()
+    first_copy = origin.groupby(hashes).transform("min").fillna(origin)  # other settings may give the same samples
+    origin = first_copy.groupby(origin).transform("min")
+    data_set = source.groupby([setting, first_seed]).ngroup()
     return pd.DataFrame({"data_set": data_set, "unit": first_seed.where(drew, -1 - origin), "drew": drew})
 
 

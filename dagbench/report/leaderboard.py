@@ -51,11 +51,13 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
         raise NothingToShow("no fit has a score to rank")
     scores = scores_of(selection.with_view(pool=["data", "nodes", "samples"]), ["method"], [metric, TIME])
     methods = scores.labels("method")
+    # A row for each fit that counts in a column, and for the first column also a row with its time
     ran = scores.frame[scores.frame.fit_row.map(selection.fits.status) != "missing"]
     rows = pd.concat([ran[ran.fit_row.isin(own)].assign(group=k) for k, own in enumerate(columns.values())])
     is_time = rows.metric.cat.codes == 1
     rows, time_rows = rows[~is_time].reset_index(), rows[is_time & (rows.group == 0)].reset_index()
 
+    # The score and place of each method that has all of a column's data sets
     sets = rows.groupby("group").data_set.nunique()
     covered = rows.data_set.where(rows.value.notna() | rows.failed).groupby([rows.method, rows.group])
     is_complete = covered.transform("nunique") == rows.group.map(sets)
@@ -67,6 +69,7 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
     entries = {pair: f"{count} of {sets[pair[1]]} sets" for pair, count in covered.nunique().items()}
     entries |= {(cell.method, cell.group): score_entry(cell) for cell in cells.itertuples()}
 
+    # The numbers, with a row for each method
     by_method = cells.set_index(["method", "group"])
     means, ranks = (by_method[key].unstack().reindex(methods, columns=sets.index) for key in ("ranked_mean", "place"))
     overall = means.mean(axis=1, skipna=False)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import batched
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from dagbench.errors import some
 from dagbench.files.text import aligned
 from dagbench.graphs.metrics import METRICS
+from dagbench.records.fits import current_fits
 from dagbench.records.record import Record
 from dagbench.report.catalogue import shipped
 from dagbench.report.frame import FIT_FIELDS, NOTES, RUN_FIELDS, column, frame_of, metric_named
@@ -47,11 +50,10 @@ def mean_text(cell: Any) -> str:
 
 def summary(records: list[Record]) -> str:
     """Return the table that `run` prints, followed by a line for each kind of fit that deserves a second look."""
-    fits = frame_of(records)
-    scores = by_method_and_data(fits, [*HEADLINE, "seconds"])
-    cells, width = list(summarise(scores).itertuples()), len(HEADLINE) + 1
+    fits, metrics = frame_of(records), [*HEADLINE, "seconds"]
+    cells = summarise(by_method_and_data(fits, metrics))
     rows = [[*CELL_HEADER, "fits", *(METRICS[name].label for name in HEADLINE), "seconds"]]
-    for own in (cells[start : start + width] for start in range(0, len(cells), width)):
+    for own in batched(cells.itertuples(), len(metrics)):  # noqa: B911  (the metric is the last key)
         rows.append([*cell_names(own[-1]), f"{own[-1].scored}/{own[-1].fits}", *map(mean_text, own)])
     zeroed = some(METRICS[name].label for name in HEADLINE if METRICS[name].better == "higher")
     flags: Counter[tuple[str, str]] = Counter()
@@ -71,9 +73,9 @@ def summary(records: list[Record]) -> str:
     return "\n".join([aligned(rows), *lines])
 
 
-def status(fits: pd.DataFrame) -> str:
+def status(folder: Folder) -> str:
     """Return how many fits of each cell are done, failed, missing and skipped, and why each failed or was skipped."""
-    cells = summarise(by_method_and_data(fits, ["seconds"]))
+    cells = summarise(by_method_and_data(fits := folder.fits, ["seconds"]))
     rows = [[*CELL_HEADER, "done", "failed", "missing", "skipped"]]
     for cell in cells.itertuples():
         missing = cell.fits - cell.scored - cell.failed - cell.skipped
@@ -88,11 +90,11 @@ def outcome(fit: Any) -> str:
     return f"{fit.status}: {describe_fit(fit.record.stored())}: {reason}"
 
 
-def fit_table(records: list[Record]) -> pd.DataFrame:
+def fit_table(folder: str | Path, all_versions: bool) -> pd.DataFrame:
     """Return the rows and columns that `dagbench results` prints: the public keys of each fit that has run."""
     keys = [*FIT_FIELDS, *HEADLINE, "seconds", *METRICS, *RUN_FIELDS, "method_variant", "data_variant"]
     keys += ["violation", "violation.strength", *NOTES, "error"]
-    fits = frame_of([record for record in records if record.status != "missing"])
+    fits = frame_of([record for record in current_fits(folder, all_versions) if record.status != "missing"])
     table = pd.DataFrame({key: column(fits, key) for key in keys})
     table["violation.strength"] = table["violation.strength"].where(table.violation.notna())
     for size in ("nodes", "samples"):  # a generator's may differ from seed to seed

@@ -95,7 +95,8 @@ def difference_entry(test: Any) -> Entry:
 
 def paired_notes(scores: Scores, tests: pd.DataFrame, reference: Label) -> list[str]:
     """Return the notes of a table of `paired_tests`."""
-    unshared = group_numbers(scores.frame, scores.data_keys).max() - group_numbers(tests, scores.data_keys).max()
+    settings, shown = (group_numbers(rows, scores.data_keys).nunique() for rows in (scores.frame, tests))
+    unshared = settings - shown
     absent = [label.text for label in scores.labels("method") if label not in {reference, *tests.method}]
     sentences = {
         "Mean and 95% interval by the paired t-test over data sets. The p-value, but not the interval, is corrected by "
@@ -154,12 +155,12 @@ class Ranking:
     notes: list[str]
 
     def table(self) -> Table:
+        """Return the table of each method's mean rank, and of whether it can be told from the first."""
         methods, told = self.ranks.index, np.where(self.differ[0], "yes", "no").tolist()
         rows = [[method.text, Number(rank, 2), yes] for method, rank, yes in zip(methods, self.ranks, told)]
         frame = pd.DataFrame({"method": [method.value for method in methods], "rank": self.ranks.to_numpy()})
-        return Table(
-            "ranks", self.title, ["method", "mean rank", "told from the first"], rows, self.notes, numbers=frame
-        )
+        header = ["method", "mean rank", "told from the first"]
+        return Table("ranks", self.title, header, rows, self.notes, numbers=frame)
 
 
 def critical_difference(methods: int, settings: int) -> float:

@@ -63,7 +63,8 @@ def arranged(selection: Selection) -> tuple[Scores, list[str], list[str]]:
     scores = scores_of(selection, rows + columns, view.metrics or DEFAULT_METRICS).with_pooled_instances()
     methods_side = columns if any(map(is_method_key, columns)) else rows
     if "metric" not in rows + columns and (len(view.metrics) != 1 or not rows or not columns):
-        (rows if methods_side is columns or (columns and not rows) else columns).append("metric")
+        metrics_side = rows if methods_side is columns or (columns and not rows) else columns
+        metrics_side.append("metric")
     unplaced = [key for key in scores.keys if key not in [*rows, *columns, "metric"]]
     if "method" in unplaced:  # it goes before its settings
         unplaced.remove("method")
@@ -82,10 +83,9 @@ def pivoted(view: View, cells: pd.DataFrame, rows: list[str], columns: list[str]
     cells = cells.set_index(["row", "column"])
     entries = cells.entry.unstack(fill_value="not run").to_numpy()
     body = [[*(label.text for label in labels), *own] for labels, own in zip(row_labels, entries)]
-    phrases = [[label.phrase for label in labels if label.phrase] for labels in column_labels]
-    header = [heading(view, key) for key in rows] + [
-        own[-1] if own else "none" if columns else "mean" for own in phrases
-    ]
+    unnamed = ["none" if columns else "mean"]
+    phrases = [[label.phrase for label in labels if label.phrase] or unnamed for labels in column_labels]
+    header = [heading(view, key) for key in rows] + [own[-1] for own in phrases]
     above = [""] * len(rows) + [", ".join(own[:-1]) for own in phrases] if len(columns) > 1 else []
 
     frame = cells[list(numbers)].astype(float).unstack().rename_axis(None)
@@ -119,7 +119,7 @@ def legend(cells: pd.DataFrame) -> str:
         "Each number is from one seed.": not over,
         "Over seeds, the spread comes only from a method's randomness and the columns' order.": seeds,
         BOLD: cells.best.any(),
-        "A method with under half the highest TPR is not bold where an empty graph is best.": cells.near_empty.any(),
+        "Where an empty graph scores best, bold also needs half the highest TPR.": cells.near_empty.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & (cells.skipped < cells.fits)).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
     }
@@ -133,10 +133,8 @@ def by_data_view(selection: Selection) -> Iterator[Table]:
     data_labels = label_column(selection, "data", view.rows)
     for data in data_labels.cat.categories:
         for ending, about, part in parts_of_data_set(selection.only(data_labels == data)):
-            file, title = (
-                joined(data.value, view.suffix, ending),
-                ", ".join(filter(None, [data.text, view.title, about])),
-            )
+            file = joined(data.value, view.suffix, ending)
+            title = ", ".join(filter(None, [data.text, view.title, about]))
             yield from table_view(part.with_view(file=view.files.get(file, file), title=title))
 
 
@@ -148,10 +146,9 @@ def parts_of_data_set(selection: Selection) -> Iterator[tuple[str, str, Selectio
     selection = selection.with_view(metrics=metrics, columns=["method"])
     method = fits.groupby(["method", "method_variant"]).ngroup()
     row = fits.groupby([column(fits, key) for key in view.rows], dropna=False, sort=False).ngroup()
-    is_main = (
-        has(fits, "data.samples", usual) | has(fits, "samples", usual) if drawn else has(fits, "instance", [1, None])
-    )
-    if is_main.any():
+    has_usual_size = has(fits, "data.samples", usual) | has(fits, "samples", usual)
+    is_main = has_usual_size if drawn else has(fits, "instance", [1, None])
+    if is_main.any():  # variants that would leave holes in the table are listed in another, under their plain methods
         main = selection.only(is_main)
         is_plain = main.fits.method_variant == ""
         is_variant = ~is_plain & is_plain.groupby(main.fits.method).transform("any")
@@ -189,8 +186,9 @@ def read_published(view: View) -> list[dict[str, Any]]:
 
 
 def published_cells(scores: Scores) -> pd.DataFrame:
-    """Return the published numbers that there are fits for, with the keys and the numbers of those fits' cells."""
-    fits, frame, cell, found = scores.selection.fits, scores.frame, scores.cell.to_numpy(), {}
+    """Return the published numbers that there are fits for, by the numbers of those fits' cells, with their keys."""
+    fits, frame, cell = scores.selection.fits, scores.frame, scores.cell.to_numpy()
+    found: dict[int, dict[str, Any]] = {}
     rows_with = cache(lambda key, value: has(fits, key, value)[frame.fit_row].to_numpy())
     rows_of_metric = {label.name: (frame.metric == label).to_numpy() for label in scores.labels("metric")}
     for row in (row for row in read_published(scores.view) if row["metric"] in rows_of_metric):
@@ -199,7 +197,7 @@ def published_cells(scores: Scores) -> pd.DataFrame:
     if not found:
         raise NothingToShow(f"{scores.view.published} has no numbers for these fits")
     published = pd.DataFrame.from_dict(found, "index")[["mean", "sd", "entry", "table"]]
-    return published.join(summarise(scores)[scores.keys])
+    return published.join(frame[scores.keys].groupby(cell).first())
 
 
 def verdict(metric: str, ours: float, our_sd: float, theirs: float, their_sd: float) -> str:
@@ -234,12 +232,10 @@ def verdicts_view(selection: Selection) -> Iterator[Table]:
     source = cells[["their_table"]].set_axis(["table"], axis=1) if any(cells.their_table) else cells[[]]
     labels = cells[scores.keys].astype(object)
     printed = source.join(labels.map(lambda label: label.text))
-    printed = printed.assign(
-        ours=list(map(entry, cells.itertuples())), published=cells.their_entry, verdict=cells.verdict
-    )
+    printed["ours"] = [entry(cell) for cell in cells.itertuples()]
+    printed = printed.assign(published=cells.their_entry, verdict=cells.verdict)
     numbers = source.join(labels.map(lambda label: label.value)).assign(metric=[label.name for label in cells.metric])
-    numbers[["ours", "published", "verdict", "ours sd", "published sd"]] = cells[
-        ["mean", "their_mean", "verdict", "sd", "their_sd"]
-    ]
+    numbers = numbers.assign(ours=cells["mean"], published=cells.their_mean, verdict=cells.verdict)
+    numbers[["ours sd", "published sd"]] = cells[["sd", "their_sd"]]
     header, rows = list(printed), printed.to_numpy().tolist()
     yield Table(view.file, view.title, header, rows, notes, len(header) - 3, numbers=numbers.reset_index(drop=True))

@@ -31,12 +31,10 @@ def plot_view(selection: Selection) -> style.Chart:
     y = scores.labels("metric")[0]
     points = points_of(scores, x, keys)
     if not (drawn := points["mean"].notna()).any():
-        raise NothingToShow(
-            f"none of these fits has a value of {listed(label.name for label in scores.labels('metric'))}"
-        )
+        raise NothingToShow(f"none of these fits has a value of {y.name}{'' if x in scores.keys else f' and of {x}'}")
     log = logarithmic_axes(points, view.log, x, y.name)
-    for axis, (mean, low) in {"x": ("x", "x_low"), "y": ("mean", "low")}.items():
-        points[low] = np.maximum(points[low], points[mean] / 10 if axis in log else 0)
+    for mean, low in ({"x": ("x", "x_low"), "y": ("mean", "low")}[axis] for axis in log):
+        points[low] = np.maximum(points[low], points[mean] / 10)  # as a logarithmic axis has no 0
 
     count = points.panel.nunique()
     width = view.width or (style.COLUMN if count < 3 else style.PAGE)
@@ -99,9 +97,8 @@ def arranged(selection: Selection) -> tuple[Scores, dict[str, list[str]]]:
     if len({x, *by, *panels} - {"metric"}) < 1 + len(by) + len(panels):
         raise UsageError("x, by and panels each take other keys, and `metric` is none of them")
     x_is_metric = x in METRICS or x in MEASUREMENTS
-    asked, metrics = (
-        ([*panels, *by], [view.metric("shd"), x]) if x_is_metric else ([*panels, *by, x], [view.metric("shd")])
-    )
+    asked, metrics = [*panels, *by], [view.metric("shd")]
+    (metrics if x_is_metric else asked).append(x)
     scores = scores_of(selection, asked, metrics)
     unasked = [key for key in scores.keys if key not in (*asked, "metric", "method")]
     if unasked and not x_is_metric:
@@ -151,14 +148,14 @@ def series_styles(scores: Scores, points: pd.DataFrame) -> list[dict[str, Any]]:
     usual = style.method_styles(scores.selection.folder.fits)
     methods = scores.frame.fit_row.map(scores.selection.fits.method).groupby(scores.cell.map(points.series))
     names = methods.first().tolist()
-    if methods.nunique().max() > 1 or len(set(names)) == 1:
+    if methods.nunique().max() > 1 or len(set(names)) == 1:  # the series are told apart by something else
         plain = [style.line_style(k, k, k // len(style.COLOURS)) for k in range(2 * len(names))]
         return [usual[names[0]], *(own for own in plain if own["color"] != usual[names[0]]["color"])][: len(names)]
-    turns = [names[:k].count(name) for k, name in enumerate(names)]
-    return [
-        style.line_style(0, turn, turn) | {"color": usual[name]["color"]} if turn else usual[name]
-        for name, turn in zip(names, turns)
-    ]
+    styles = [usual[name] for name in names]
+    for k, name in enumerate(names):
+        if earlier := names[:k].count(name):
+            styles[k] = style.line_style(0, earlier, earlier) | {"color": usual[name]["color"]}
+    return styles
 
 
 def draw_series(axes: Axes, points: pd.DataFrame, line_style: dict[str, Any]) -> None:
@@ -184,6 +181,7 @@ def slant(key: str, names: list[str], width: float) -> tuple[int, float]:
 
 
 def mark_names(axes: Axes, names: list[str], angle: int) -> None:
+    """Put names at 0, 1, 2 and so on along the x axis, slanted by an angle in degrees."""
     slanted: dict[str, Any] = {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(names)), names, **(slanted if angle else {}))
     axes.set_xlim(-0.5, len(names) - 0.5)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError, counted
 from dagbench.report.frame import ALIASES, PARTS, TIMES, canonical_key, column, distinct, is_method_key, metric_named
-from dagbench.report.frame import variants as variants_of
+from dagbench.report.frame import variants as variant_texts
 from dagbench.report.labels import joined, listed, spans, word
 from dagbench.report.selection import NothingToShow, Selection, matches, passes
 from dagbench.report.views import View, items
@@ -55,6 +55,7 @@ class Scores:
 
     @property
     def data_keys(self) -> list[str]:
+        """The keys that say what the methods ran on."""
         return [key for key in self.keys if not is_method_key(key) and key != "metric"]
 
     @cached_property
@@ -63,9 +64,11 @@ class Scores:
         return self.frame.groupby(self.keys).ngroup()
 
     def labels(self, key: str) -> list[Label]:
+        """Return the labels of a key that occur, in their order."""
         return sorted(self.frame[key].unique())
 
     def title(self, subject: str) -> str:
+        """Return the view's own title, or else the subject followed by the data setting."""
         return self.view.title or ": ".join(filter(None, [subject, self.scope]))
 
     def with_pooled_instances(self) -> Scores:
@@ -87,9 +90,8 @@ class Scores:
         for remark in self.view.remarks:
             if len(some := fits[passes(fits, remark.when)]):
                 methods = listed(names[name] for name in distinct(some, "method"))
-                notes.append(
-                    remark.say.replace("{nodes}", listed(distinct(some, "nodes"))).replace("{methods}", methods)
-                )
+                nodes = listed(distinct(some, "nodes"))
+                notes.append(remark.say.replace("{nodes}", nodes).replace("{methods}", methods))
         outcomes = Counter((record.method, record.status, record.reason) for record in fits.record[fits.status != "ok"])
         for (method, status, reason), count in sorted(outcomes.items(), key=str):
             what = {"skipped": f"skipped, as {reason}", "missing": "not yet run"}.get(status, f"failed ({status})")
@@ -108,6 +110,7 @@ def scores_of(selection: Selection, asked: Sequence[str], metrics: Sequence[str]
     keys = [key for key in dict.fromkeys(map(canonical_key, asked)) if key != "metric"]
     pooled = list(map(canonical_key, view.pool))
     placed = [*keys, *pooled, *(["samples"] if "data.samples" in keys + pooled else [])]
+    # Sizes and constant settings are kept out of the data's name. They go in the title, or get a key if they vary.
     amounts = [*SIZES, *(["violation.strength"] if "violation" in keys else [])]
     implied = [*(["violation"] if "violation.strength" in keys else []), *constant_settings(selection), *amounts]
     candidates = dict.fromkeys([*keys, "method", "data", *implied])
@@ -132,7 +135,7 @@ def scores_of(selection: Selection, asked: Sequence[str], metrics: Sequence[str]
 
 def long_frame(selection: Selection, labels: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
     """Return `Scores.frame`, given the fits' labels. It holds all the fits for the first metric, then for the next."""
-    fits, categories = selection.fits, []
+    fits, categories = selection.fits, list[Label]()
     for name in metrics:
         text = selection.view.labels.get(name, metric_named(name).label)
         categories.append(Label(len(categories), metric_named(name).label, text, text, name))
@@ -176,6 +179,7 @@ def constant_settings(selection: Selection) -> list[str]:
 
 
 def heading(view: View, key: str) -> str:
+    """Return a key's name in print."""
     return view.labels.get(key, key.removeprefix("data.").removeprefix("method.").replace(".", " "))
 
 
@@ -183,7 +187,7 @@ def label_column(selection: Selection, key: str, shown: Sequence[str]) -> pd.Ser
     """Return each fit's Label for a key, as an ordered categorical. `shown` are the other keys of the view."""
     if key in ("method", "data"):
         return name_column(selection, key, shown)
-    view, name, labels = selection.view, heading(selection.view, key), []
+    view, name, labels = selection.view, heading(selection.view, key), list[Label]()
     values = sorted(distinct(selection.fits, key), key=lambda value: place_in_filter(view, key, value))
     for value in values:
         config_label = selection.folder.catalogue.label(CONFIG_GROUPS[key], value) if key in CONFIG_GROUPS else ""
@@ -205,12 +209,15 @@ def name_column(selection: Selection, part: str, shown: Sequence[str]) -> pd.Ser
     fits, view, printed = selection.fits, selection.view, config_labels(selection, part)
     configs = fits[f"{part}_config"]
     own_keys = [key for key in shown if is_method_key(key) == (part == "method")]
-    variant = variants_of(configs.unique(), own_keys) if f"{part}_variant" not in shown else {}
+    variant = variant_texts(configs.unique(), own_keys) if f"{part}_variant" not in shown else {}
     scales = fits.scale.tolist() if part == "data" and "scale" not in shown else ["raw"] * len(fits)
     pairs = list(zip(configs.tolist(), scales))
-    names = {(c, s): (c.name, joined(variant.get(c), s != "raw" and f"scale={s}")) for c, s in set(pairs)}
+    names = {}  # a name and its suffix, for each config and scale
+    for config, scale in set(pairs):
+        names[config, scale] = config.name, joined(variant.get(config), scale != "raw" and f"scale={scale}")
 
     def order(name: str, suffix: str) -> tuple:
+        """Return what to sort by: the filter's order, the view's, the name in print, and the suffix's numbers."""
         listed_at = [*view.order, name].index(name) if part == "method" else 0
         with_numbers = [float(text) if k % 2 else text for k, text in enumerate(re.split(r"(\d+\.?\d*)", suffix))]
         return place_in_filter(view, part, name), listed_at, printed[name], with_numbers, suffix  # k=2 before k=10

@@ -1,5 +1,6 @@
 """Choosing the fits that a view shows. A key or a value that finds nothing is refused, with the choices."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -52,21 +53,22 @@ class Selection:
     fits: pd.DataFrame
     view: View
     folder: Folder
-    left_out: dict[str, int] = field(default_factory=dict)  # how many fits were dropped unasked, by reason
+    left_out: Counter[str] = field(default_factory=Counter)  # how many fits were dropped unasked, by reason
 
     def only(self, keep: pd.Series, reason: str = "") -> Selection:
         """Return the selection of the rows to `keep`. With a `reason`, the notes will count the other fits."""
         kept = self.fits[keep]
         dropped = self.fits.fit.nunique() - kept.fit.nunique() if reason else 0  # a fit may have several rows
-        return replace(self, fits=kept, left_out=self.left_out | ({reason: dropped} if dropped else {}))
+        return replace(self, fits=kept, left_out=self.left_out + Counter({reason: dropped}))
 
     def with_view(self, **changes: Any) -> Selection:
+        """Return the same fits under a view with these fields changed."""
         return replace(self, view=self.view.but(**changes))
 
     def left_out_note(self) -> list[str]:
         """Return the sentence that counts the fits which were dropped unasked, if any were."""
         reasons = [f"{counted(count, 'fit')} {reason}" for reason, count in self.left_out.items()]
-        total = f"{sum(self.left_out.values()):,} fits in all: " if len(reasons) > 1 else ""
+        total = f"{self.left_out.total():,} fits in all: " if len(reasons) > 1 else ""
         return [f"Left out: {total}{'; '.join(reasons)}."] if reasons else []
 
 
@@ -164,14 +166,14 @@ def no_fits(fits: pd.DataFrame, key: str, wanted: Any, among_others: bool) -> No
 
 
 def with_clean_at_zero(fits: pd.DataFrame) -> pd.DataFrame:
-    """Return the fits, with those on clean data repeated as strength 0 of each violation that they lack it for."""
+    """Return the fits, with each on clean data repeated as strength 0 of the violations that have no such fit yet."""
     configs, zero = fits.data_config.unique(), {"violation.strength": 0}
-    clean_data = {c: repr([c.name, *(s for s in c.settings.items() if "violation" not in s[0])]) for c in configs}
-    rows = fits.assign(clean_data=fits.data_config.map(clean_data), violated=column(fits, "violation"))
-    same = ["method_config", "scale", "clean_data"]
-    weakest = rows.assign(strength=column(fits, "violation.strength"))[rows.violated.notna()].sort_values("strength")
-    weakest = weakest.drop_duplicates([*same, "violated"]).query("strength > 0")
-    copies = rows[rows.violated.isna()].drop(columns="data_config").merge(weakest[[*same, "data_config"]], on=same)
+    unviolated = {c: repr([c.name, {k: v for k, v in c.settings.items() if "violation" not in k}]) for c in configs}
     at_zero = {c: Config("data", c.name, c.overrides | zero, c.settings | zero, c.keys | zero) for c in configs}
+    rows = fits.assign(unviolated=fits.data_config.map(unviolated), violation=column(fits, "violation"))
+    rows["strength"], same = column(fits, "violation.strength"), ["method_config", "scale", "unviolated"]
+    weakest = rows[rows.violation.notna()].sort_values("strength").drop_duplicates([*same, "violation"])
+    curves = weakest.loc[weakest.strength > 0, [*same, "data_config"]]
+    copies = rows[rows.violation.isna()].drop(columns="data_config").merge(curves, on=same)
     copies["data_config"] = copies.data_config.map(at_zero)
     return pd.concat([fits[~fits.fit.isin(copies.fit)], copies[fits.columns]], ignore_index=True)

@@ -5,6 +5,7 @@ import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib
@@ -23,7 +24,7 @@ COLOURS = ["#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#0
 GREY = "#8c8c8c"
 DASHES = ["-", "--", "-.", ":"]
 MARKERS = "osD^vP<X>*"
-STYLE = matplotlib.rc_params_from_file(__file__.removesuffix(".py") + ".mplstyle", use_default_template=False)
+STYLE = matplotlib.rc_params_from_file(Path(__file__).with_suffix(".mplstyle"), use_default_template=False)
 UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -80,9 +81,8 @@ def method_styles(fits: pd.DataFrame) -> dict[str, dict[str, Any]]:
     So it keeps its style in every figure of a folder, whatever is filtered or added.
     """
     order, styles, size = shipped("view/base")["order"], {}, len(COLOURS)
-    arrivals = sorted(
-        {(r.planned, [*order, r.method].index(r.method), r.method, "control" in r.tags) for r in fits.record}
-    )
+    requests = {(record.planned, record.method, "control" in record.tags) for record in fits.record}
+    arrivals = sorted((time, [*order, name].index(name), name, control) for time, name, control in requests)
     is_control = {name: control for *_, name, control in arrivals}
     for controls in (False, True):
         free: list[int] = []

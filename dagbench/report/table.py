@@ -42,6 +42,8 @@ Entry = Number | str
 
 @dataclass
 class Table:
+    """A table with its title and notes, ready to be printed in any form."""
+
     name: str  # of its files
     title: str
     header: list[str]
@@ -96,7 +98,7 @@ class Table:
                 blocks.append(columns[: self.keys])
             blocks[-1].append(column)
         bodies = ["\n".join("".join(row).rstrip() for row in zip(*block)) for block in blocks]
-        notes = " ".join(self.notes).replace("Bold marks", "A star marks").replace("not bold", "not starred")
+        notes = " ".join(self.notes).replace("Bold marks", "A star marks").replace(", bold also", ", a star also")
         title, notes = (textwrap.fill(in_terminal(text), TERMINAL_WIDTH) for text in (self.title, notes))
         return "\n\n".join([title, *bodies, notes]) + "\n"
 
@@ -106,9 +108,8 @@ class Table:
         heads = []
         for body, *texts in zip(bodies, self.above or [""] * len(bodies), self.header):
             width = max(9, *map(len, body)) if narrow else TERMINAL_WIDTH
-            heads.append(
-                [line for text in texts for line in textwrap.wrap(in_terminal(text), width, break_long_words=False)]
-            )
+            wrapper = textwrap.TextWrapper(width, break_long_words=False)
+            heads.append([line for text in texts for line in wrapper.wrap(in_terminal(text))])
         height, columns = max(map(len, heads)), []
         for k, (head, body) in enumerate(zip(heads, bodies)):
             lines = [*[""] * (height - len(head)), *head, *body]

@@ -30,7 +30,7 @@ KINDS: dict[str, Kind] = {}
 
 
 def kind[F: Callable[..., Any]](command: str, settings: str = "") -> Callable[[F], F]:
-    """Register a function as the kind of view that has its name. It takes these settings beside the shared ones."""
+    """Register a function `NAME_view` as the kind of view NAME, which takes these settings beside the shared ones."""
 
     def register(make: F) -> F:
         KINDS[make.__name__.removesuffix("_view")] = Kind(command, f"{SHARED} {settings}".split(), make)
@@ -85,6 +85,7 @@ class View(Settings):
 
     @property
     def used_keys(self) -> list[str]:
+        """Every key that the view filters on, shows or averages over."""
         placed = [*self.rows, *self.columns, *filter(None, [self.x]), *self.by, *self.panels]
         return [*self.where, *self.prefer, *placed, *self.pool, *self.varied]
 
@@ -120,7 +121,9 @@ def view_files(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()
     """Return the settings in the file of a view, given by name or by path, after those of the files that it extends."""
     if name.endswith((".yaml", ".yml")):
         path = (extending[-1].parent if extending else Path()) / name
-    elif not (path := catalogue.views().get(name)):  # type: ignore[assignment]
+    elif name in catalogue.views():
+        path = catalogue.views()[name]
+    else:
         raise unknown("view", name, catalogue.views())
     if path.resolve() in extending:
         raise UsageError(f"{path} extends itself")
