@@ -50,7 +50,7 @@ class Spec:
         config["depends_on"] = [*map(content_of, self.own.listed), *self.own.version]
         if input_tags(self.config) != input_tags(self.built_in):
             config["input_tags"] = input_tags(self.config)
-        if "algorithm" in self.built_in and (types := changed_number_types(self.config, self.built_in)):
+        if "algorithm" in self.config and (types := changed_number_types(self.config, self.built_in)):
             config["number_types"] = types
         return without_neutral(canonical(config), self.config.get("neutral", {}))
 

@@ -68,12 +68,15 @@ class Configs:
             raise UsageError(one_line(error)) from error
 
     def built_in(self, group: str, name: str) -> Config:
-        """Return the built-in config that this one is, or extends through its `defaults`. It is empty if none is."""
+        """Return the built-in config that this one is, or else the first that runs the same class and algorithm."""
+        config = self.cached((f"{group}={name}",))[group]
         if is_shipped(group, name):
-            return self.cached((f"{group}={name}",))[group]
-        defaults = self.read(f"{group}/{name}").defaults_list or []  # type: ignore[union-attr]
-        parents = [parent for default in defaults if (parent := default.get_name()) in self.names(group)]
-        return self.built_in(group, parents[-1]) if parents and parents[-1] != name else {}
+            return config
+        for other in self.names(group):
+            file = self.file(f"{group}/{other}") if is_shipped(group, other) else {}
+            if file and all(file.get(key) == config.get(key) for key in ("_target_", "algorithm")):
+                return self.built_in(group, other)
+        return {}
 
     def descriptions(self) -> list[list[str]]:
         """Return each choice as the override that selects it, with its `about` line."""
