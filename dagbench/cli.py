@@ -39,7 +39,7 @@ DISCOVER_HELP = """settings:
 SCORE_HELP = """settings, for the estimate; with truth_ in front, for the truth:
   transpose=true                     edges run from column to row
   coding=causal-learn|pcalg|weights  what a matrix's numbers mean
-  weight=COLUMN  threshold=0.3       which rows or entries are edges
+  weight=COLUMN  threshold=0.3       which rows or entries are edges; below=0.05 for p-values
   exclude=[COLUMN]  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME"""
 
 VIEW_HELP = {

@@ -17,12 +17,12 @@ import pandas as pd
 MEASURE = """
 import sys, time
 import psutil
-from dagbench.files.briefing import Briefing
-from dagbench.files.graphs import read_graph
+from dagbench.files.table_reader import TableReader
+from dagbench.files.graph_input import read_graph
 
 def once(path):
     start = time.process_time()
-    read_graph(path) if "graph" in path else Briefing().samples(Briefing().table(path))
+    read_graph(path) if "graph" in path else TableReader().samples(TableReader().table(path))
     return time.process_time() - start
 
 before = psutil.Process().memory_info().rss

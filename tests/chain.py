@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dagbench.files.briefing import Briefing
+from dagbench.files.table_reader import TableReader
 
 NOISE = np.random.default_rng(1000).standard_normal((300, 4))
 CHAIN = pd.DataFrame(np.column_stack([NOISE[:, :3].cumsum(1), NOISE[:, 3]]), columns=list("abcd"))  # a -> b -> c
@@ -11,8 +11,8 @@ POOLED = CHAIN.assign(arm=np.tile(["ctrl", "drug", "10"], 100))
 
 
 def read(frame=CHAIN, **settings):
-    briefing = Briefing(**settings)
-    return briefing.samples(briefing.table(frame))
+    reader = TableReader(**settings)
+    return reader.samples(reader.table(frame))
 
 
 def pairs(mask, names="abcd"):

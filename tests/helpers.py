@@ -11,10 +11,10 @@ import pytest
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.learner import Learner
+from dagbench.global_state import left_as_found
 from dagbench.graphs import metrics
 from dagbench.graphs.graph import Graph, numbered
 from dagbench.runtime import Runtime
-from dagbench.state import left_as_found
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import CONFIGS, cell, dataset
 
-from dagbench.files.graphs import read_graph
+from dagbench.files.graph_input import read_graph
 from dagbench.records.store import Store
 from dagbench.runs.devices import gpus_for
 from dagbench.sweep.configs import Configs

@@ -15,9 +15,9 @@ from helpers import BRIEF, CONFIGS, dataset, graph, learn, spec, tagged
 from dagbench.data.samples import Samples
 from dagbench.errors import Declined
 from dagbench.fitting.learner import Learner
+from dagbench.global_state import left_as_found
 from dagbench.graphs.dag import cpdag, is_dag
 from dagbench.packages import installed
-from dagbench.state import left_as_found
 
 METHODS = CONFIGS.names("method")
 MISTAKES = ("missing", "reversed", "extra")

@@ -9,7 +9,7 @@ import pytest
 from chain import CHAIN, NOISE, POOLED, pairs, printed, read
 
 import dagbench
-from dagbench.files.graphs import read_graph
+from dagbench.files.graph_input import read_graph
 from dagbench.fitting.method import Estimate
 from dagbench.methods.cam import CAM
 from dagbench.records.store import Store

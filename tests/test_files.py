@@ -9,8 +9,8 @@ import pytest
 from helpers import graph, random_dag
 
 from dagbench.errors import UsageError
-from dagbench.files.briefing import Briefing
-from dagbench.files.graphs import read_graph
+from dagbench.files.graph_input import read_graph
+from dagbench.files.table_reader import TableReader
 from dagbench.files.writing import write_graph
 from dagbench.graphs.graph import Graph
 
@@ -21,7 +21,7 @@ CSV = FRAME.to_csv(index=False)
 
 
 def read(path, **settings):
-    reading = Briefing(**settings)
+    reading = TableReader(**settings)
     samples = reading.samples(reading.table(path))
     return samples.X, samples.names
 

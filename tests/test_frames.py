@@ -11,8 +11,8 @@ from chain import CHAIN, NOISE, read
 
 import dagbench
 from dagbench.errors import UsageError
-from dagbench.files.briefing import samples_of_frame
 from dagbench.files.frames import as_pandas
+from dagbench.files.table_reader import samples_of_frame
 
 TABLES = Path(__file__).parent / "fixtures/tables"
 HOLDERS = {
@@ -159,3 +159,18 @@ def test_the_api_takes_other_frames_and_the_types_of_numpy_and_pandas(tmp_path):
 def test_a_column_without_an_index_goes_by_position():
     found = as_pandas({"a": pd.Series([10, 20, 30], index=[2, 0, 1]), "b": pl.Series([1, 2, 3])})
     assert found.to_numpy().tolist() == [[10, 1], [20, 2], [30, 3]]
+
+
+@pytest.mark.parametrize("holder", ["frame", "pl.from_pandas(frame)", "dict(frame)"])
+def test_a_generator_may_return_a_frame(tmp_path, holder):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/made.yaml").write_text("file: made.py\nfunction: make")
+    (tmp_path / "made.py").write_text(f"""
+import numpy as np, pandas as pd, polars as pl
+def make():
+    frame = pd.DataFrame({{"site": pd.Categorical(list("abcabc")), "wait": pd.to_timedelta([3, 1, 4, 1, 5, 9], "min")}})
+    return {holder}, np.eye(2, k=1)
+""")
+    frame, truth = dagbench.simulate("made", config_dir=tmp_path)
+    assert frame.to_dict("list") == {"site": [0, 1, 2, 0, 1, 2], "wait": [180, 60, 240, 60, 300, 540]}
+    assert truth == dagbench.Graph(["site", "wait"], np.eye(2, k=1, dtype=bool))

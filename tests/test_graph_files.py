@@ -20,8 +20,8 @@ from pasting import CASES, offers, refusal
 
 import dagbench
 from dagbench.errors import UsageError
+from dagbench.files.graph_input import read_graph
 from dagbench.files.graph_reading import GraphReading
-from dagbench.files.graphs import read_graph
 from dagbench.files.writing import FORMATS, write_graph
 from dagbench.graphs.graph import ENDS, Graph, numbered
 

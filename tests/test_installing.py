@@ -88,3 +88,22 @@ def test_hydra_answers_its_own_flags(flag, text):
 def test_a_function_may_be_annotated_with_what_it_never_imports(cli, tmp_path):
     write_method(tmp_path, "mine", "def fit(X: Array, k: Level) -> Array:\n    return np.eye(3, k=k)", "k: 1")
     assert cli("run", "-cd", ".", "method=mine", "data.nodes=3", "seed=0")[0] == 0
+
+
+WITHOUT_POSIX = """
+import sys
+sys.modules["fcntl"] = sys.modules["resource"] = None
+import dagbench, dagbench.cli
+frame, truth = dagbench.simulate("linear_gauss", nodes=3, samples=50)
+print(dagbench.score(truth, dagbench.discover(frame, method="empty"))["nnz"], flush=True)
+sys.argv = ["dagbench", "run", "method=empty"]
+print("---", file=sys.stderr)
+sys.exit(dagbench.cli.main())
+"""
+
+
+@pytest.mark.slow
+def test_without_posix_the_api_works_and_run_says_that_it_needs_wsl(tmp_path):
+    done = subprocess.run([sys.executable, "-c", WITHOUT_POSIX], cwd=tmp_path, capture_output=True, text=True)
+    [message] = done.stderr.partition("---\n")[2].splitlines()
+    assert (done.returncode, done.stdout, "WSL" in message, list(tmp_path.iterdir())) == (2, "0\n", True, [])

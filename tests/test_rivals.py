@@ -13,10 +13,10 @@ from test_contract import available
 import dagbench
 from dagbench.data.samples import Samples, standardize
 from dagbench.errors import Declined, UsageError
+from dagbench.global_state import left_as_found
 from dagbench.packages import installed
 from dagbench.regression import kernels
 from dagbench.specs.cell import Replicate
-from dagbench.state import left_as_found
 
 
 def needs(name):

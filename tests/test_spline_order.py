@@ -7,7 +7,7 @@ from helpers import dataset, graph, learn, method, score
 
 from dagbench.data.samples import Samples, standardize
 from dagbench.methods.spline_order.orders import Ordering, search
-from dagbench.methods.spline_order.table import Table
+from dagbench.methods.spline_order.preparation import Table
 
 
 def started(samples):

@@ -18,7 +18,7 @@ from pasting import CASES, offers, refusal
 
 import dagbench
 from dagbench.errors import UsageError
-from dagbench.files.briefing import Briefing
+from dagbench.files.table_reader import TableReader
 from dagbench.sweep.overrides import parse
 from dagbench.user.sources import File
 
@@ -30,7 +30,7 @@ ROWS = np.arange(len(TABLE))
 
 
 def read(data, **settings):
-    reading = Briefing(**settings)
+    reading = TableReader(**settings)
     return reading.samples(reading.table(data))
 
 

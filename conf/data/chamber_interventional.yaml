@@ -1,6 +1,7 @@
 defaults: [chamber, _self_]
 about: The light tunnel with 20 more experiments of 1,000 rows, one on each column (CC BY 4.0)
 label: Light tunnel (interventional)
+revision: 2
 tables: # a change to a sensor's setting, t_* or v_*, is a soft intervention on that sensor
   - path: task_a1/uniform_reference.csv
     sha256: dabfabf99e7919941a761335c813063b243f35e0302eb53cfdf69d7c9368719f

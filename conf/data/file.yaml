@@ -15,7 +15,7 @@ skip: null # lines that are no samples
 categorical: null # columns of codes
 na: null # further marks for a missing value
 repeats: refuse # or drop, to leave out rows that repeat others
-accept: null # doubts that are unfounded: extremes, ids, rows, repeats, matrix
+accept: null # input checks to overrule: extremes, ids, rows, repeats, matrix
 # What is known beforehand
 tiers: null # [[a, b], [c]]: no edge from a later tier to an earlier one
 forbid: null # [[a, b]]: no edge from a to b
@@ -32,6 +32,7 @@ truth_transpose: null
 truth_coding: null
 truth_weight: null
 truth_threshold: null
+truth_below: null
 truth_exclude: null
 neutral:
   transpose: null
@@ -54,4 +55,5 @@ neutral:
   truth_coding: null
   truth_weight: null
   truth_threshold: null
+  truth_below: null
   truth_exclude: null

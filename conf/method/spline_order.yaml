@@ -1,6 +1,6 @@
 about: Ours, a fast search over orders with splines and interactions
 label: SplineOrder
-tags: [linear, nonlinear, order_free, unit_free, allowed, required, categories, environments]
+tags: [linear, nonlinear, order_free, unit_free, allowed, required, categories, environments, needs_rows]
 _target_: dagbench.methods.spline_order.SplineOrder
 revision: 2
 output: dag

@@ -11,12 +11,12 @@ from dagbench.discovery.resampling import fit_here
 from dagbench.discovery.search import DEFAULT_METHOD, Discovery, choose_method
 from dagbench.errors import UsageError
 from dagbench.files.advice import in_hydra
-from dagbench.files.briefing import Briefing
 from dagbench.files.scoring import score_graphs
+from dagbench.files.table_reader import TableReader
 from dagbench.files.tables import plain
+from dagbench.global_state import left_as_found
 from dagbench.graphs.graph import Graph
 from dagbench.settings import checked
-from dagbench.state import left_as_found
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.planning import plan
 
@@ -78,8 +78,8 @@ def fit_diffusion(
     samples: Table, seed: int = 0, method: Literal["diffusion", "diffusion_paper"] = "diffusion", **settings: Any
 ) -> FittedDiffusion:
     """Fit DAG-Diffusion, and return it as a generative model of the samples in their own units."""
-    own = {key: settings.pop(key) for key in list(settings) if key in Briefing.model_fields}
-    reader = checked(Briefing, own | {"style": "python"})
+    own = {key: settings.pop(key) for key in list(settings) if key in TableReader.model_fields}
+    reader = checked(TableReader, own | {"style": "python"})
     spec = choose_method([f"method={method}", *as_overrides("method.", settings)], None)
     estimate, _, error = fit_here(spec, reader.samples(reader.table(samples)), plain(seed))
     if estimate.model is None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from contextvars import ContextVar
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import Annotated
@@ -14,7 +13,6 @@ from dagbench.packages import how_to_install
 from dagbench.settings import Settings
 
 Checksum = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-MAY_DOWNLOAD = ContextVar("may_download", default=True)
 
 
 class Origin(Settings):
@@ -35,7 +33,7 @@ class Origin(Settings):
             if self.package:
                 copies[path] = packaged_file(self.package, self.address + path, checksums[path], copies[path])
                 continue
-            if not (download and MAY_DOWNLOAD.get()):
+            if not download:
                 raise UsageError(f"no intact copy of {copies[path].name} is cached")
             try:
                 pooch.retrieve(self.address + path, f"sha256:{checksums[path]}", copies[path].name, cache)

@@ -3,7 +3,7 @@
 from dagbench.discovery.resampling import FitResult
 from dagbench.errors import some, warn
 from dagbench.files.advice import KEY, Style, advice
-from dagbench.files.briefing import TableSamples
+from dagbench.files.table_reader import TableSamples
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 

@@ -17,13 +17,13 @@ import numpy as np
 from dagbench.data.samples import Samples, is_constant
 from dagbench.errors import UsageError
 from dagbench.fitting.learner import Learner, Outcome
+from dagbench.global_state import left_as_found
 from dagbench.graphs.graph import Graph
 from dagbench.runs.devices import may_have_gpus
 from dagbench.runs.options import Resources
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
-from dagbench.state import left_as_found
 
 WHOLE = -1  # the replicate that has all the rows
 

@@ -14,22 +14,22 @@ from dagbench.discovery import notes
 from dagbench.discovery.refusals import DEFAULT_METHOD, check_abilities
 from dagbench.discovery.resampling import fit_with_resamples
 from dagbench.errors import UsageError
-from dagbench.files.briefing import Briefing
+from dagbench.files.table_reader import TableReader
 from dagbench.files.tables import as_list
 from dagbench.files.writing import check_destination, write_graph
 from dagbench.fitting.learner import Learner
+from dagbench.global_state import left_as_found
 from dagbench.graphs.graph import Graph
 from dagbench.runs.options import Resources
 from dagbench.runtime import Compile
 from dagbench.specs.spec import Spec
-from dagbench.state import left_as_found
 from dagbench.sweep.checks import check_method
 from dagbench.sweep.configs import Configs
 from dagbench.sweep.overrides import parse
 from dagbench.sweep.planning import method_spec
 
 
-class Discovery(Briefing):
+class Discovery(TableReader):
     """The settings of `discover`, apart from the method's."""
 
     scale: Literal["standardized", "raw"] = "standardized"

@@ -40,7 +40,7 @@ NOT_READ = {
     ".jsonl .ndjson": ("a JSON Lines file", "pandas.read_json(file, lines=True).to_csv('x.csv')"),
     ".ods .xlsb .numbers": ("a spreadsheet of another kind", "save it as .xlsx or CSV"),
     ".tar .tgz .7z .rar .zst": ("an archive", "unpack it"),
-    ".gexf .net .sif .adjlist .xdsl .dsc .xmlbif .xml": ("a network or XML file", "save it as GraphML or CSV"),
+    ".gexf .net .sif .adjlist .xdsl .dsc": ("a network file", "save it as GraphML or CSV"),
     ".png .svg .pdf .jpg .docx .html": ("a picture or a document", "give the table or the edge list behind it"),
 }
 

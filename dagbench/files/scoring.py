@@ -4,8 +4,8 @@ from typing import Any
 
 from dagbench.errors import warn
 from dagbench.files.advice import Style
+from dagbench.files.graph_input import read_graph
 from dagbench.files.graph_reading import readings
-from dagbench.files.graphs import read_graph
 from dagbench.graphs import metrics
 from dagbench.graphs.graph import Graph
 from dagbench.graphs.matching import matched

@@ -15,8 +15,8 @@ from dagbench.files.advice import Style, advice
 from dagbench.files.arrays import TYPED, read_typed
 from dagbench.files.degenerate import check_shape
 from dagbench.files.frames import as_frame, column_name
+from dagbench.files.graph_formats import READERS
 from dagbench.files.grid import MAX_COLUMNS, as_cells, read_cells, with_header
-from dagbench.files.networks import READERS
 from dagbench.files.numbers import NUMBER
 from dagbench.files.opening import Source
 from dagbench.files.variables import MISSING_MARKS, NO_NUMBER

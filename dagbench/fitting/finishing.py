@@ -9,8 +9,8 @@ from dagbench.fitting.method import Estimate
 from dagbench.graphs.dag import break_cycles
 from dagbench.graphs.graph import Graph, Kind, Mark, plain_marks
 from dagbench.regression.additive import AdditiveModels
-from dagbench.regression.pruning import significant_edges
-from dagbench.specs.pruning import parse_rule
+from dagbench.regression.significance import significant_edges
+from dagbench.specs.prune_rule import parse_rule
 
 
 def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None) -> Graph:

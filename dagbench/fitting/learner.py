@@ -11,11 +11,11 @@ from dagbench.errors import Declined, some
 from dagbench.fitting.bic import bic
 from dagbench.fitting.finishing import finish
 from dagbench.fitting.method import Estimate, Method
+from dagbench.global_state import seeded
 from dagbench.graphs.graph import Graph
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
-from dagbench.state import seeded
 
 
 class Outcome(NamedTuple):

@@ -9,7 +9,7 @@ from dagbench.fitting.method import Estimate, Method
 from dagbench.graphs.dag import add_path
 from dagbench.regression.additive import AdditiveModels
 from dagbench.regression.neighbours import by_boosting
-from dagbench.regression.pruning import significant_edges
+from dagbench.regression.significance import significant_edges
 
 
 class CAM(Method):

@@ -14,7 +14,7 @@ from dagbench.fitting.method import Estimate, Method, require_more_rows
 from dagbench.graphs.dag import complete_dag
 from dagbench.regression import kernels
 from dagbench.regression.additive import AdditiveModels
-from dagbench.regression.pruning import significant_edges
+from dagbench.regression.significance import significant_edges
 
 
 class ScoreOrdering(Method):

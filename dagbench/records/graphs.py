@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -47,27 +47,25 @@ def dataset_of(record: Record) -> Dataset:
 
 
 def remade(data: dict[str, Any], seed: int, instance: int | None, scale: str) -> Dataset:
-    """Return the data set that recorded settings of the data describe."""
+    """Return the data set that recorded settings of the data describe. Nothing is downloaded for it."""
+    from dagbench.data.published import Published
     from dagbench.settings import build
 
     settings = {key: value for key, value in data.items() if key != "revision"}
-    return build(settings | ({} if instance is None else {"instance": instance}), "data")(seed, scale)
+    source = build(settings | ({} if instance is None else {"instance": instance}), "data")
+    return (partial(source, download=False) if isinstance(source, Published) else source)(seed, scale)
 
 
 @lru_cache(1024)
 def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
     """Return the true graph of the data with these settings, given as JSON, if it can be had without a download."""
-    from dagbench.data.origins import MAY_DOWNLOAD
-
-    settings, token = json.loads(data), MAY_DOWNLOAD.set(False)
+    settings = json.loads(data)
     if settings["_target_"] == "Simulator":
         settings["samples"] = 3  # which leaves the graph as it is
     try:
         return remade(settings, seed, instance, "raw").truth
     except UsageError:  # a user's data, or a download that is no longer there
         return None
-    finally:
-        MAY_DOWNLOAD.reset(token)
 
 
 def weight_matrix(entries: list[list[Any]], nodes: int) -> np.ndarray:

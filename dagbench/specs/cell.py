@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from dagbench.data.dataset import Dataset
+from dagbench.global_state import seeded
 from dagbench.specs.identity import digest, fit_identity
 from dagbench.specs.spec import Spec
-from dagbench.state import seeded
 
 
 class Replicate(NamedTuple):

@@ -10,7 +10,7 @@ from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.specs.cell import Cell, Replicate
 from dagbench.specs.identity import digest
-from dagbench.specs.pruning import parse_rule
+from dagbench.specs.prune_rule import parse_rule
 from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import is_shipped
 from dagbench.sweep.edits import is_reusable

@@ -15,6 +15,7 @@ from dagbench.runs import provenance
 from dagbench.runs.devices import gpus_for
 from dagbench.runs.options import Options
 from dagbench.runs.recording import fit_cells
+from dagbench.runs.worker import check_platform
 from dagbench.specs.cell import Cell, Replicate
 from dagbench.specs.shipped import CONF
 from dagbench.sweep.checks import check, unfinished
@@ -30,6 +31,7 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
     options, store, start = sweep.options, Store(sweep.options.out), provenance.now()
     since = start if options.force else ""  # records from before this time do not count
     config = configs.compose(sweep.launch_overrides)
+    check_platform()
     check_launcher(config, options)
 
     cells, baselines = copy_what_is_held(sweep, store)

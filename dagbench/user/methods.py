@@ -111,7 +111,7 @@ class Command(Method):
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
         """Write the command's input files, run it, and return the edge list that it wrote."""
-        from dagbench.files.graphs import read_graph
+        from dagbench.files.graph_input import read_graph
 
         names = numbered(len(samples.names))
         with tempfile.TemporaryDirectory() as folder:

@@ -9,9 +9,9 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from dagbench.errors import UsageError
+from dagbench.global_state import left_as_found
 from dagbench.specs.modules import own_modules
 from dagbench.specs.spec import Spec
-from dagbench.state import left_as_found
 from dagbench.user.code import load
 from dagbench.user.imports import files_along, import_statements, module_files
 from dagbench.user.yaml_files import is_function

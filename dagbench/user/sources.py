@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 
 from dagbench.data.dataset import Dataset, Scale
+from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, some
 from dagbench.files.advice import Style
-from dagbench.files.briefing import Briefing
 from dagbench.files.degenerate import check_shape, degenerate
+from dagbench.files.frames import as_pandas
+from dagbench.files.graph_input import read_graph
 from dagbench.files.graph_reading import truth_reading
-from dagbench.files.graphs import read_graph
+from dagbench.files.table_reader import TableReader, samples_of_frame
+from dagbench.global_state import seeded
 from dagbench.graphs.graph import Graph, numbered
 from dagbench.graphs.matching import refuse_near_misses
-from dagbench.state import seeded
 from dagbench.user.code import UserCode
 
 
-class File(Briefing):
+class File(TableReader):
     """A user's table, with the file of its true graph."""
 
     style: Style = "data"
@@ -33,6 +35,7 @@ class File(Briefing):
     truth_coding: Any = None
     truth_weight: Any = None
     truth_threshold: Any = None
+    truth_below: Any = None
     truth_exclude: Any = None
 
     def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
@@ -42,7 +45,7 @@ class File(Briefing):
         return Dataset(samples, self.true_graph(list(table.columns), samples.names)).scaled(scale)
 
     def true_graph(self, columns: list[str], chosen: list[str]) -> Graph:
-        """Return the truth over the `chosen` ones of the table's columns. A path through others becomes an edge."""
+        """Return the truth over the `chosen` columns. A path through others becomes an edge, and a common cause <->."""
         truth = read_graph(self.truth, truth_reading(dict(self), self.style), columns, whole=True)
         if truth.names == numbered(len(truth.names)) and not set(truth.names) <= set(columns):
             # A bare matrix has only positions to go by: those of all columns, or of the chosen ones.
@@ -53,7 +56,7 @@ class File(Briefing):
             raise UsageError(
                 f"the data have columns that the truth lacks: {some(extra)}; give {self.advice(exclude=extra)}"
             )
-        return truth.over(columns, "the truth").projected(chosen)
+        return truth.over(columns, "the truth").projected(chosen, confounders=True)
 
 
 class Generator(UserCode):
@@ -71,15 +74,19 @@ class Generator(UserCode):
             return result
         name = self.function or self.own_class
         try:
-            X, truth = (np.asarray(part, dtype=float) for part in result)
-            _, d = X.shape
+            data, truth = result
+            frame, truth = as_pandas(data), np.asarray(truth, dtype=float)
+            samples = Samples.of(np.asarray(data, dtype=float)) if frame is None else samples_of_frame(frame)
+        except UsageError as error:
+            raise UsageError(f"in what {name} returned, {error}") from error
         except (TypeError, ValueError) as error:
             raise UsageError(f"{name} must return (n, d) samples and a (d, d) graph") from error
+        n, d = samples.X.shape
         if truth.shape != (d, d) or not np.isfinite(truth).all():
             raise UsageError(f"{name} returned {d} columns, so its graph must be {d} x {d} finite numbers")
-        check_shape(*X.shape)
-        if not np.isfinite(X).all():
+        check_shape(n, d)
+        if not np.isfinite(samples.X).all():
             raise UsageError(f"{name} returned missing or infinite values")
-        for fault, faulty, _ in degenerate(X):
-            raise UsageError(f"in what {name} returned, {fault}: {some(np.array(numbered(d))[faulty])}")
-        return Dataset.of(X, truth != 0)
+        for fault, faulty, _ in degenerate(samples.X):
+            raise UsageError(f"in what {name} returned, {fault}: {some(samples.names[j] for j in faulty)}")
+        return Dataset(samples, Graph(samples.names, truth != 0))

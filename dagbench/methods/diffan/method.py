@@ -16,7 +16,7 @@ from dagbench.graphs.dag import complete_dag
 from dagbench.methods.diffan import network
 from dagbench.methods.diffan.ordering import causal_orders
 from dagbench.regression.additive import AdditiveModels
-from dagbench.regression.pruning import significant_edges
+from dagbench.regression.significance import significant_edges
 from dagbench.runtime import Runtime
 from dagbench.training.batch import Batch, TorchMethod, by_step, to_numpy
 from dagbench.training.driver import Driver

@@ -6,7 +6,7 @@ from scipy import special
 from dagbench.methods.spline_order.columns import Column
 from dagbench.methods.spline_order.features import SEARCH_ROWS, Wave, WaveSearch, ordered_basis, wave_cost, whitened
 from dagbench.methods.spline_order.parents import TRUSTED_ROWS, Features, Node, Prices, Role, Term, mask_of, members
-from dagbench.methods.spline_order.table import Table
+from dagbench.methods.spline_order.preparation import Table
 
 MAX_FEATURES, MAX_VALUES = 20_000, 80_000_000  # nodes get fewer waves than would pass these: 3.2 GB and 0.64 GB
 CONTEXT_RATE = 0.002  # of false terms for environments and a node's own past

@@ -9,9 +9,9 @@ from dagbench.methods.spline_order import remarks
 from dagbench.methods.spline_order.directions import undecided
 from dagbench.methods.spline_order.leaks import information
 from dagbench.methods.spline_order.passes import Passes
+from dagbench.methods.spline_order.preparation import Table
 from dagbench.methods.spline_order.pruning import pruned
 from dagbench.methods.spline_order.screening import screened
-from dagbench.methods.spline_order.table import Table
 from dagbench.methods.spline_order.variances import is_standardized
 
 MAX_NODES = 1500

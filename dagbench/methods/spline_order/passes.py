@@ -12,8 +12,8 @@ from dagbench.methods.spline_order.columns import Column, is_heavy
 from dagbench.methods.spline_order.design import Design
 from dagbench.methods.spline_order.orders import Ordering, search
 from dagbench.methods.spline_order.parents import TRUSTED_ROWS, Fit
+from dagbench.methods.spline_order.preparation import Table
 from dagbench.methods.spline_order.score import Score
-from dagbench.methods.spline_order.table import Table
 from dagbench.methods.spline_order.variances import log_prior, shared_cost
 from dagbench.settings import Settings
 

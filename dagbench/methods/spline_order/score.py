@@ -9,7 +9,7 @@ from dagbench.methods.spline_order.features import unit
 from dagbench.methods.spline_order.levels import categorical_cost, ordered_cost
 from dagbench.methods.spline_order.noise import shape_gain
 from dagbench.methods.spline_order.parents import Fit, Node, members
-from dagbench.methods.spline_order.table import Table
+from dagbench.methods.spline_order.preparation import Table
 
 SCORE_ROWS = 5000  # what a likelihood gains over the Gaussian one is judged on this many rows
 CHANGE_PRICE = 6.0  # nats, for parents that act otherwise in an environment where a node is no known target

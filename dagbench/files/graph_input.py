@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dagbench.errors import UsageError
-from dagbench.files import networks, notations
+from dagbench.files import graph_formats, notations
 from dagbench.files.arrays import TYPED, read_typed
 from dagbench.files.edge_columns import EdgeColumns
 from dagbench.files.edge_lists import edges_in, named_ends
@@ -54,25 +54,25 @@ def in_file(source: Source, reading: GraphReading, other: Collection[str], whole
     if suffix in TYPED:
         return in_object(read_typed(source), source, reading)
     if suffix not in ENGINES:
-        parser = networks.READERS.get(suffix)
+        parser = graph_formats.READERS.get(suffix)
         text = source.text(MAX_NETWORK_BYTES if parser or suffix == ".bif" else MAX_BYTES)
         if suffix == ".dagitty" or re.match(r"\s*(dag|pdag|mag|pag)(\s+\w+)?\s*\{", text):
             return notations.dagitty(text, what)
-        if parser is networks.dot or re.match(r'\s*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', text):
+        if parser is graph_formats.dot or re.match(r'\s*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', text):
             source.limit_bytes(len(text), MAX_DOT_BYTES)
-            parser = networks.dot
-        if parser := networks.xml if re.match(r"\s*<(\?xml|graphml|BIF)", text) else parser:
-            with source.reading("XML" if parser is networks.xml else suffix.removeprefix(".").upper()):
-                return networks.edges_of(parser(text), other, what)
+            parser = graph_formats.dot
+        if parser := graph_formats.xml if re.match(r"\s*<(\?xml|graphml|BIF)", text) else parser:
+            with source.reading("XML" if parser is graph_formats.xml else suffix.removeprefix(".").upper()):
+                return graph_formats.edges_of(parser(text), other, what)
         if suffix == ".bif":
             return notations.bif(text, what)
         if "Graph Nodes:" in text:
             return notations.tetrad(text, what)
         if notations.MODEL_STRING.fullmatch(text):
             return notations.model_string(text, what)
-        if networks.NETWORKX_LINE.fullmatch(next(notations.statements_in(text), "")):
+        if graph_formats.NETWORKX_LINE.fullmatch(next(notations.statements_in(text), "")):
             with source.reading("networkx's edge list"):
-                return replace(networks.edges_of(networks.networkx_edges(text), other, what), nodes=None)
+                return replace(graph_formats.edges_of(graph_formats.networkx_edges(text), other, what), nodes=None)
         if notations.is_arrows(text):
             return notations.arrows(text, what)
     grid = read_cells(source, text)
@@ -86,7 +86,7 @@ def in_object(graph: Any, source: Source, reading: GraphReading) -> Graph | Edge
     if (frame := as_pandas(graph)) is not None:
         return in_frame(frame, source, reading)
     if hasattr(graph, "adj"):
-        return networks.edges_of(networks.from_networkx(graph), (), str(source), by_label=False)
+        return graph_formats.edges_of(graph_formats.from_networkx(graph), (), str(source), by_label=False)
     with source.reading("a matrix"):
         matrix = np.asarray(graph)
     return from_matrix(matrix, None, reading, str(source))

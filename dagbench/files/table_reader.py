@@ -42,7 +42,7 @@ class TableSamples(Samples):
         return by_content[super().column_order(seed)]
 
 
-class Briefing(TableOptions):
+class TableReader(TableOptions):
     """The options for a table, with the background knowledge and the environments of docs/knowledge.md."""
 
     tiers: list[Any] | None = None
