@@ -1,5 +1,6 @@
 """The docs, run as they are written."""
 
+import os
 import re
 import runpy
 import shlex
@@ -9,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import COMMAND
 from invented import fits, folder
 
 from dagbench import UsageError
@@ -68,3 +70,23 @@ def test_marked_figures_are_rewritten_from_the_records(cli):
 def test_the_docs_figures_are_those_of_the_committed_study():
     done = subprocess.run([sys.executable, ROOT / "scripts/update_docs.py", "--check"], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.slow
+def test_the_tours_four_additions_work(tmp_path):
+    for part in ("dagbench", "conf"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    page = (ROOT / "docs/tour.md").read_text()
+    additions = re.findall(r"`([\w/]+\.\w+)`:\n\n```(?:python|yaml)\n(.*?)```", page, re.DOTALL)
+    assert [(tmp_path / name).exists() for name, _ in additions] == [False, False, False, True, False]
+    for name, content in additions:
+        with (tmp_path / name).open("a") as file:
+            file.write(content)
+
+    def dagbench(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        return subprocess.check_output([*COMMAND, *arguments], cwd=tmp_path, env=environment, text=True)
+
+    dagbench("run", "-m", "method=correlation,empty", "data=mlp_laplace", "seed=0", "cores=1")
+    assert "| Empty graph | 0.0 |" in dagbench("tables", "view=edges")
+    assert "| Extra edges | " in dagbench("tables", "metric=extra_edges")

@@ -63,3 +63,4 @@ if __name__ == "__main__":
         unchanged = version.items() <= earlier.get(name, {}).items()  # so an output cannot be replaced in silence
         lines.append(f'"{name}": {json.dumps(earlier[name] if unchanged else version | output(name))}')
     STORED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    print(f"Stored the output of {len(lines)} methods in {STORED}")

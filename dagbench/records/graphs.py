@@ -46,7 +46,7 @@ def dataset_of(record: Record) -> Dataset:
     return remade(record.settings["data"], record.seed, record.instance, record.scale)
 
 
-def remade(data: dict[str, Any], seed: int, instance: int | None, scale: str) -> Dataset:
+def remade(data: dict[str, Any], seed: int, instance: int | None, scale: Any) -> Dataset:
     """Return the data set that recorded settings of the data describe. Nothing is downloaded for it."""
     from dagbench.data.published import Published
     from dagbench.settings import build

@@ -41,7 +41,7 @@ class Finished(NamedTuple):
     printed: str
 
 
-class Moved(NamedTuple):
+class GpuFailure(NamedTuple):
     """A task that failed on a GPU, and is being tried on the cores."""
 
     gpu: str
@@ -70,7 +70,7 @@ class Pool:
         self.for_cores: deque[Task] = deque()
         self.for_gpus: deque[Task] = deque()
         self.fit_counts = Counter[str]()  # for each step
-        self.moved: list[Moved] = []
+        self.failed_on_gpu: list[GpuFailure] = []
         self.apart: set[str] = set()  # the cells that failed on a GPU, and so share no batch again
         self.capture_faults: dict[str, str] = {}  # for a step that could not be captured as a CUDA graph, why
         self.started = False
@@ -127,8 +127,8 @@ class Pool:
 
     def has_room(self, gpu: str, task: Task) -> bool:
         """Return whether the task can start on the GPU now. Only dagbench's batched methods share one."""
-        if any(moved.gpu == gpu for moved in self.moved):
-            return False
+        if any(failure.gpu == gpu for failure in self.failed_on_gpu):
+            return False  # it rests until the cores have shown whether it was to blame
         sharing = [worker.task for worker in self.busy if worker.gpu == gpu]
         has_core = len(self.busy) < self.size
         if not sharing:  # a GPU does not stand idle for want of a core that a long fit holds
@@ -185,7 +185,7 @@ class Pool:
             self.for_gpus.extendleft(parts)
         elif worker.gpu is not None and self.options.device == "auto":
             if failure.status != "timeout":  # which says little about the GPU
-                self.moved.append(Moved(worker.gpu, failure.error, fits_of(worker.task)))
+                self.failed_on_gpu.append(GpuFailure(worker.gpu, failure.error, fits_of(worker.task)))
             self.for_cores.extendleft(parts)
         elif len(worker.task.replicates) > 1:  # one fit may be to blame, or the batch's size
             queue = self.for_cores if worker.gpu is None else self.for_gpus
@@ -193,13 +193,13 @@ class Pool:
                 self.apart.add(part.key)
                 queue.extendleft(split(part, len(part.replicates) if failure.status == "timeout" else 2))
         else:  # the fit is to blame, so a GPU on which it failed goes on
-            self.moved = [moved for moved in self.moved if not moved.unfinished & fits_of(worker.task)]
+            self.failed_on_gpu = [each for each in self.failed_on_gpu if not each.unfinished & fits_of(worker.task)]
             return False
         return True
 
     def give_up_faulty_gpus(self, succeeded: set[tuple[str, Any]]) -> None:
         """Note that these fits have succeeded, and drop each GPU whose failed task has now done so whole."""
-        for gpu, error, unfinished in self.moved:
+        for gpu, error, unfinished in self.failed_on_gpu:
             unfinished -= succeeded
             if not unfinished and self.gpus and gpu in self.gpus:
                 self.gpus = [other for other in self.gpus if other != gpu]

@@ -25,7 +25,7 @@ class Spec:
     changes: Config = field(default_factory=dict)  # the settings that were overridden, for labels
     preset: str = ""  # a hash of the YAML before any override, by which an edit is known
     own: OwnFiles = field(default_factory=OwnFiles)
-    built_in: Config = field(default_factory=dict)  # the config of dagbench's that this one is or extends, if any
+    built_in: Config = field(default_factory=dict)  # the config of dagbench's that runs the same code, if any
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Spec) and (self.name, digest(self.settings)) == (other.name, digest(other.settings))

@@ -17,8 +17,8 @@ from dagbench.specs.modules import file_of, is_own
 
 HOOK_FOLDER = str(Path(hook.__file__).parent)
 # Libraries read these on their own account, and they differ from one machine to the next.
-SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/run", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin")
-SYSTEM_FOLDERS += ("/usr/lib", "/usr/lib64", "/usr/share", "/System", "~/.cache", "~/.config", "~/Library/Caches")
+SYSTEM_FOLDERS = ["/proc", "/sys", "/dev", "/etc", "/run", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin"]
+SYSTEM_FOLDERS += ["/usr/lib", "/usr/lib64", "/usr/share", "/System", "~/.cache", "~/.config", "~/Library/Caches"]
 
 
 class Watcher:

@@ -18,7 +18,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from dagbench.errors import UsageError, unknown
-from dagbench.specs.identity import Config
+from dagbench.specs.identity import Config, canonical
 from dagbench.specs.shipped import CONF
 
 GROUPS = ("method", "data", "violation", "experiment", "tune", "cluster")
@@ -72,9 +72,9 @@ class Configs:
         config = self.cached((f"{group}={name}",))[group]
         if is_shipped(group, name):
             return config
-        for other in self.names(group):
-            file = self.file(f"{group}/{other}") if is_shipped(group, other) else {}
-            if file and all(file.get(key) == config.get(key) for key in ("_target_", "algorithm")):
+        code = class_and_algorithm(config)
+        for other in self.names(group) if "_target_" in config else []:
+            if is_shipped(group, other) and class_and_algorithm(self.file(f"{group}/{other}")) == code:
                 return self.built_in(group, other)
         return {}
 
@@ -94,6 +94,11 @@ def plain_values(config: DictConfig) -> Config:
     values: Any = OmegaConf.to_container(config)
     hydra = values.pop("hydra")
     return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}
+
+
+def class_and_algorithm(config: Config) -> Config:
+    """Return the settings that say which code a config runs, as they count in an identity."""
+    return canonical({key: config.get(key) for key in ("_target_", "algorithm")})
 
 
 def launcher_name(config: DictConfig) -> str:

@@ -29,7 +29,7 @@ class GridPoint:
         self.configs, self.base, self.values, self.added = configs, base, dict(values), added
         config = configs.load(*base)
         self.names: dict[str, str] = config["hydra"]["choices"]
-        self.config = {key: config.get(key) for key in CELL_KEYS}
+        self.config: Config = {key: config.get(key) for key in CELL_KEYS}
         self.config |= {key: values[key] for key in ("seed", "scale", "prune") if key in values}
         self.changes: dict[str, Config] = {group: {} for group in CHOICES}  # what differs from each YAML
         self.offered: set[str] = set()  # the keys that could have been given
