@@ -45,6 +45,7 @@ def assert_captured_and_equal(expected, found):
         assert result(captured) == pytest.approx(result(eager), abs=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BATCHED)
 def test_a_captured_step_gives_the_eager_result_and_its_graphs_end_with_the_batch(name, card):
     expected, used = shortened(name)(samples(), SEEDS), card()

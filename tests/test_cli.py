@@ -33,6 +33,7 @@ def test_the_main_job(cli):
     assert detail["trace"][0].keys() >= {"loss", "elbo", "h", "edges"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -187,6 +188,7 @@ def test_a_setting_that_the_user_gives_is_not_searched():
     assert not any("denoiser_rate" in trial for trial in trials_of("method.denoiser_rate=0.01"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("space", ["{prune: []}", "{prune: 0.3}", "{prune: [0.3, thick]}", "{thickness: [1, 2]}"])
 def test_a_bad_space_is_refused_before_any_fit(cli, tmp_path, space):
     (tmp_path / "method").mkdir()
@@ -195,6 +197,7 @@ def test_a_bad_space_is_refused_before_any_fit(cli, tmp_path, space):
     assert not (tmp_path / "results/runs").exists()
 
 
+@pytest.mark.slow
 def test_a_searched_command_finds_its_script_wherever_the_configs_are(tmp_path):
     def searched(folder):
         (folder / "method").mkdir(parents=True)

@@ -44,6 +44,7 @@ def dispatched(monkeypatch, *overrides):
     return made
 
 
+@pytest.mark.slow
 def test_the_papers_study_keeps_sixteen_cores_and_a_gpu_busy(cards, monkeypatch):
     cards(None)
     busy = dispatched(monkeypatch, "experiment=paper", "cores=16").busy
@@ -78,6 +79,7 @@ def test_a_gpu_takes_a_cell_as_one_batch_and_without_one_the_cores_share_it(card
     assert batches() == [5] * 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("crash", ["", "yes"])
 def test_small_cells_share_a_batch_on_a_gpu_and_a_failure_costs_only_its_own_fit(cli, cards, monkeypatch, crash):
     cards(None)
@@ -103,6 +105,7 @@ def test_cores_start_while_the_cards_are_tried(cards, monkeypatch):
     assert [worker.gpu for worker in made.busy] == [None, None, "0"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
 def test_jobs_spread_over_the_visible_gpus_and_other_methods_take_none(cli, cards, monkeypatch, tmp_path, launcher):
     cards(None, None)
@@ -124,6 +127,7 @@ def statuses_and_devices():
     return Counter((record.status, record.device) for record in Store("results/runs").records())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["raise", "abort"])
 @pytest.mark.parametrize("cores", [1, 4])
 def test_a_card_that_passes_its_trial_and_then_fails_is_given_up(cli, cards, monkeypatch, fault, cores):
@@ -135,6 +139,7 @@ def test_a_card_that_passes_its_trial_and_then_fails_is_given_up(cli, cards, mon
     assert errors.count("GPU 0 is given up") == 1
 
 
+@pytest.mark.slow
 def test_the_other_card_goes_on(cli, cards, monkeypatch):
     cards(None, None)
     monkeypatch.setenv("BROKEN_CARDS", "0:raise")
@@ -145,6 +150,7 @@ def test_the_other_card_goes_on(cli, cards, monkeypatch):
     assert found == {("ok", "cuda:1"): 5, ("ok", "cpu"): 1}
 
 
+@pytest.mark.slow
 def test_a_fit_that_fails_anywhere_costs_no_card(cli, cards, monkeypatch):
     cards(None)
     monkeypatch.setenv("CRASH", "yes")
@@ -153,6 +159,7 @@ def test_a_fit_that_fails_anywhere_costs_no_card(cli, cards, monkeypatch):
     assert statuses_and_devices() == {("killed", "cpu"): 1, ("ok", "cpu"): 1}
 
 
+@pytest.mark.slow
 def test_a_users_function_moves_from_a_failing_card_to_a_core(cli, cards, tmp_path):
     cards(None)
     write_method(tmp_path, "mine", "def fit(X, device):\n    assert device == 'cpu'\n    return np.zeros((3, 3))")
@@ -160,6 +167,7 @@ def test_a_users_function_moves_from_a_failing_card_to_a_core(cli, cards, tmp_pa
     assert statuses_and_devices() == {("ok", "cpu"): 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["auto", "cuda"])
 def test_a_worker_whose_capture_failed_is_replaced_and_the_batch_stays_whole(cli, cards, monkeypatch, device):
     cards(None)
@@ -170,6 +178,7 @@ def test_a_worker_whose_capture_failed_is_replaced_and_the_batch_stays_whole(cli
     assert found == {("cuda:0", 6, "capturing failed: no")}
 
 
+@pytest.mark.slow
 def test_auto_compiles_the_long_steps_of_the_papers_study_on_a_gpu_and_not_one_short_cell(cards, monkeypatch):
     def compiled(*overrides):
         made, steps = dispatched(monkeypatch, *overrides, "cores=16", "device=cuda"), set()
@@ -191,6 +200,7 @@ def test_the_batches_of_the_cores_do_not_depend_on_when_they_fall_free(monkeypat
     assert [len(worker.task.replicates) for worker in made.busy] == [10]
 
 
+@pytest.mark.slow
 def test_a_local_launcher_keeps_to_the_cores_that_it_is_given(cli, tmp_path):
     source = "def fit(X):\n    os.mkdir('busy'); time.sleep(0.5); os.rmdir('busy')\n    return np.zeros((3, 3))"
     write_method(tmp_path, "alone", source)
@@ -198,6 +208,7 @@ def test_a_local_launcher_keeps_to_the_cores_that_it_is_given(cli, tmp_path):
     assert cli("run", "-m", "-cd", ".", *grid)[0] == 0
 
 
+@pytest.mark.slow
 def test_a_users_function_that_names_device_gets_a_card_to_itself(cli, cards, tmp_path):
     cards(None)
     source = "def fit(X, device):\n    os.mkdir(device); time.sleep(0.2); os.rmdir(device)\n    return np.zeros((3, 3))"
@@ -229,6 +240,7 @@ def test_slurms_share_of_cores_holds_without_affinity(monkeypatch):
     assert devices.core_count() == 1
 
 
+@pytest.mark.slow
 def test_a_reused_workers_crash_has_its_own_output_alone(cli, tmp_path):
     source = "def fit(X, seed):\n    print('last words' if seed else 'x' * 9000, flush=True)\n"
     write_method(tmp_path, "mine", source + "    return os._exit(3) if seed else np.zeros((3, 3))")

@@ -27,6 +27,7 @@ def errors(model):
     return np.abs(np.cov(drawn.T) / np.cov(X.T) - 1).max(), np.abs(skews - 1).max()
 
 
+@pytest.mark.slow
 def test_ddim_samples_recover_the_covariances_and_the_noises_skew(model):
     covariance_error, skew_error = errors(model)
     assert covariance_error < 0.2
@@ -44,6 +45,7 @@ def test_reconstruction(model):
     assert np.sqrt(np.mean((model.reconstruct(X) - X) ** 2)) < 0.05 * X.std()
 
 
+@pytest.mark.slow
 def test_the_nonlinear_layer_is_inverted_in_causal_order():
     cause, noise = np.random.default_rng(0).standard_normal((2, 1000))
     effect, drawn_cause = (
@@ -98,6 +100,7 @@ def test_the_common_unit_of_a_linear_model_is_its_noises():
     assert common_unit(X) == pytest.approx(stats.gmean(NOISE.std(0)), rel=0.01)
 
 
+@pytest.mark.slow
 def test_the_graph_is_accurate_traced_and_free_of_the_common_unit():
     data = dataset("linear_gumbel", 1001)
     estimate, found, _ = learn("diffusion", data.X)

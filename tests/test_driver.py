@@ -168,6 +168,7 @@ class NoDefaultDevice(TorchDispatchMode):
         return output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BATCHED)
 def test_tensors_follow_the_samples_device(name):
     with torch.device("meta"), NoDefaultDevice():
@@ -202,12 +203,14 @@ def agree(name, counts):
             assert result(found) == pytest.approx(result(expected), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BATCHED)
 def test_each_step_is_one_graph_for_any_number_of_fits(name, graphs):
     agree(name, [3, 2, 1])
     assert len(graphs) == len(driver.COMPILED)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not compiler.has_cpp_compiler(), reason="needs a C++ compiler")
 @pytest.mark.parametrize("name", ["notears", "gran_dag"])
 def test_a_step_that_is_compiled_to_machine_code_gives_the_eager_result(name, monkeypatch):
@@ -215,6 +218,7 @@ def test_a_step_that_is_compiled_to_machine_code_gives_the_eager_result(name, mo
     agree(name, [3, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not compiler.has_cpp_compiler(), reason="needs a C++ compiler")
 def test_the_rounding_of_bfloat16_is_not_taken_for_a_fault_of_the_compiler(monkeypatch):
     monkeypatch.setattr("dagbench.methods.diffan.method.has_bfloat16", lambda device: True)
@@ -251,6 +255,7 @@ def test_auto_compiles_what_repays_it_whatever_was_compiled_before(graphs):
     assert toy_steps(60, mode=False) == {"step": "eager"}
 
 
+@pytest.mark.slow
 def test_a_compiled_step_keeps_no_finished_state_alive(graphs):
     first, later, step = Toy(), Toy(), compiler.CompiledStep(Toy.step, "cpu")
     step(first)
@@ -276,6 +281,7 @@ def test_a_fit_goes_on_eagerly_and_says_why(graphs, monkeypatch, name, replaceme
     assert (notes["step"], reason in notes["fallback"]) == ("eager", True)
 
 
+@pytest.mark.slow
 def test_the_record_says_how_the_step_ran_and_compile_is_no_part_of_its_identity(cli, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     arguments = ["run", "method=notears", "data.nodes=3", "seed=0"]

@@ -23,6 +23,7 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
     assert not any(cell.method.changes or cell.data.changes for cell in cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "fits", "axis", "values"),
     [
@@ -73,6 +74,7 @@ def write(tmp_path, text, first_line="# @package _global_"):
     (tmp_path / "experiment/mine.yaml").write_text(f"{first_line}\n{text}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [

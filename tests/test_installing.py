@@ -78,12 +78,14 @@ def test_the_advice_for_a_missing_package_works_on_this_python(monkeypatch, requ
     assert packages.how_to_install(requirement) == advice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flag", "text"), [("--info", "Config search path"), ("--hydra-help", "--shell-completion")])
 def test_hydra_answers_its_own_flags(flag, text):
     done = dagbench("run", flag)
     assert (done.returncode, text in done.stdout) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.version_info[:2] < (3, 14), reason="annotations are evaluated at once")
 def test_a_function_may_be_annotated_with_what_it_never_imports(cli, tmp_path):
     write_method(tmp_path, "mine", "def fit(X: Array, k: Level) -> Array:\n    return np.eye(3, k=k)", "k: 1")

@@ -26,6 +26,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_example_of_the_own_method_page(tmp_path):
     (tmp_path / "mine/method").mkdir(parents=True)
     (tmp_path / "mine/greedy.py").write_text(blocks("own-method.md", "python")[0])
@@ -53,6 +54,7 @@ def test_the_file_on_the_page_about_knowledge(tmp_path):
     assert dagbench.discover(frame, "cam", knowledge=tmp_path / "known.txt").rows()[1:] == [["dose", "outcome_1"]]
 
 
+@pytest.mark.slow
 def test_the_example_of_the_python_page(cli):
     cli("run", "method=empty", "seed=0")
     names = {}
@@ -62,6 +64,7 @@ def test_the_example_of_the_python_page(cli):
     assert names["drawn"].shape == (500, 10)
 
 
+@pytest.mark.slow
 def test_editing_the_file_invalidates_its_records_and_keeps_the_versions_apart(cli, tmp_path):
     arguments = ["run", "-cd", ".", "method=mine", *SMALL, "seed=0"]
     for k in (1, 2):  # within a second, and of the same size
@@ -72,6 +75,7 @@ def test_editing_the_file_invalidates_its_records_and_keeps_the_versions_apart(c
     assert cli("status", "--all-versions")[1].count("mine file=sha256:") == 2
 
 
+@pytest.mark.slow
 def test_a_faulty_result_is_never_given_a_wrong_score(cli, tmp_path):
     results = "[np.zeros((2, 2)), np.full((3, 3), np.nan), np.eye(3), None, np.roll(np.eye(3), 1, 1),"
     results += "np.eye(3, k=1) + 0.1 * np.eye(3, k=-1)]"
@@ -105,6 +109,7 @@ def test_a_faulty_set_up_is_refused(cli, tmp_path, name, source, settings, messa
     assert message in errors
 
 
+@pytest.mark.slow
 def test_a_command_gets_its_arguments_as_they_are(cli, tmp_path):
     (tmp_path / "method").mkdir()
     (tmp_path / "fit it.py").write_text(
@@ -119,6 +124,7 @@ def test_a_command_gets_its_arguments_as_they_are(cli, tmp_path):
     assert "exited with status 1" in cli("run", "-cd", ".", "method=other", "method.k=8", *SMALL, "seed=0")[2]
 
 
+@pytest.mark.slow
 def test_own_generator(cli, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "chain.py").write_text(blocks("own-method.md", "python")[1])
@@ -133,6 +139,7 @@ def simulated():
     return dagbench.simulate("gp", seed=1001, nodes=6, samples=400)
 
 
+@pytest.mark.slow
 def test_a_users_truth_is_matched_by_name_and_files_count_by_content(cli, simulated):
     frame, truth = simulated
     frame.to_csv("my data.csv")
@@ -146,6 +153,7 @@ def test_a_users_truth_is_matched_by_name_and_files_count_by_content(cli, simula
     assert "0 reused" in cli(*arguments, "data.path=moved.csv")[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["spline_order", "notears", "random"])
 def test_discover_ignores_units_and_the_order_of_columns(simulated, method):
     frame, _ = simulated
@@ -154,6 +162,7 @@ def test_discover_ignores_units_and_the_order_of_columns(simulated, method):
     assert first == second != set()
 
 
+@pytest.mark.slow
 def test_discover_prints_the_strongest_edges_first_and_writes_files(cli, simulated):
     frame, truth = simulated
     frame.to_csv("data.csv", index=False)

@@ -33,6 +33,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_format_1_opens_whole_with_its_scores(cli, old):
     code, output, errors = cli("results", "records1")
     then, now = pd.read_csv("results.csv").drop(columns="id"), pd.read_csv(io.StringIO(output))
@@ -44,6 +45,7 @@ def test_format_1_opens_whole_with_its_scores(cli, old):
     assert Store("records1").detail(marks.id)["weights"] == [[0, 1, -1], [1, 0, 1]]
 
 
+@pytest.mark.slow
 def test_format_1_is_reused_where_it_can_be_trusted_and_its_files_stay(cli, old):
     before = contents("records1")
     assert "6 reused, 0 run" in old("method=notears,random,alone", *SMALL, "seed=0..1")
@@ -60,6 +62,7 @@ def test_format_1_is_reused_where_it_can_be_trusted_and_its_files_stay(cli, old)
     assert list(zip(shown.method, shown.nnz, shown.method_variant)) == [("marks", 1, ""), ("unlisted", 0, "")]
 
 
+@pytest.mark.slow
 def test_format_1_is_refitted_where_the_same_files_now_give_another_truth(cli, old):
     """It lost the edge rain -> crop, which leaving out soil makes."""
     arguments = ["method=empty", "data=file", "data.path=table.csv", "data.truth=truth.csv", "data.exclude=[soil]"]
@@ -68,6 +71,7 @@ def test_format_1_is_refitted_where_the_same_files_now_give_another_truth(cli, o
     assert list(dagbench.load_results("excluded").shd) == [1]
 
 
+@pytest.mark.slow
 def test_a_new_metric_needs_no_refit_in_either_format(cli, old, monkeypatch):
     old("method=random", *SMALL, "seed=2")
     measures = {"true_count": lambda graphs: graphs.true_edges, "weighted": lambda g: g.estimate.weights is not None}
@@ -81,6 +85,7 @@ def test_a_new_metric_needs_no_refit_in_either_format(cli, old, monkeypatch):
     assert "true_count" not in records["cam", 0].scores  # format 1 did not keep the truth of a user's table
 
 
+@pytest.mark.slow
 def test_what_a_later_format_wrote_is_left_alone_and_hides_nothing(cli):
     arguments, store = ["run", "method=random", *SMALL, "seed=0..3"], Store("results/runs")
     cli(*arguments)
@@ -123,6 +128,7 @@ def shown():
     return sorted(zip(results.method, results.method_variant, results.nnz))
 
 
+@pytest.mark.slow
 def test_after_an_edit_only_the_current_version_is_shown_and_undoing_it_brings_the_old_one_back(cli, tmp_path):
     def run(code, settings, *overrides):
         write_method(tmp_path, "mine", f"def fit(X, k, j):\n    return np.eye(4, k=k + j + {code})", settings)
@@ -143,6 +149,7 @@ def test_after_an_edit_only_the_current_version_is_shown_and_undoing_it_brings_t
     assert shown() == [("empty", "", 0), ("mine", "", 1)]
 
 
+@pytest.mark.slow
 def test_two_names_for_the_same_code_share_their_fits_and_are_both_shown(cli, tmp_path):
     for name in "ab":
         write_method(tmp_path, name, "def fit(X):\n    return np.eye(4, k=1)")
@@ -151,6 +158,7 @@ def test_two_names_for_the_same_code_share_their_fits_and_are_both_shown(cli, tm
     assert shown() == [("a", "", 3), ("b", "", 3)]
 
 
+@pytest.mark.slow
 def test_a_label_names_a_method_in_tables_with_no_refit(cli, tmp_path):
     for label in ("First", "My Method"):
         write_method(tmp_path, "mine", "def fit(X):\n    return np.eye(4, k=1)", f"label: {label}")
@@ -160,6 +168,7 @@ def test_a_label_names_a_method_in_tables_with_no_refit(cli, tmp_path):
     assert "| My Method | child |" in cli("tables")[1]
 
 
+@pytest.mark.slow
 def test_tables_of_different_files_are_not_versions_of_each_other(cli):
     Path("truth.csv").write_text("source,target\nx0,x1")
     for name, seed in [("a.npy", 0), ("b.npy", 1), ("a.npy", 2)]:

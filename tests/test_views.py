@@ -130,6 +130,7 @@ def test_times_from_another_machine_are_marked_and_a_batch_shows_no_spread(table
     assert summary(Store("results/runs").records()).endswith("another machine, the study's Here: fits of reused")
 
 
+@pytest.mark.slow
 def test_a_partial_ablation_leaves_no_holes_in_the_folders_own_table(cli):
     plain = [fits(name, [1, 2], nodes=nodes) for name in "ab" for nodes in (10, 50)]
     folder(*plain, *(fits("a", [3, 4], settings={"k": k}) for k in (10, 2)))
