@@ -11,7 +11,7 @@ def could_be_causal_learn(matrix: np.ndarray) -> bool:
 
 
 def could_be_codes(matrix: np.ndarray) -> bool:
-    """Return whether small whole numbers join some pair both ways, as pcalg's and gadjid's codes do."""
+    """Return whether a matrix may hold pcalg's or gadjid's end marks: -1 to 3, with a 2 or 3 opposite a non-zero."""
     return bool(np.isin(matrix, [-1, 0, 1, 2, 3]).all() and ((matrix > 1) & (matrix.T != 0)).any())
 
 

@@ -27,7 +27,7 @@ def complete_dag(order: np.ndarray | list[int]) -> np.ndarray:
 
 
 def add_path(reach: np.ndarray, i: int, j: int) -> None:
-    """Update in place a reflexive reachability matrix for a new edge i -> j."""
+    """Update `reach` in place for a new edge i -> j. Its [a, b] says whether a is b or has a directed path to b."""
     if not reach[i, j]:
         reach[reach[:, i].copy()] |= reach[j].copy()
 
@@ -73,15 +73,15 @@ def extension(graph: np.ndarray) -> np.ndarray | None:
     undirected = graph & graph.T
     dag = graph & ~undirected
     linked = graph | graph.T | np.eye(len(graph), dtype=bool)
-    left = np.ones(len(graph), dtype=bool)
-    while undirected[np.ix_(left, left)].any():
-        before = left.sum()
-        for x in np.flatnonzero(left):
-            neighbours = undirected[x] & left
-            is_sink = not (dag[x] & left).any()
-            if is_sink and linked[np.ix_(neighbours, linked[x] & left)].all():  # so edges into x make no new collider
+    remaining = np.ones(len(graph), dtype=bool)
+    while undirected[np.ix_(remaining, remaining)].any():
+        count_before = remaining.sum()
+        for x in np.flatnonzero(remaining):
+            neighbours = undirected[x] & remaining
+            is_sink = not (dag[x] & remaining).any()
+            if is_sink and linked[np.ix_(neighbours, linked[x] & remaining)].all():  # so x becomes no new collider
                 dag[neighbours, x] = True
-                left[x] = False
-        if left.sum() == before:
+                remaining[x] = False
+        if remaining.sum() == count_before:
             return None
     return dag if is_dag(dag) else None

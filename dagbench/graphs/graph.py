@@ -112,11 +112,14 @@ class Graph:
         keys = ("adjacency", "weights", "frequency", "given_marks")
         return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
 
-    def over(self, names: list[str], what: str = "the graph", other: str = "the data") -> Graph:
-        """Return the same edges on the nodes `names`, which may add some. `what` and `other` word the error."""
+    def over(self, names: list[str], what: str = "the graph", names_from: str = "the data") -> Graph:
+        """Return the same graph with its nodes in the order of `names`, where any new name is a node with no edge.
+
+        A node that is not in `names` is an error, whose message calls the two sides `what` and `names_from`.
+        """
         index = {name: position for position, name in enumerate(names)}
         if missing := [name for name in self.names if name not in index]:
-            raise UsageError(f"{what} names nodes that {other} lacks: {some(missing)}")
+            raise UsageError(f"{what} names nodes that {names_from} lacks: {some(missing)}")
         positions, matrices = [index[name] for name in self.names], self.matrices()
         for key, matrix in matrices.items():
             matrices[key] = np.zeros((len(names), len(names)), matrix.dtype)
@@ -137,7 +140,8 @@ class Graph:
         causes = ((self.marks == Mark.ARROW) & (self.marks.T == Mark.TAIL)) | (self.marks == Mark.BOTH)
         paths, marks = paths_through(causes, np.flatnonzero(hidden).tolist()), self.marks
         if confounders:
-            origins = (np.diag(~hidden) | (paths & hidden[:, None])).astype(np.float32)  # a node and its hidden causes
+            # Column j has j and its hidden causes. Two nodes are confounded if those share one, or are joined by <->.
+            origins = (np.diag(~hidden) | (paths & hidden[:, None])).astype(np.float32)
             confounded = origins.T @ (self.bidirected | np.diag(hidden)) @ origins > 0
             marks = np.where(confounded & (marks == 0), Mark.ARROW, marks)
         marks = np.select([paths & paths.T, paths, paths.T], [Mark.BOTH, Mark.ARROW, Mark.TAIL], marks)
@@ -150,13 +154,13 @@ class Graph:
         extras = {"weight": self.weights, "frequency": self.frequency, "reverse_frequency": reverse}
         columns = {name: matrix for name, matrix in extras.items() if matrix is not None}
         # Without marks, a weight of zero would read as no edge.
-        marked = bool(self.marked_edges()) or (self.weights is not None and not self.weights[self.adjacency].all())
+        needs_marks = bool(self.marked_edges()) or (self.weights is not None and not self.weights[self.adjacency].all())
         edges: list[list[Any]] = []
         for i, j in np.argwhere(self.adjacency):
             numbers = [float(f"{matrix[i, j]:.6g}") for matrix in columns.values()]
-            edges.append([self.names[i], self.names[j], *numbers, *([self.symbol(i, j)] if marked else [])])
+            edges.append([self.names[i], self.names[j], *numbers, *([self.symbol(i, j)] if needs_marks else [])])
         edges.sort(key=lambda edge: ([-abs(value) for value in edge[2 : 2 + len(columns)]], edge[:2]))
-        return [["source", "target", *columns, *(["marks"] if marked else [])], *edges]
+        return [["source", "target", *columns, *(["marks"] if needs_marks else [])], *edges]
 
     def to_pandas(self) -> pandas.DataFrame:
         """Return the edge list of `rows` as a DataFrame."""

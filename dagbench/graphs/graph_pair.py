@@ -32,11 +32,12 @@ class GraphPair:
     """
 
     def __init__(self, truth: Graph, estimate: Graph) -> None:
+        """Set aside the truth's bidirected edges, and count the pairs of nodes on which the graphs agree and differ."""
         self.whole_estimate = estimate
         if (confounded := truth.bidirected).any() and not (truth.marks == Mark.CIRCLE).any():
-            found = confounded & estimate.bidirected
+            found_confounded = confounded & estimate.bidirected
             truth = Graph.from_marks(truth.names, truth.marks * ~confounded)
-            estimate = Graph.from_marks(estimate.names, estimate.marks * ~found, weights=estimate.weights)
+            estimate = Graph.from_marks(estimate.names, estimate.marks * ~found_confounded, weights=estimate.weights)
         self.truth, self.estimate = truth, estimate
         true, estimated = truth.adjacency, estimate.adjacency
         self.true_edges, self.estimated_edges = pair_count(true), pair_count(estimated)
@@ -75,8 +76,8 @@ class GraphPair:
             raise Undefined("the estimate is neither a DAG nor a CPDAG")
         coded = np.where(self.undirected, 2 * np.triu(estimate), estimate)  # 2 is gadjid's undirected edge
         arguments = (truth.astype(np.int8), coded.astype(np.int8), "from row to column")
-        if first_caller_pid() == os.getpid():
-            return gadjid.parent_aid(*arguments)[1]
+        if first_caller_pid() == os.getpid():  # this process was not forked from one that used gadjid
+            return gadjid.parent_aid(*arguments)[1]  # the count, which follows the share
         # gadjid's threads do not survive a fork, and it would wait for them for ever. A new process has its own.
         program = "import gadjid, pickle, sys; print(gadjid.parent_aid(*pickle.load(sys.stdin.buffer))[1])"
         return int(subprocess.check_output([sys.executable, "-P", "-c", program], input=pickle.dumps(arguments)))

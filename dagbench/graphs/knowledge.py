@@ -43,7 +43,10 @@ class Knowledge:
     required: list[Rule] = field(default_factory=list)
 
     def named(self, patterns: Iterable[object], origin: str) -> list[str]:
-        """Return the columns that these names mean. One with * means the variables that fit it, or else the columns."""
+        """Return the columns that these names mean. `origin` is the setting or line that an error blames.
+
+        A * is a wildcard. It matches the graph's variables, or if none fits, any of the table's columns.
+        """
         names = []
         for pattern in map(str, patterns):
             if pattern in self.columns:
@@ -66,9 +69,9 @@ class Knowledge:
         allowed, required = ~self.edges(bans) & ~np.eye(len(self.variables), dtype=bool), self.required_edges()
         for i, j in np.argwhere(required & ~allowed):
             a, b = self.variables[i], self.variables[j]
-            need = next(rule for rule in self.required if a in rule.sources and b in rule.targets)
+            requirement = next(rule for rule in self.required if a in rule.sources and b in rule.targets)
             ban = next(rule for rule in bans if a in rule.sources and b in rule.targets)
-            raise UsageError(f"{need.origin} asks for the edge {a} -> {b}, but {ban.origin} {ban.objection}")
+            raise UsageError(f"{requirement.origin} asks for the edge {a} -> {b}, but {ban.origin} {ban.objection}")
         return allowed, required
 
     def edges(self, rules: list[Rule]) -> np.ndarray:
@@ -110,26 +113,26 @@ class Knowledge:
         return [list(names) for _, names in itertools.groupby(ranked, lambda name: tier[name].number)]
 
 
-def tier_of_each(order: list[Tier]) -> dict[str, Tier]:
+def tier_of_each(series: list[Tier]) -> dict[str, Tier]:
     """Return each name's tier. A name that is in two is refused."""
     tiers: dict[str, Tier] = {}
-    for tier in order:
+    for tier in series:
         for name in tier.names:
-            if (other := tiers.setdefault(name, tier).number) != tier.number:
-                raise UsageError(f"{tier.origin} puts {name} in tier {tier.number}, but it is in tier {other} too")
+            if (first := tiers.setdefault(name, tier).number) != tier.number:
+                raise UsageError(f"{tier.origin} puts {name} in tier {tier.number}, but it is in tier {first} too")
     return tiers
 
 
-def rules_of(order: list[Tier]) -> Iterator[Rule]:
+def rules_of(series: list[Tier]) -> Iterator[Rule]:
     """Yield the rules by which a series of tiers forbids edges. Entries with the same number are one tier."""
 
-    def between(low: float, high: float) -> list[str]:
-        return [name for tier in order if low <= tier.number <= high for name in tier.names]
+    def names_in_tiers(low: float, high: float) -> list[str]:
+        return [name for tier in series if low <= tier.number <= high for name in tier.names]
 
-    for number, _, origin, unlinked, next_only in order:
-        own = between(number, number)
-        yield Rule(own, between(-np.inf, number - 1), origin, "allows no edge to an earlier tier")
+    for number, _, origin, unlinked, next_only in series:
+        members = names_in_tiers(number, number)
+        yield Rule(members, names_in_tiers(-np.inf, number - 1), origin, "allows no edge to an earlier tier")
         if unlinked:
-            yield Rule(own, own, origin, "allows no edge within that tier")
+            yield Rule(members, members, origin, "allows no edge within that tier")
         if next_only:
-            yield Rule(own, between(number + 2, np.inf), origin, "allows no edge past the next tier")
+            yield Rule(members, names_in_tiers(number + 2, np.inf), origin, "allows no edge past the next tier")

@@ -29,20 +29,20 @@ def canonical(name: str) -> str:
     return "".join(f"{word.lstrip('0')}." if word.isdigit() else word for word in words) or name
 
 
-def refuse_near_misses(known: Collection[str], names: Collection[str], owner: str, other: str) -> None:
-    """Refuse any of `other`'s `names` that is another spelling of one of `owner`'s `known` names."""
+def refuse_near_misses(known: Collection[str], names: Collection[str], known_from: str, names_from: str) -> None:
+    """Refuse any of `names` that is another spelling of a `known` name. The message says where each list is from."""
     new = sorted(set(names) - set(known))
     spellings = {key(name): name for key in (canonical, str.casefold) for name in known}
     pairs = [(twin, name) for name in new if (twin := spellings.get(name.casefold()) or spellings.get(canonical(name)))]
     if pairs:
-        theirs, ours = (some(f"'{name}'" for name in side) for side in zip(*pairs))
-        raise UsageError(f"{owner} has {theirs} and {other} {ours}; spell them alike")
+        known_spellings, new_spellings = (some(f"'{name}'" for name in side) for side in zip(*pairs))
+        raise UsageError(f"{known_from} has {known_spellings} and {names_from} {new_spellings}; spell them alike")
 
 
-def warn_of_typos(known: list[str], names: list[str]) -> None:
+def warn_of_typos(true_names: list[str], estimated_names: list[str]) -> None:
     """Warn of unmatched names that are nearly the same, unless they differ in a number, as x10 and x11 do."""
-    unmatched = sorted(set(known) - set(names))[:200]
-    for name in sorted(set(names) - set(known))[:200]:
-        candidates = [other for other in unmatched if re.findall(r"\d+", other) == re.findall(r"\d+", name)]
+    unmatched = sorted(set(true_names) - set(estimated_names))[:200]
+    for name in sorted(set(estimated_names) - set(true_names))[:200]:
+        candidates = [true for true in unmatched if re.findall(r"\d+", true) == re.findall(r"\d+", name)]
         for similar in get_close_matches(name, candidates, 1, 0.75):
             warn(f"the truth's '{similar}' and the estimate's '{name}' are scored as two nodes")

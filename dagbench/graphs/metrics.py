@@ -134,7 +134,7 @@ def order_errors(graphs: GraphPair) -> int:
 
 @metric("p by chance", "lower", decimals=3)
 def p_chance(graphs: GraphPair) -> float:
-    """Return the probability that as many random pairs include at least as many true ones (Petersen, 2025)."""
+    """Return the chance that a random skeleton of this size has at least as many true edges (Petersen, 2025)."""
 
     def log_comb(n: int, k: int) -> float:
         return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

@@ -20,7 +20,7 @@ def sortability(dag: np.ndarray, criterion: np.ndarray) -> float | None:
     for _ in range(len(dag) - 1):
         if not paths.nnz:
             break
-        triples += paths.nnz
+        triples += paths.nnz  # the pairs that a path of this length joins
         sorted_triples += grows[paths.nonzero()].sum()
         paths = paths @ edges
     return float(sorted_triples / triples) if triples else None
