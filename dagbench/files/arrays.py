@@ -9,7 +9,7 @@ import pandas as pd
 
 from dagbench.files.opening import Source
 
-TYPED = (".npy", ".npz", ".parquet", ".pq")
+TYPED_SUFFIXES = (".npy", ".npz", ".parquet", ".pq")
 
 
 def read_typed(source: Source) -> pd.DataFrame | np.ndarray:
@@ -41,9 +41,9 @@ def table_of_arrays(arrays: dict[str, np.ndarray], source: Source) -> pd.DataFra
     vectors = {name: array for name, array in arrays.items() if array.ndim == 1}
     if len(vectors) == len(arrays) > 1 and len(set(map(len, vectors.values()))) == 1:
         return pd.DataFrame(vectors)
-    texts = [name for name, array in vectors.items() if array.dtype.kind in "US"]
-    matrix = arrays[source.chosen([name for name in arrays if name not in texts], "array")]
-    names = [arrays[name].astype(str) for name in texts if arrays[name].shape == matrix.shape[1:]]
+    text_arrays = [name for name, array in vectors.items() if array.dtype.kind in "US"]
+    matrix = arrays[source.chosen([name for name in arrays if name not in text_arrays], "array")]
+    names = [arrays[name].astype(str) for name in text_arrays if arrays[name].shape == matrix.shape[1:]]
     return pd.DataFrame(matrix, columns=names[0]) if len(names) == 1 else matrix
 
 
@@ -52,14 +52,14 @@ def read_parquet(source: Source) -> pd.DataFrame:
     with source.reading("Parquet", "pyarrow"):
         import pyarrow.parquet
 
-        about = pyarrow.parquet.read_metadata(source.binary())
-        source.limit_shape(about.num_rows, about.num_rows * about.num_columns)
-        source.limit_bytes(sum(about.row_group(k).total_byte_size for k in range(about.num_row_groups)))
+        metadata = pyarrow.parquet.read_metadata(source.binary())
+        source.limit_shape(metadata.num_rows, metadata.num_rows * metadata.num_columns)
+        source.limit_bytes(sum(metadata.row_group(k).total_byte_size for k in range(metadata.num_row_groups)))
         schema = pyarrow.parquet.read_schema(source.path)
-        text = [field.name for field in schema if field.type in (pyarrow.string(), pyarrow.large_string())]
-        frame = pd.read_parquet(source.path, read_dictionary=text)  # so that a label that is stored once is held once
+        text_columns = [field.name for field in schema if field.type in (pyarrow.string(), pyarrow.large_string())]
+        frame = pd.read_parquet(source.path, read_dictionary=text_columns)  # so that each label is held only once
         # Categories whose labels are numbers come back as numbers, and only pandas' own metadata tell them apart.
         described = (schema.pandas_metadata or {}).get("columns", [])
-        unordered = [own["field_name"] for own in described if (own["metadata"] or {}).get("ordered") is False]
-    types = dict.fromkeys(text, "object") | dict.fromkeys(unordered, "category")
+        unordered = [column["field_name"] for column in described if (column["metadata"] or {}).get("ordered") is False]
+    types = dict.fromkeys(text_columns, "object") | dict.fromkeys(unordered, "category")
     return frame.astype({name: types[str(name)] for name in frame if str(name) in types})

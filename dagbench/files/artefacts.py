@@ -24,7 +24,7 @@ def missing_codes(x: np.ndarray) -> list[float]:
     if len(x) < MIN_ROWS or len(others) < 2:
         return []
     low, high, is_varied = others[0], others[-1], len(others) >= MIN_ROWS
-    distance = np.maximum(low - values, values - high)
+    distance = np.maximum(low - values, values - high)  # beyond the range of the other values
     is_level = (np.abs(values) <= 9) & (counts >= len(x) / 4) | (values == -1) & (not is_varied)  # as of a rating
     is_far = (distance >= high - low) | (is_varied & (counts > 2) & (distance > (high - low) / 5))
     has_wrong_sign = (low >= 0) & (values < 0) & ((values < -9) | (counts > 1) & (distance > (high - low) / 20))
@@ -32,9 +32,9 @@ def missing_codes(x: np.ndarray) -> list[float]:
 
 
 def is_identifier(name: str, x: np.ndarray, columns: Iterable[np.ndarray]) -> bool:
-    """Return whether a column counts the rows, is called `timestamp`, or is whole numbers called `id` or the like.
+    """Return whether the column x counts the rows, is called `timestamp`, or is whole numbers called `id` or the like.
 
-    A table of ranks may be sorted by one of them. Then another of its `columns` has the same sum.
+    1, 2, 3, ... is no row count if another of the table's `columns` has the same sum, as in a sorted table of ranks.
     """
     if len(x) < MIN_ROWS:
         return False
@@ -47,7 +47,7 @@ def counts_levels(X: np.ndarray) -> bool:
     """Return whether the first row gives each column's number of levels, as in Benchpress's files."""
     if len(X) < MIN_ROWS or not X.size or not is_whole(X[0]) or not is_whole(X):
         return False
-    excess = X[0] - X[1:].max(0)
+    excess = X[0] - X[1:].max(0)  # 1 if the levels are 0, 1, ... and the highest occurs
     return bool((X.min(0) >= 0).all() and (excess >= 1).all() and np.median(excess) == 1)
 
 
@@ -78,9 +78,9 @@ def copied_rows(X: np.ndarray) -> tuple[np.ndarray, bool]:
     hashes = pd.util.hash_pandas_object(pd.DataFrame(X), index=False)
     equal_rows = hashes.groupby(hashes.to_numpy(), sort=False)
     counts = equal_rows.transform("size").to_numpy()
-    tables = np.gcd.reduce(counts) if equal_rows.ngroups > MAX_LEVELS else 1
-    originals = counts // tables if tables > 1 else 1
-    return equal_rows.cumcount().to_numpy() >= originals, bool(tables > 1)
+    table_copies = np.gcd.reduce(counts) if equal_rows.ngroups > MAX_LEVELS else 1
+    originals = counts // table_copies if table_copies > 1 else 1  # how many of a row's occurrences are no copies
+    return equal_rows.cumcount().to_numpy() >= originals, bool(table_copies > 1)
 
 
 def unlikely_repeats(X: np.ndarray) -> int:
@@ -88,11 +88,12 @@ def unlikely_repeats(X: np.ndarray) -> int:
     n = len(X)
     if len(pd.unique(X[:, 0])) > 0.95 * n:
         return 0
-    is_copy, is_whole_table = copied_rows(X)
+    is_copy, table_is_repeated = copied_rows(X)
     copies = int(is_copy.sum())
     if copies < max(3, 0.05 * n) or n - copies < MIN_ROWS:
         return 0
     levels = np.array([len(pd.unique(x)) for x in X.T], dtype=float)
     continuous_columns = (levels > min((n - copies) / 2, 100)).sum()
     log_copies_by_chance = np.log(n * n / 2) - np.log(levels).sum()  # the pairs of rows, over the possible rows
-    return copies if is_whole_table or (continuous_columns > 1 and log_copies_by_chance < np.log(copies / 20)) else 0
+    beyond_chance = continuous_columns > 1 and log_copies_by_chance < np.log(copies / 20)
+    return copies if table_is_repeated or beyond_chance else 0

@@ -23,28 +23,29 @@ def degenerate(X: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     constant = (X[0] == X).all(0)
     if constant.any():
         yield "these columns are constant", np.flatnonzero(constant), np.flatnonzero(constant)
-    left = np.flatnonzero(~constant)
-    if len(left) < 2:
+    kept = np.flatnonzero(~constant)
+    if len(kept) < 2:
         return
-    varying = X[:, left] if constant.any() else X
+    varying = X[:, kept] if constant.any() else X
     correlation = np.corrcoef((varying / np.abs(varying).max(0)).T)
     copies = np.abs(correlation) > 1 - COLLINEAR
-    later = np.tril(copies, -1).any(1)
-    if later.any():
-        yield "these columns are copies or multiples of each other", left[copies.sum(0) > 1], left[later]
-    left, correlation = left[~later], correlation[np.ix_(~later, ~later)]
-    if len(X) > len(left):
+    is_later_copy = np.tril(copies, -1).any(1)
+    if is_later_copy.any():
+        yield "these columns are copies or multiples of each other", kept[copies.sum(0) > 1], kept[is_later_copy]
+    kept, correlation = kept[~is_later_copy], correlation[np.ix_(~is_later_copy, ~is_later_copy)]
+    if len(X) > len(kept):
         variances, axes = np.linalg.eigh(correlation)
-        if (null := axes[:, variances < COLLINEAR]).size:
-            yield "these columns are collinear", left[(np.abs(null) > 1e-4).any(1)], left[redundant_columns(null)]
+        if (relations := axes[:, variances < COLLINEAR]).size:  # the weighted sums of columns that do not vary
+            is_involved = (np.abs(relations) > 1e-4).any(1)
+            yield "these columns are collinear", kept[is_involved], kept[redundant_columns(relations)]
 
 
 def redundant_columns(relations: np.ndarray) -> list[int]:
     """Return a variable to leave out for each linear relation, by Gaussian elimination on (d, k) coefficients."""
     chosen = []
     while relations.size:
-        first, others = relations[:, 0], relations[:, 1:]
-        last = int(np.flatnonzero(np.abs(first) > 1e-4 * np.abs(first).max())[-1])  # of the variables in it
-        chosen.append(last)
-        relations = others - np.outer(first / first[last], others[last])
+        relation, others = relations[:, 0], relations[:, 1:]
+        pivot = int(np.flatnonzero(np.abs(relation) > 1e-4 * np.abs(relation).max())[-1])  # its last variable
+        chosen.append(pivot)
+        relations = others - np.outer(relation / relation[pivot], others[pivot])
     return sorted(chosen)

@@ -8,13 +8,13 @@ import pandas as pd
 from dagbench.errors import UsageError, some, unknown, warn
 from dagbench.files.edges import PLAIN, SPELLINGS, Edges, assemble
 from dagbench.files.graph_reading import GraphReading
-from dagbench.files.numbers import TRUTH, decimal_mark, numbers
+from dagbench.files.numbers import YES_OR_NO, decimal_mark, numbers
 from dagbench.graphs.graph import Graph
 
 MARKS = SPELLINGS | {f"'{spelling}": symbol for spelling, symbol in SPELLINGS.items()}  # as escaped for spreadsheets
 MARKS |= {"directed": "-->", "forward": "-->", "undirected": "---", "bidirected": "<->", "": PLAIN}
 MARKS |= dict.fromkeys(["back", "backward", "reverse", "reversed"], "<--")
-FLAGS = TRUTH | {"present": 1.0, "absent": 0.0}
+FLAGS = YES_OR_NO | {"present": 1.0, "absent": 0.0}
 SIGNS = re.compile(r"[-+?]?|\+-|(activat|inhibit|repress|stimulat|positive|negative)\w*|up|down")
 # These match a column's name once `simplified`.
 PRESENCE = re.compile(r"(is|has|true)?(edge|arc|link|present|exists?|connected|adjacent|true|truth|gold|significant)")
@@ -47,16 +47,16 @@ class EdgeColumns:
 
     def __init__(self, edges: Edges, reading: GraphReading, what: str) -> None:
         self.edges, self.table, self.reading, self.what = edges, edges.columns, reading, what
-        self.present = np.ones(len(self.table), dtype=bool)
-        self.symbols = np.full(len(self.table), PLAIN, dtype=object)
-        self.values: dict[str, np.ndarray] = {}
+        self.present = np.ones(len(self.table), dtype=bool)  # whether each row is an edge
+        self.symbols = np.full(len(self.table), PLAIN, dtype=object)  # each row's marks, such as o->
+        self.values: dict[str, np.ndarray] = {}  # each row's weight and frequency, if the table has them
 
     def graph(self) -> Graph:
         """Return the graph, unless a column that is not understood may say that some rows are no edges."""
         excluded, advice = self.reading.excluded, self.reading.advice
-        left = [name for name in self.table if name not in excluded]
-        weight_columns = self.read_weights(left)
-        unused = [name for name in left if name not in weight_columns and not self.read_column(name)]
+        columns = [name for name in self.table if name not in excluded]
+        weight_columns = self.read_weights(columns)
+        unused = [name for name in columns if name not in weight_columns and not self.read_column(name)]
         ignore = advice(exclude=excluded + unused)
         if doubtful := [name for name in unused if self.may_select_edges(name)]:
             choices = ", ".join(self.ways_to_select(doubtful[0]))
@@ -74,8 +74,8 @@ class EdgeColumns:
 
     def numbers(self, name: str) -> np.ndarray:
         """Return a column that must be all numbers. In a format that lists its nodes, an attribute left out is 1."""
-        left_out = self.edges.nodes is not None and self.table[name] == ""
-        x = np.where(left_out, 1, self.parsed(name))
+        is_omitted = self.edges.nodes is not None and self.table[name] == ""
+        x = np.where(is_omitted, 1, self.parsed(name))
         if (faulty := ~np.isfinite(x)).any():
             raise UsageError(f"{self.what}: the {name} on line {self.table.index[faulty][0]} is not a number")
         return x
@@ -112,12 +112,12 @@ class EdgeColumns:
 
     def read_column(self, name: str) -> bool:
         """Follow a column of marks, flags or frequencies. Return whether it was understood, or is safe to ignore."""
-        key, cells = simplified(name), self.table[name]
-        minus_may_matter = PRESENCE.fullmatch(key) or key.startswith(("dir", "orient"))
+        heading, cells = simplified(name), self.table[name]
+        minus_may_matter = PRESENCE.fullmatch(heading) or heading.startswith(("dir", "orient"))  # as no, or as reversed
         if is_marks(cells):
             self.symbols = np.where(self.symbols == PLAIN, cells.str.lower().map(MARKS).to_numpy(object), self.symbols)
             return True
-        if IGNORED.fullmatch(key) or cells.empty or (is_signs(cells) and not minus_may_matter):
+        if IGNORED.fullmatch(heading) or cells.empty or (is_signs(cells) and not minus_may_matter):
             return True
         words, x = cells.str.lower(), self.parsed(name)
         if words.isin(MARKS.keys() - {"", "--"}).any():
@@ -125,14 +125,14 @@ class EdgeColumns:
             fault = f"column {name} has marks, but '{cells[line]}' on line {line} is none that dagbench knows"
             raise UsageError(f"{self.what}: {fault}; correct it, or give {self.reading.advice(exclude=ignore)}")
         is_flags = np.isin(x, [0, 1]).all()
-        if key == "frequency" and "reverse_frequency" in self.table:
+        if heading == "frequency" and "reverse_frequency" in self.table:
             self.values["frequency"] = self.numbers(name)
-        elif is_flags and PRESENCE.fullmatch(key):
+        elif is_flags and PRESENCE.fullmatch(heading):
             self.present &= x == 1
-        elif is_flags and key == "directed":
+        elif is_flags and heading == "directed":
             self.symbols[x == 0] = "---"
-        elif is_flags and key in ("undirected", "bidirected"):
-            self.symbols[x == 1] = MARKS[key]
+        elif is_flags and heading in ("undirected", "bidirected"):
+            self.symbols[x == 1] = MARKS[heading]
         else:
             return False
         return True
@@ -144,16 +144,17 @@ class EdgeColumns:
     def may_select_edges(self, name: str) -> bool:
         """Return whether a column's numbers suggest that the rows are candidates, of which only some are edges."""
         x = np.where(self.present, self.parsed(name), np.nan)
-        known = np.isfinite(x)
-        if self.reading.weight or self.reading.threshold is not None or not known.any():
+        filled = np.isfinite(x)
+        if self.reading.weight or self.reading.threshold is not None or not filled.any():
             return False
         if self.is_p_values(name):
             return bool((x > 0.05).any())
-        if self.edges.nodes is None and (x == 0).any() and x[known].any():  # other formats list only real edges
-            return "weights" not in self.values or bool(np.isin(x[known], [0, 1]).all())
-        value = dict(zip(zip(np.array(self.edges.sources)[known], np.array(self.edges.targets)[known]), x[known]))
-        differ_from_reverse = sum(value.get((b, a), own) != own for (a, b), own in value.items())
-        return "weights" not in self.values and differ_from_reverse > len(value) / 2
+        if self.edges.nodes is None and (x == 0).any() and x[filled].any():  # other formats list only real edges
+            return "weights" not in self.values or bool(np.isin(x[filled], [0, 1]).all())
+        # A table of scores for all pairs lists most of them both ways, with two different numbers.
+        scores = dict(zip(zip(np.array(self.edges.sources)[filled], np.array(self.edges.targets)[filled]), x[filled]))
+        differ_from_reverse = sum(scores.get((b, a), score) != score for (a, b), score in scores.items())
+        return "weights" not in self.values and differ_from_reverse > len(scores) / 2
 
     def ways_to_select(self, name: str) -> list[str]:
         """Return the advice on how to keep only the rows that a column favours, with the likelier way first."""

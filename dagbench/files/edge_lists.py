@@ -18,11 +18,11 @@ NOUN = r"(?:node|gene|var|variable|vertex|protein|name|id|index|feature|symbol|i
 SOURCE = r"source|src|from|cause|parent|regulator|tf|origin|upstream|predecessor|ancestor|sender|exposure|predictor"
 TARGET = r"target|tgt|dst|dest|destination|to|effect|child|regulated|downstream|successor|descendant|receiver"
 # Patterns for the names of the source's and the target's column, once `simplified`. The first pair that fits counts.
-CERTAIN = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"), ("tail", "head")]
+SURE_HEADERS = [("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"), ("tail", "head")]
 ROLES = (rf"{NOUN}?(?:{SOURCE})s?{NOUN}?", rf"{NOUN}?(?:{TARGET}|outcome|response)s?{NOUN}?")
-END_NAMES = [*CERTAIN, ROLES, (rf"{NOUN}[1aix]", rf"{NOUN}[2bjy]"), ("rhs|rval", "lhs|lval"), ("node", "neighbou?r")]
-END_NAMES += [("start", "end"), ("in(put)?", "out(put)?"), ("left", "right"), ("first", "second"), ("u", "v")]
-END_NAMES += [("independent", "dependent")]
+END_NAMES = [*SURE_HEADERS, ROLES, (rf"{NOUN}[1aix]", rf"{NOUN}[2bjy]"), ("rhs|rval", "lhs|lval")]
+END_NAMES += [("node", "neighbou?r"), ("start", "end"), ("in(put)?", "out(put)?"), ("left", "right")]
+END_NAMES += [("first", "second"), ("u", "v"), ("independent", "dependent")]
 EDGE_TYPE = re.compile(r"(edge|link|interaction)?(type|kind|interaction|relation\w*|op|notes?)")
 OTHER_NOTATION = re.compile(r"^[\[({]|:$|->|<-|^\W+$")  # part of `y ~ x`, `a: b` or a printed list, and so no node
 LAVAAN_EDGES = {"~": "-->", "<~": "-->", "=~": "<--", "~~": "<->"}  # from the right-hand side to the left
@@ -34,8 +34,8 @@ def named_ends(header: Iterable[str], patterns: list[tuple[str, str]] = END_NAME
     words = list(map(simplified, header))
     for pair in patterns:
         positions = [[k for k, word in enumerate(words) if re.fullmatch(pattern, word)] for pattern in pair]
-        if all(positions):  # of name_1 and id_1, the name
-            return [min(own, key=lambda k: bool(IGNORED.fullmatch(words[k]))) for own in positions]
+        if all(positions):  # if two columns fit one end, as name_1 and id_1 do, the name is preferred
+            return [min(candidates, key=lambda k: bool(IGNORED.fullmatch(words[k]))) for candidates in positions]
     return []
 
 
@@ -44,53 +44,56 @@ def is_numbers(cells: Iterable[str]) -> bool:
     return all(NUMBER.fullmatch(cell) or cell.lower() in FLAGS for cell in cells)
 
 
-def has_header(grid: pd.DataFrame, what: str, reading: GraphReading, other: Collection[str], whole: bool) -> bool:
-    """Return whether the first row is a header, or ask if nothing settles it. See `read_graph` for `other`, `whole`."""
-    first, body = list(grid.iloc[0]), grid.iloc[1:]
-    if not first[0] or first[0].startswith("#") or named_ends(first, CERTAIN):
+def has_header(
+    grid: pd.DataFrame, what: str, reading: GraphReading, known_nodes: Collection[str], knows_all_nodes: bool
+) -> bool:
+    """Return whether an edge list's first row is a header, or ask the user if nothing settles it.
+
+    The row looks like an edge if it names a node of the rows below or one of the `known_nodes`, or if its further cells
+    have the type of those below them. `knows_all_nodes` says that there is no node beyond the known ones.
+    """
+    first_row, body = list(grid.iloc[0]), grid.iloc[1:]
+    if not first_row[0] or first_row[0].startswith("#") or named_ends(first_row, SURE_HEADERS):
         return True
-    node_columns = [k for k in range(len(first)) if not is_marks(grid.iloc[:, k])][:2]
-    pair, nodes = {first[k] for k in node_columns}, set(body.iloc[:, node_columns].to_numpy().ravel())
+    node_columns = [k for k in range(len(first_row)) if not is_marks(grid.iloc[:, k])][:2]
+    pair, nodes = {first_row[k] for k in node_columns}, set(body.iloc[:, node_columns].to_numpy().ravel())
     numberings = [{re.sub(r"\d+", "0", name) for name in names if re.search(r"\d", name)} for names in (pair, nodes)]
-    names_nodes = bool(pair & {*nodes, *other} or numberings[0] & numberings[1])  # as g1,g2 does over g3,g4
+    names_nodes = bool(pair & {*nodes, *known_nodes} or numberings[0] & numberings[1])  # as g1,g2 does over g3,g4
     matches_column = [  # for each further column of one type, whether its first cell is of that type too
         is_of_type(grid.iloc[:1, k])
-        for k in range(len(first))
+        for k in range(len(first_row))
         for is_of_type in (is_marks, is_signs, is_numbers)
         if k not in node_columns and any(cells := body.iloc[:2000, k]) and is_of_type(cells)
     ]
     if all(matches_column) and (names_nodes or matches_column):
         return False
-    if named_ends(first) or (not names_nodes and (matches_column or pair in ({"0", "1"}, {"x", "y"}))):
+    if named_ends(first_row) or (not names_nodes and (matches_column or pair in ({"0", "1"}, {"x", "y"}))):
         return True
-    line = f"{what}: line {grid.index[0]} ({some(first)})"
-    if nodes and (names_nodes or not whole):
+    if not nodes:  # the only row is an edge
+        return False
+    line = f"{what}: line {grid.index[0]} ({some(first_row)})"
+    if names_nodes or not knows_all_nodes:
         choices = f"{reading.advice(header=True)} or {reading.advice(header=False)}"
         raise UsageError(f"{line} could be a header or an edge; give {choices}")
-    if nodes:
-        warn(f"{line} names none of the nodes, and is taken as the header")
-    return bool(nodes)
+    warn(f"{line} names none of the nodes, and is taken as the header")
+    return True
 
 
-def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: Collection[str], whole: bool) -> Edges:
-    """Return the edges of a grid of text that is no matrix."""
-    if len(grid) > 1 and not named_ends(grid.iloc[0]) and named_ends(grid.iloc[1], CERTAIN[:2]):
+def edges_in(
+    grid: pd.DataFrame, source: Source, reading: GraphReading, known_nodes: Collection[str], knows_all_nodes: bool
+) -> Edges:
+    """Read a grid of text as an edge list. The nodes that are already known help to tell whether it has a header."""
+    if len(grid) > 1 and not named_ends(grid.iloc[0]) and named_ends(grid.iloc[1], SURE_HEADERS[:2]):
         warn(f"{source}: line {grid.index[0]} is taken as a title above the header")
         grid = grid.iloc[1:]
-    if len(set(grid.iloc[0, 1:]) & set(grid.iloc[1:2000, 0])) > 2:
-        raise UsageError(f"{source} has the same names over its columns and its rows, but is no square matrix")
-    odd_cells = [cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS and OTHER_NOTATION.search(cell)]
-    if not 2 <= grid.shape[1] <= 1000 or (odd_cells and not named_ends(grid.iloc[0])):
-        raise UsageError(f"{source} is neither a square matrix nor an edge list, such as one headed source,target")
-    titled = has_header(grid, str(source), reading, other, whole) if reading.header is None else reading.header
-    if titled:
-        repeats_header = (grid.to_numpy() == grid.to_numpy()[0]).all(1) & (grid.index > grid.index[0])  # joined files
-        table = with_header(grid[~repeats_header], source).drop(columns="", errors="ignore")
-        if (twice := table.columns.str.lower().duplicated(keep=False)).any():
-            raise UsageError(f"{source}: the columns {some(table.columns[twice])} have the same name")
+    check_is_edge_list(grid, source)
+    if (is_headed := reading.header) is None:
+        is_headed = has_header(grid, str(source), reading, known_nodes, knows_all_nodes)
+    if is_headed:
+        table = headed_table(grid, source)
     else:
         table = grid.set_axis([f"field{k + 1}" for k in range(grid.shape[1])], axis=1)
-    ends = [table.columns[k] for k in named_ends(table.columns)] or unnamed_ends(table)
+    ends = [table.columns[k] for k in named_ends(table.columns)] or unnamed_ends(table)  # the two columns of nodes
     if len(ends) < 2:
         raise UsageError(f"{source} has no two columns of nodes; head them source and target")
     latent: list[str] = []
@@ -99,13 +102,31 @@ def edges_in(grid: pd.DataFrame, source: Source, reading: GraphReading, other: C
     if (blank := (table[ends].to_numpy() == "").any(1)).any():
         raise UsageError(f"{source}: line {table.index[blank][0]} lacks a node")
     further = table.drop(columns=ends)
-    if not titled:  # beside marks and signs, it may have one column of weights
+    if not is_headed:  # beside marks and signs, it may have one column of weights
         unclear = [name for name in further if not is_marks(further[name]) and not is_signs(further[name])]
         if len(unclear) > 1 or (unclear and not is_numbers(further[unclear[0]][:2000])):
             fault = f"is no square matrix, and has no header to say what its {grid.shape[1]} columns are"
             raise UsageError(f"{source} {fault}; add one, with source and target over the nodes")
         further = further.rename(columns=dict.fromkeys(unclear, "weight"))
     return Edges(node_names(table[ends[0]].tolist()), node_names(table[ends[1]].tolist()), further, latent=latent)
+
+
+def check_is_edge_list(grid: pd.DataFrame, source: Source) -> None:
+    """Refuse a grid that looks like a broken matrix or like formulas, or has too few or too many columns."""
+    if len(set(grid.iloc[0, 1:]) & set(grid.iloc[1:2000, 0])) > 2:
+        raise UsageError(f"{source} has the same names over its columns and its rows, but is no square matrix")
+    odd_cells = [cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS and OTHER_NOTATION.search(cell)]
+    if not 2 <= grid.shape[1] <= 1000 or (odd_cells and not named_ends(grid.iloc[0])):
+        raise UsageError(f"{source} is neither a square matrix nor an edge list, such as one headed source,target")
+
+
+def headed_table(grid: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Return the grid with its first row as the columns' names, and without any later copy of that row."""
+    repeats_header = (grid.to_numpy() == grid.to_numpy()[0]).all(1) & (grid.index > grid.index[0])  # in joined files
+    table = with_header(grid[~repeats_header], source).drop(columns="", errors="ignore")
+    if (twice := table.columns.str.lower().duplicated(keep=False)).any():
+        raise UsageError(f"{source}: the columns {some(table.columns[twice])} have the same name")
+    return table
 
 
 def node_names(cells: list[str]) -> list[str]:

@@ -31,7 +31,7 @@ class Edges:
 
     @classmethod
     def from_rows(cls, rows: Iterable[Row], nodes: Iterable[str] | None, latent: Iterable[str] = ()) -> Edges:
-        """Return these edges, with a column for each attribute."""
+        """Return the edges of (source, target, attributes) rows, with a column for each attribute."""
         sources, targets, attributes = list(zip(*rows)) or ((), (), ())
         columns = pd.DataFrame(list(attributes), range(1, len(sources) + 1), dtype=object).fillna("")
         return cls(sources, targets, columns, None if nodes is None else list(nodes), list(latent))
@@ -45,8 +45,12 @@ def check_nodes(names: Sequence[str], what: str) -> None:
         raise UsageError(f"{what}: more than one node is called {some(pd.Index(names)[repeated])}")
 
 
-def assemble(edges: Edges, present: np.ndarray, symbols: np.ndarray, values: dict[str, np.ndarray], what: str) -> Graph:
-    """Return the graph of the rows that are `present`. `values` may hold each row's `weights` and `frequency`."""
+def assemble(edges: Edges, is_edge: np.ndarray, symbols: np.ndarray, values: dict[str, np.ndarray], what: str) -> Graph:
+    """Return the graph that an edge list's rows make, and refuse rows that contradict each other.
+
+    For each row, `is_edge` says whether it counts, `symbols` has its marks (such as `o->`, or `PLAIN` for none), and
+    `values` may hold its `weights` and `frequency`.
+    """
     check_nodes(listed := edges.nodes or [], what)
     ends = np.array([edges.sources, edges.targets], dtype=object).T.ravel()
     codes, names = pd.factorize(np.concatenate([np.array(listed, dtype=object), ends]))
@@ -54,26 +58,27 @@ def assemble(edges: Edges, present: np.ndarray, symbols: np.ndarray, values: dic
     spellings = pd.Index([unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names])
     if edges.nodes is None and (twins := spellings.duplicated(keep=False)).any():
         warn(f"{what}: {some(names[twins])} are spelt almost alike, and are taken for different nodes")
-    i, j = codes[len(listed) :].reshape(-1, 2).T
-    if (loops := present & (i == j)).any():
+    i, j = codes[len(listed) :].reshape(-1, 2).T  # each row's source and target
+    if (loops := is_edge & (i == j)).any():
         warn(f"{what}: left out the self-loops at {some(pd.unique(names[i[loops]]))}")
-    present, plain, shape = present & ~loops, symbols == PLAIN, (len(names), len(names))
+    is_edge, unmarked, shape = is_edge & ~loops, symbols == PLAIN, (len(names), len(names))
 
     adjacency = np.zeros(shape, dtype=bool)
-    adjacency[i[present & plain], j[present & plain]] = True
-    marks = plain_marks(adjacency)
-    for symbol in set(symbols[present & ~plain]):
-        rows = present & (symbols == symbol)
+    adjacency[i[is_edge & unmarked], j[is_edge & unmarked]] = True
+    marks = plain_marks(adjacency)  # [i, j] is the mark at j's end
+    for symbol in set(symbols[is_edge & ~unmarked]):
+        rows = is_edge & (symbols == symbol)
         marks[j[rows], i[rows]] |= ENDS[symbol][0]
         marks[i[rows], j[rows]] |= ENDS[symbol][1]
     # Tetrad and dagitty allow a <-> b beside a --> b. The cause is kept, as a pair has one edge here.
-    if (beside := (marks == Mark.BOTH) & (marks.T == Mark.ARROW)).any():
-        pairs = (f"{names[a]} and {names[b]}" for a, b in np.argwhere(beside))
+    if (also_bidirected := (marks == Mark.BOTH) & (marks.T == Mark.ARROW)).any():
+        pairs = (f"{names[a]} and {names[b]}" for a, b in np.argwhere(also_bidirected))
         warn(f"{what}: kept the directed edge, and left out the bidirected one, between {some(pairs)}")
-        marks[beside] = Mark.TAIL
+        marks[also_bidirected] = Mark.TAIL
     head, tail = marks[i, j], marks[j, i]
     two_marks_at_an_end = (np.maximum(head, tail) > Mark.CIRCLE) | ((head == Mark.BOTH) != (tail == Mark.BOTH))
-    if (clash := np.where(present, two_marks_at_an_end, plain & adjacency[i, j])).any():
+    denied_and_listed = unmarked & adjacency[i, j]  # for a row that is no edge
+    if (clash := np.where(is_edge, two_marks_at_an_end, denied_and_listed)).any():
         raise UsageError(f"{what} contradicts itself on the edge between {names[i[clash][0]]} and {names[j[clash][0]]}")
 
     matrices: dict[str, Any] = {name: np.zeros(shape) for name in values}

@@ -20,10 +20,10 @@ def as_labels(values: list[Any], decimal: str | None = None) -> list[str]:
     return [f"{x:.15g}" if np.isfinite(x) else text for text, x in zip(texts, numbers(texts, decimal))]
 
 
-def read_environments(column: pd.Series, decimal: str | None, marks: set[str]) -> tuple[Variable, list[str]]:
-    """Return each row's position among the labels, and the labels: numbers by size, then text by the alphabet."""
+def read_environments(column: pd.Series, decimal: str | None, missing_marks: set[str]) -> tuple[Variable, list[str]]:
+    """Return a variable with the position of each row's label, and the labels: numbers by size, then sorted text."""
     codes, cells = pd.factorize(column)
-    texts, missing = as_labels(list(cells), decimal), set(as_labels(list(marks)))
+    texts, missing = as_labels(list(cells), decimal), set(as_labels(list(missing_marks)))
     labels = sorted({text for text in texts if text.lower() not in missing})
     labels = [labels[k] for k in np.argsort(numbers(np.array(labels, dtype=object), None), kind="stable")]
     if fault := spelling_fault(labels):
@@ -44,8 +44,8 @@ def read_targets(source: Source) -> dict[str, list[str]]:
 
 
 def by_label(targets: dict[Any, list[str]], labels: list[str]) -> dict[str, list[str]]:
-    """Return the targets under the table's own labels. Case is ignored, as a setting turns `true` into True."""
-    known = {label.lower(): label for label in labels}
+    """Return each environment's targets under its label as the table spells it, and refuse an unknown one."""
+    known = {label.lower(): label for label in labels}  # case is ignored, as a setting turns `true` into True
     found: dict[str, list[str]] = defaultdict(list)
     for key, names in zip(as_labels(list(targets)), targets.values()):
         if key.lower() not in known:

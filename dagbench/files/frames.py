@@ -20,7 +20,7 @@ def as_pandas(value: Any) -> pd.DataFrame | None:
         return value
     try:
         if isinstance(value, Mapping) and all(map(is_column, value.values())):
-            converted = {name: own.to_pandas().array for name, own in value.items() if hasattr(own, "to_pandas")}
+            converted = {name: value[name].to_pandas().array for name in value if hasattr(value[name], "to_pandas")}
             return pd.DataFrame({**value, **converted})
         frame = nw.from_native(value, pass_through=True)
         if isinstance(frame, nw.LazyFrame):

@@ -98,8 +98,8 @@ def dot(text: str) -> Network:
     """Parse DOT, with its subgraphs and default attributes. Arrowheads become marks; invisible edges are dropped."""
     from pydot.dot_parser import GraphParser
 
-    steps = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(QUOTED + "|[{}]", text))
-    if max(itertools.accumulate(steps), default=0) > MAX_DOT_DEPTH:
+    depth_changes = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(QUOTED + "|[{}]", text))
+    if max(itertools.accumulate(depth_changes), default=0) > MAX_DOT_DEPTH:
         raise ValueError(f"its braces are nested more than {MAX_DOT_DEPTH} deep")
     graphs = GraphParser.parser.parse_string(text, parse_all=True)  # pydot's wrapper would print the error instead
     if len(graphs) > 1:
@@ -107,28 +107,30 @@ def dot(text: str) -> Network:
     nodes: dict[str, Attributes] = {}
     edges: list[tuple[str, str, Attributes]] = []
 
-    def visit(part: Any, edge_defaults: Attributes) -> list[str]:
+    def visit(element: Any, edge_defaults: Attributes) -> list[str]:
         """Record the nodes and edges of a node's name or of a subgraph, and return the nodes that it mentions."""
-        if isinstance(part, str | int):
-            name = unquoted(re.sub(rf'^({QUOTED}|[^"<:]+):.*', r"\1", str(part)))  # without its port
+        if isinstance(element, str | int):
+            name = unquoted(re.sub(rf'^({QUOTED}|[^"<:]+):.*', r"\1", str(element)))  # without its port
             nodes.setdefault(name, {})
             return [name]
-        items = [item for kind in ("nodes", "edges", "subgraphs") for group in part[kind].values() for item in group]
+        items = [item for kind in ("nodes", "edges", "subgraphs") for group in element[kind].values() for item in group]
         mentioned = []
         for item in sorted(items, key=lambda item: item["sequence"]):  # in the order that they were written
-            own = {key: "true" if value is None else unquoted(str(value)) for key, value in item["attributes"].items()}
+            written = item["attributes"].items()
+            attributes = {key: "true" if value is None else unquoted(str(value)) for key, value in written}
             if item["type"] == "edge":
                 tails, heads = (visit(end, edge_defaults) for end in item["points"])
                 mentioned += tails + heads
-                if "invis" not in (own := edge_defaults | own).get("style", ""):
-                    edges.extend((a, b, with_dot_marks(own)) for a in tails for b in heads)
-            elif item["type"] != "node":
+                attributes = edge_defaults | attributes
+                if "invis" not in attributes.get("style", ""):
+                    edges.extend((a, b, with_dot_marks(attributes)) for a in tails for b in heads)
+            elif item["type"] != "node":  # a subgraph
                 mentioned += visit(item, edge_defaults)
-            elif item["name"].lower() == "edge":
-                edge_defaults = edge_defaults | own
+            elif item["name"].lower() == "edge":  # pydot takes `edge [...]`, which sets defaults, for a node
+                edge_defaults = edge_defaults | attributes
             elif item["name"].lower() not in ("node", "graph"):
                 mentioned += visit(item["name"], edge_defaults)
-                nodes[mentioned[-1]] |= {key: html.unescape(value).replace("\\\\", "\\") for key, value in own.items()}
+                nodes[mentioned[-1]] |= {key: html.unescape(v).replace("\\\\", "\\") for key, v in attributes.items()}
         return list(dict.fromkeys(mentioned))
 
     visit(graphs[0].obj_dict, {"dir": "forward" if graphs[0].get_type() == "digraph" else "none"})
@@ -152,16 +154,20 @@ READERS: dict[str, Callable[[str], Network]] = {".dot": dot, ".gv": dot, ".gml":
 READERS |= dict.fromkeys([".graphml", ".bifxml", ".xmlbif"], xml)
 
 
-def edges_of(network: Network, other: Collection[str], what: str, by_label: bool = True) -> Edges:
-    """Return the edges between the nodes' ids, or their labels if the ids only number them or `other` has those."""
+def edges_of(network: Network, known_nodes: Collection[str], what: str, by_label: bool = True) -> Edges:
+    """Return a parsed network as `Edges`.
+
+    A node is called by its id. With `by_label`, its `name` or `label` is used instead if those match more of the
+    `known_nodes`, or as many while the ids only number the nodes.
+    """
     nodes, edges = network
     names = {node: text_of(node) for node in nodes}
     for key in ("name", "label") if by_label else ():
         labels = {node: text_of(data.get(key, node)) for node, data in nodes.items()}
-        gain = len(set(other) & set(labels.values())) - len(set(other) & set(names.values()))
+        extra_matches = len(set(known_nodes) & set(labels.values())) - len(set(known_nodes) & set(names.values()))
         relabelled = [name for node, name in names.items() if labels[node] != name]
         only_numbers = all(re.fullmatch(r"(?i)((n|node|v)?_?\d+(::)?)+", name) for name in relabelled)
-        if relabelled and (gain > 0 or (gain == 0 and only_numbers)):
+        if relabelled and (extra_matches > 0 or (extra_matches == 0 and only_numbers)):
             names = labels
             break
     if "" in names.values() or any(a not in names or b not in names for a, b, _ in edges):
@@ -172,9 +178,9 @@ def edges_of(network: Network, other: Collection[str], what: str, by_label: bool
 
 def is_latent(attributes: Attributes) -> bool:
     """Return whether a node is marked as unmeasured, as by pgmpy's `latent=True` or DoWhy's `observed="no"`."""
-    own = {str(key).lower(): str(value).lower() for key, value in attributes.items()}
-    is_flagged = any(own.get(key) in ("true", "1", "yes") for key in ("latent", "unobserved"))
-    return is_flagged or own.get("observed") in ("false", "0", "no")
+    lowered = {str(key).lower(): str(value).lower() for key, value in attributes.items()}
+    is_flagged = any(lowered.get(key) in ("true", "1", "yes") for key in ("latent", "unobserved"))
+    return is_flagged or lowered.get("observed") in ("false", "0", "no")
 
 
 def text_of(value: Any) -> str:

@@ -37,8 +37,8 @@ class GraphReading(Settings):
 
     def source(self, path: str | Path) -> Source:
         """Return the file at `path`, to be opened with these settings."""
-        cells = (MAX_NODES + 1) ** 2  # of the largest matrix, with its names
-        return Source(Path(path), self.encoding, self.sheet, self.prefix, most_cells=cells, style=self.style)
+        max_cells = (MAX_NODES + 1) ** 2  # of the largest matrix, with its names
+        return Source(Path(path), self.encoding, self.sheet, self.prefix, most_cells=max_cells, style=self.style)
 
     def advice(self, **settings: Any) -> str:
         """Return these settings as the user would type them for this graph."""
@@ -50,10 +50,10 @@ KEYS = [key for key in GraphReading.model_fields if key not in ("prefix", "style
 
 def truth_reading(settings: dict[str, Any], style: Style) -> GraphReading:
     """Return how to read the truth, from the settings that start with `truth_`. `encoding` applies to it too."""
-    own = {key: value for key in KEYS if (value := settings.get(TRUTH + key)) is not None}
+    given = {key: value for key in KEYS if (value := settings.get(TRUTH + key)) is not None}
     defaults = {"prefix": TRUTH, "style": style, "encoding": settings.get("encoding", "utf-8")}
     try:
-        return checked(GraphReading, defaults | own)
+        return checked(GraphReading, defaults | given)
     except UsageError as error:  # it starts with the setting's name
         raise UsageError(f"{TRUTH}{error}") from None
 

@@ -16,21 +16,22 @@ from dagbench.files.opening import MAX_LINE, Source, normalized
 from dagbench.files.text import unescaped
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, and a space part of a name
-ENGINES = {".xlsx": "openpyxl", ".xlsm": "openpyxl", ".xls": "xlrd"}
+EXCEL_ENGINES = {".xlsx": "openpyxl", ".xlsm": "openpyxl", ".xls": "xlrd"}
 MAX_COLUMNS = 100_000
 
 
 def read_cells(source: Source, text: str | None = None) -> pd.DataFrame:
     """Return the stripped cells, indexed by line number, without blank rows, blank columns or a title."""
-    cells = spreadsheet_cells(source) if source.suffix in ENGINES else delimited_cells(text or source.text(), source)
+    is_excel = source.suffix in EXCEL_ENGINES
+    cells = spreadsheet_cells(source) if is_excel else delimited_cells(text or source.text(), source)
     cells = np.frompyfunc(str.strip, 1, 1)(cells)
     filled = cells.astype(bool)
     rows = np.flatnonzero(filled.any(1))
     if not len(rows):
         raise UsageError(f"{source} is empty")
-    counts = filled.sum(1)
-    most, (usual, _) = counts.max(), commonest(counts[rows[:200]])
-    titles = list(itertools.takewhile(lambda row: is_title(cells[row, filled[row]], most, usual), rows[:-1]))
+    widths = filled.sum(1)
+    widest, (usual_width, _) = widths.max(), commonest(widths[rows[:200]])
+    titles = list(itertools.takewhile(lambda row: is_title(cells[row, filled[row]], widest, usual_width), rows[:-1]))
     for row in titles:
         warn(f"{source}: line {row + 1} is taken as a title")
     rows = rows[len(titles) :]
@@ -42,16 +43,16 @@ def commonest(widths: Sequence[int]) -> tuple[int, int]:
     return Counter(widths[::-1]).most_common(1)[0]
 
 
-def is_title(cells: np.ndarray, widest: int, usual: int) -> bool:
+def is_title(cells: np.ndarray, widest: int, usual_width: int) -> bool:
     """Return whether a row's filled cells are a title: far fewer than other rows have, or a comment."""
-    if cells[0].startswith("#") and usual not in (len(cells), len(cells) - (cells[0] == "#")):
+    if cells[0].startswith("#") and usual_width not in (len(cells), len(cells) - (cells[0] == "#")):
         return True
-    return len(cells) <= widest / 2 and len(cells) != usual and not NUMBER.fullmatch(cells[0])
+    return len(cells) <= widest / 2 and len(cells) != usual_width and not NUMBER.fullmatch(cells[0])
 
 
 def spreadsheet_cells(source: Source) -> np.ndarray:
     """Return the cells of the chosen sheet, or of the only one that is used, as text."""
-    engine = ENGINES[source.suffix]
+    engine = EXCEL_ENGINES[source.suffix]
     with source.reading("a spreadsheet", engine), pd.ExcelFile(source.binary(), engine) as book:
         used = [str(name) for name in book.sheet_names]
         if source.sheet is None and len(used) > 1:
@@ -72,12 +73,14 @@ def delimited_cells(text: str, source: Source) -> np.ndarray:
         return np.empty((0, 0), dtype=object)
 
     def widths(separator: str) -> list[int]:
+        """Return the number of cells in each of the first lines."""
         if not any(separator in line for line in lines):
             return [1]
         source.limit(max(line.count(separator) for line in lines) + 1, MAX_COLUMNS, "columns")
         return [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
 
     def agreement(separator: str) -> int:
+        """Return how many lines have the commonest number of cells, or 0 if the separator splits too few."""
         width, count = commonest(widths(separator))
         return count if width > 1 else 0
 

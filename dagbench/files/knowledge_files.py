@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
 
 def read_knowledge(source: Source, knowledge: Knowledge) -> None:
-    """Add what the file says to `knowledge`."""
+    """Add the tiers and the forbidden and required edges of a Tetrad knowledge file to `knowledge`."""
     for section, lines in sections(source):
         if section in ("addtemporal", "tierstructure"):
             knowledge.orders.append([read_tier(line, knowledge) for line in lines])
@@ -39,31 +39,32 @@ def read_knowledge(source: Source, knowledge: Knowledge) -> None:
 
 
 def sections(source: Source) -> list[tuple[str, list[Line]]]:
-    """Return each section's heading and lines, if it has any. All parts under `addtemporal` form one section."""
-    temporal: list[Line] = []
-    found, lines, name = [("addtemporal", temporal)], None, NAME
+    """Return the heading and lines of each section that has any. All those headed `addtemporal` count as one."""
+    temporal_lines: list[Line] = []
+    found, current_lines, name_pattern = [("addtemporal", temporal_lines)], None, NAME
     for number, text in enumerate(source.text(MAX_BYTES).split("\n"), 1):
         if not (words := Line(text, "", NAME).words()):
             continue
-        line, heading = Line(text.strip(), f"{source}, line {number}", name), words[0].lower()
+        line, heading = Line(text.strip(), f"{source}, line {number}", name_pattern), words[0].lower()
         if heading == "/knowledge":
-            name = NAME_WITH_SPACES if "comma" in text.lower() else NAME
+            name_pattern = NAME_WITH_SPACES if "comma" in text.lower() else NAME
         elif heading in SECTIONS:
             if len(words) > 1 and heading != "tierstructure":
                 raise UsageError(f"{line.origin}: {heading} needs a line of its own")
-            lines = temporal if heading == "addtemporal" else []
-            found += [] if lines is temporal else [(heading, lines)]
-        elif lines is None:
+            current_lines = temporal_lines if heading == "addtemporal" else []
+            if heading != "addtemporal":
+                found.append((heading, current_lines))
+        elif current_lines is None:
             raise UsageError(f"{line.origin}: expected one of {', '.join(SECTIONS)}, not '{line.text[:40]}'")
         else:
-            lines.append(line)
-    if lines is None:
+            current_lines.append(line)
+    if current_lines is None:
         raise UsageError(f"{source} has none of the sections of Tetrad's knowledge files: {', '.join(SECTIONS)}")
-    return [(heading, own) for heading, own in found if own]
+    return [(heading, lines) for heading, lines in found if lines]
 
 
 def read_tier(line: Line, knowledge: Knowledge) -> Tier:
-    """Return the tier on a line such as `1* age sex`."""
+    """Return the tier on a line such as `1* age sex`. A * forbids edges within it, and a - those that skip a tier."""
     if not (start := TIER.match(line.text)):
         raise UsageError(f"{line.origin}: expected a tier, as in '1 a b', or a section's name, not '{line.text[:40]}'")
     names = knowledge.named(line.words(start.end()), line.origin)

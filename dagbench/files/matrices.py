@@ -16,14 +16,15 @@ BOOLEANS = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "
 
 
 def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | None:
-    """Return the graph of a square matrix, bare or with names on its columns, rows or both. Otherwise return None."""
+    """Return the graph if a grid of text is an adjacency matrix, with or without names, and otherwise None."""
     (rows, columns), cells = grid.shape, grid.to_numpy()
     if abs(rows - columns) > 1 or min(rows, columns) < 2:
         return None
     decimal = decimal_mark(cells[1:, 1:], reading.advice, reading.decimal)
-    values = np.vstack([parsed(row, decimal) for row in cells])
+    values = np.vstack([row_as_numbers(row, decimal) for row in cells])
     bare = rows == columns and not np.isnan(values).any()
-    top, left = int(rows >= columns and not bare), int(rows <= columns and not bare)  # the rows and columns of names
+    top = int(rows >= columns and not bare)  # 1 if the first row has names
+    left = int(rows <= columns and not bare)  # 1 if the first column has names
     body, header, labels = values[top:, left:], list(map(unescaped, cells[0])), list(map(unescaped, cells[top:, 0]))
     names = header[left:] if header[-1] else header[:-1]  # R's write.table leaves out the corner
     same_names = top and left and sorted(labels) == sorted(names)
@@ -40,22 +41,23 @@ def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | N
         return from_matrix(body[[labels.index(name) for name in names]], names, reading, what)
 
     # A short edge list of numbered nodes is square too. It joins no node to itself, where a matrix is mostly zeros.
-    ends = named_ends(header)
-    sources, targets = pairs = values[top:, ends or [0, 1]].T
+    node_columns, is_narrow = named_ends(header), columns <= 3 and header[0]
+    sources, targets = pairs = values[top:, node_columns or [0, 1]].T
     if (pairs == np.abs(np.round(pairs))).all() and (sources != targets).all():
         two_named_columns = top and columns == 2 and not np.isnan(values[0]).any()
-        if ends or two_named_columns or (columns <= 3 and header[0] and body.diagonal().any()):
+        if node_columns or two_named_columns or (is_narrow and body.diagonal().any()):
             return None
-    if not top:
+    if not top:  # a matrix has no names then, or text in its first column
         return from_matrix(body, None if bare else labels, reading, what) if bare or np.isnan(sources).all() else None
-    if left and labels not in ([str(i + start) for i in range(len(names))] for start in (0, 1)):  # not row numbers
-        if ends or (columns <= 3 and header[0] and not np.isnan(values[0, 1:]).any()):
+    row_numbers = ([str(i + start) for i in range(len(names))] for start in (0, 1))
+    if left and labels not in row_numbers:
+        if node_columns or (is_narrow and not np.isnan(values[0, 1:]).any()):  # an edge list after all
             return None
         raise UsageError(f"{what}: rows and columns differ in {some(sorted(set(labels) ^ set(names)))}")
     return from_matrix(body, names, reading, what)
 
 
-def parsed(row: np.ndarray, decimal: str | None) -> np.ndarray:
+def row_as_numbers(row: np.ndarray, decimal: str | None) -> np.ndarray:
     """Return a row's cells as numbers, with NaN for text. The first is read alone, as a name would slow the rest."""
     if row[-1] in BOOLEANS:
         row = np.array([BOOLEANS.get(cell, cell) for cell in row], dtype=object)

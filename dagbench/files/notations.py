@@ -20,15 +20,17 @@ ARROW = re.compile(
 
 def tetrad(text: str, what: str) -> Edges:
     """Parse Tetrad's text. A latent `(L)` and a selection variable `[S]` are unmeasured, and `a ... b` is no edge."""
-    nodes, found, edges = text.partition("Graph Nodes:")[2].partition("Graph Edges:")
-    if not found:
+    node_text, has_edges, edge_text = text.partition("Graph Nodes:")[2].partition("Graph Edges:")
+    if not has_edges:
         raise UsageError(f"{what} has Graph Nodes: but no Graph Edges:")
-    listed = [name.strip() for name in re.split(r"[;\n]" if ";" in nodes else r"[,\n]", nodes) if name.strip()]
+    listed = [name.strip() for name in re.split(r"[;\n]" if ";" in node_text else r"[,\n]", node_text) if name.strip()]
     latent = {name: name[1:-1] for name in listed if re.fullmatch(r"\(.+\)|\[.+\]", name)}
     names = {name: latent.get(name, name) for name in listed} | {name: name for name in latent.values()}
-    section = re.split(r"^[ \t]*(?:Graph \w+|\w+(?: \w+)? [Tt]riples).*:", edges, flags=re.MULTILINE)[0]
+    next_heading = r"^[ \t]*(?:Graph \w+|\w+(?: \w+)? [Tt]riples).*:"
+    section = re.split(next_heading, edge_text, flags=re.MULTILINE)[0]
 
     def edge_in(line: str) -> Row:
+        """Parse a line such as `1. a --> b`. Its target is the longest node's name that follows the arrow."""
         if match := TETRAD_EDGE.fullmatch(line):
             source, words = match[1].strip(), match[3].strip().split(" ", 100)
             starts = (" ".join(words[:k]).rstrip() for k in range(len(words), 0, -1))  # properties may follow
@@ -75,8 +77,9 @@ def dagitty(text: str, what: str) -> Edges:
             while tokens and tokens[0] in SPELLINGS:
                 symbol, right, is_edge = take(), nodes_of(take(), depth), True
                 rows.extend((a, b, {"marks": symbol}) for a in left for b in right)
-                mentioned += (left := right)
-            if tokens and tokens[0] == "[":
+                mentioned += right
+                left = right
+            if tokens and tokens[0] == "[":  # attributes, of which only a node's `latent` matters
                 keys = {key.strip('"') for previous, key in itertools.pairwise(iter(take, "]")) if previous != "="}
                 latent.extend(left if keys & {"latent", "l", "unobserved", "u"} and not is_edge else [])
         return list(dict.fromkeys(mentioned))
@@ -129,8 +132,8 @@ def split_at_arrows(line: str) -> list[str]:
 
 def is_arrows(text: str) -> bool:
     """Return whether the text begins with a line such as `a -> b`, and is no table with a column of marks."""
-    first = split_at_arrows(next(statements_in(text), "")[:10_000])
-    return len(first) > 2 and not any(re.search(r"[,|\t]", name) or name in ("", '"') for name in first)
+    parts = split_at_arrows(next(statements_in(text), "")[:10_000])
+    return len(parts) > 2 and not any(re.search(r"[,|\t]", part) or part in ("", '"') for part in parts)
 
 
 def arrows(text: str, what: str) -> Edges:
@@ -141,7 +144,8 @@ def arrows(text: str, what: str) -> Edges:
             continue
         parts = split_at_arrows(re.sub(r"^\d+\.\s+", "", line))
         names = [name.strip('"') for name in parts[::2]]
-        if len(parts) < 3 or "" in names or any(re.search(r"[][{},\t]|\s[-+]?\d*\.\d+$", name) for name in names):
+        has_list_or_weight = any(re.search(r"[][{},\t]|\s[-+]?\d*\.\d+$", name) for name in names)
+        if len(parts) < 3 or "" in names or has_list_or_weight:
             raise UsageError(f"{what}: '{line[:80]}' is not of the form a -> b")
         rows += [(a, b, {"marks": symbol}) for (a, b), symbol in zip(itertools.pairwise(names), parts[1::2])]
     return Edges.from_rows(rows, None)

@@ -74,6 +74,7 @@ class Source:
 
     @property
     def unpacker(self) -> Callable[[Path], Any] | None:
+        """The function that opens the file if it is compressed, and otherwise None."""
         return UNPACKERS.get(self.path.suffix.lower())
 
     @property
@@ -109,15 +110,17 @@ class Source:
             cause = " ".join(str(error.__cause__ or error).split())[:200] or type(error).__name__
             raise UsageError(f"cannot read {self} as {kind}: {cause}") from error
 
-    def limit(self, amount: int, most: int, unit: str) -> None:
+    def limit(self, amount: int, maximum: int, unit: str) -> None:
         """Refuse the file if the amount is above the limit."""
-        if amount > most:
-            raise UsageError(f"{self} is above the limit of {most:,} {unit}")
+        if amount > maximum:
+            raise UsageError(f"{self} is above the limit of {maximum:,} {unit}")
 
-    def limit_bytes(self, size: int, most: int = MAX_BYTES) -> None:
-        self.limit(math.ceil(size / MIB), most // MIB, "MiB, unpacked")
+    def limit_bytes(self, size: int, max_bytes: int = MAX_BYTES) -> None:
+        """Refuse the file if its unpacked size, in bytes, is above the limit."""
+        self.limit(math.ceil(size / MIB), max_bytes // MIB, "MiB, unpacked")
 
     def limit_shape(self, rows: int, cells: int) -> None:
+        """Refuse a table that has too many rows or cells."""
         self.limit(rows - 1, MAX_ROWS, "rows")  # one may be the header
         self.limit(cells - 1, self.most_cells, "cells")
 
@@ -137,33 +140,34 @@ class Source:
                 self.limit_bytes(sum(member.file_size for member in archive.infolist()))
         return self.path
 
-    def content(self, most: int) -> bytes:
-        """Return the file's bytes, up to `most`. A compressed file is measured before any of it is kept."""
+    def content(self, max_bytes: int) -> bytes:
+        """Return the file's unpacked bytes, unless it is too large. A compressed file is measured first."""
         if not self.unpacker:
-            self.limit_bytes(self.path.stat().st_size, most)
+            self.limit_bytes(self.path.stat().st_size, max_bytes)
             return self.path.read_bytes()
         with self.unpacker(self.path) as file:
             rows = cells = 0
             while chunk := file.read(MAX_LINE):
-                self.limit_bytes(file.tell(), most)
+                self.limit_bytes(file.tell(), max_bytes)
                 if len(chunk) == MAX_LINE and b"\n" not in chunk and b"\r" not in chunk:
                     raise UsageError(f"{self} is above the limit of {MAX_LINE // MIB} MiB a line")
                 rows += chunk.count(b"\n") or chunk.count(b"\r")
+                # The cells are estimated by the commonest separator, or else by the spaces that stand alone.
                 cells += max(chunk.count(mark) for mark in b",;\t|") or chunk.count(b" ") - chunk.count(b"  ") * 2
                 self.limit_text(rows, cells)
             file.seek(0)
             return file.read()
 
-    def text(self, most: int = MAX_BYTES) -> str:
+    def text(self, max_bytes: int = MAX_BYTES) -> str:
         """Return the file's text in the given encoding, with plain line ends and no byte-order mark."""
         with self.reading("text"):
-            content = self.content(most)
+            content = self.content(max_bytes)
         try:
             text = io.TextIOWrapper(io.BytesIO(content), self.encoding).read()
         except LookupError as error:
             raise UsageError(f"{self.advice(encoding=self.encoding)} is not an encoding that Python knows") from error
         except UnicodeError:
-            text = "\0"
+            text = "\0"  # to be refused below, as text with null characters is
         if "\0" in text:
             examples = " or ".join(self.advice(encoding=name) for name in ("cp1252", "utf-16"))
             raise UsageError(f"{self} is not {self.encoding} text; name its encoding, as in {examples}")

@@ -46,21 +46,23 @@ def lay_out(graphs: Sequence[Graph], tiers: Sequence[list[str]] = (), aspect: fl
     first, ruler = graphs[0], FigureCanvasAgg(Figure(dpi=72)).figure
     labels = [textwrap.fill(name, 18) for name in first.names]
     boxes = np.array([ruler.text(0, 0, label, size=NAME_FONT, **TEXT).get_window_extent().size for label in labels])
-    note = np.add(ruler.text(0, 0, "100%", size=NOTE_FONT).get_window_extent().size, (7, 5))
-    members = [[first.names.index(name) for name in tier] for tier in tiers]
-    layer = assign_layers(first.adjacency, members)
+    percent_box = np.add(ruler.text(0, 0, "100%", size=NOTE_FONT).get_window_extent().size, (7, 5))
+    tier_nodes = [[first.names.index(name) for name in tier] for tier in tiers]
+    layer = assign_layers(first.adjacency, tier_nodes)
     joined = np.any([graph.adjacency | graph.adjacency.T for graph in graphs], axis=0)
 
     def positions(sideways: bool) -> Positions:
-        xy = [1, 0] if sideways else [0, 1]
-        layout = Layout(layer, joined, np.add(boxes, (16, 12))[:, xy], None if first.frequency is None else note[xy])
+        """Return the layout with its layers as rows, or `sideways` as columns, moved to the top left corner."""
+        xy = [1, 0] if sideways else [0, 1]  # swaps the two coordinates, or keeps them
+        edge_label = None if first.frequency is None else percent_box[xy]
+        layout = Layout(layer, joined, np.add(boxes, (16, 12))[:, xy], edge_label)
         centres, sizes = layout.centres[:, xy], layout.sizes[:, xy]
         routes = {pair: route[:, xy] for pair, route in layout.routes().items()}
         points = np.vstack([centres - sizes / 2, centres + sizes / 2, *routes.values()])
         corner = points.min(0) - MARGIN * np.array([2 if tiers else 1, 1])[xy]  # with room for the tiers' captions
         routes = {pair: route - corner for pair, route in routes.items()}
         size, d = points.max(0) + MARGIN - corner, len(labels)
-        return Positions(size, labels, centres[:d] - corner, sizes[:d], routes, members, sideways)
+        return Positions(size, labels, centres[:d] - corner, sizes[:d], routes, tier_nodes, sideways)
 
     return min(positions(False), positions(True), key=lambda choice: max(choice.size / (aspect, 1)))
 
@@ -82,7 +84,7 @@ def draw_graph(axes: Axes, graph: Graph, positions: Positions, colours: np.ndarr
         axes.add_artist(box).set(facecolor=fill, edgecolor=FAINT, linewidth=scale)
     for (i, j), route in positions.routes.items():
         if not (directions := [pair for pair in ((i, j), (j, i)) if graph.adjacency[pair]]):
-            continue
+            continue  # only another of the graphs has this edge
         _, colour, dashes = EDGE_STYLES.get(graph.symbol(i, j), ("directed", INK, "-"))
         colour = colour if colours is None else colours[directions[0]]
         start = draw_mark(axes, graph.marks[j, i], route[0], route[1], colour)
@@ -118,8 +120,8 @@ def graph_figure(graph: Graph, tiers: Sequence[list[str]] = ()) -> Figure:
     draw_graph(axes := figure.add_axes((0, 0, 1, 1)), graph, positions)
     across = int(positions.sideways)  # the axis that a band spans
     for number, tier in enumerate(positions.tiers, 1):
-        centres, reach = positions.centres[tier], (positions.boxes[tier] + MARGIN) / 2
-        low, high = (centres - reach).min(0), (centres + reach).max(0)
+        centres, half_sizes = positions.centres[tier], (positions.boxes[tier] + MARGIN) / 2
+        low, high = (centres - half_sizes).min(0), (centres + half_sizes).max(0)
         low[across], high[across] = 0, positions.size[across]
         axes.add_artist(Rectangle(low, *(high - low), color=BAND, zorder=0))
         x, y = np.where(np.arange(2) == across, MARGIN / 1.5, (low + high) / 2)
@@ -127,14 +129,14 @@ def graph_figure(graph: Graph, tiers: Sequence[list[str]] = ()) -> Figure:
 
     symbols = {graph.symbol(i, j) for i, j in np.argwhere(graph.adjacency)}
     styles = sorted({EDGE_STYLES[symbol] for symbol in symbols & EDGE_STYLES.keys()})
-    keys: list[Artist] = [Line2D([], [], label=label, color=colour, ls=dashes) for label, colour, dashes in styles]
+    legend: list[Artist] = [Line2D([], [], label=label, color=colour, ls=dashes) for label, colour, dashes in styles]
     if 0 < sum(map(len, tiers)) < len(graph.names):
-        keys.append(Patch(label="in no tier", facecolor="white", edgecolor=FAINT))
+        legend.append(Patch(label="in no tier", facecolor="white", edgecolor=FAINT))
     if graph.frequency is not None and symbols:
-        keys.append(Line2D([], [], label="%: share of resamples with the edge", linestyle=""))
-    if keys:
-        columns = len(keys) if figure.get_figwidth() > 7 else 1
-        axes.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, ncols=columns)
+        legend.append(Line2D([], [], label="%: share of resamples with the edge", linestyle=""))
+    if legend:
+        columns = len(legend) if figure.get_figwidth() > 7 else 1
+        axes.legend(handles=legend, loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, ncols=columns)
     return figure
 
 

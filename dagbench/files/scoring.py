@@ -14,9 +14,10 @@ from dagbench.graphs.matching import matched
 def score_graphs(truth: Any, estimate: Any, settings: dict[str, Any], style: Style = "command") -> dict[str, Any]:
     """Read both graphs, match their nodes by name and return the metrics. Warn if one seems to be transposed."""
     truth_reading, reading = readings(settings, style)
-    known = read_graph(truth, truth_reading)
-    known, found = matched(known, read_graph(estimate, reading, known.names, known.lists_all_nodes))
-    true, estimated = (graph.adjacency & ~graph.adjacency.T for graph in (known, found))
+    true_graph = read_graph(truth, truth_reading)
+    estimated_graph = read_graph(estimate, reading, true_graph.names, true_graph.lists_all_nodes)
+    true_graph, estimated_graph = matched(true_graph, estimated_graph)
+    true, estimated = (graph.adjacency & ~graph.adjacency.T for graph in (true_graph, estimated_graph))
     opposite, shared = int((true & estimated.T).sum()), int((true & (estimated | estimated.T)).sum())
     if reading.transpose is None and not isinstance(estimate, Graph) and opposite >= max(2, 0.8 * shared):
         warn(
@@ -24,4 +25,4 @@ def score_graphs(truth: Any, estimate: Any, settings: dict[str, Any], style: Sty
             f"runs from column to row, as pcalg's and lingam's do, give {reading.advice(transpose=True)}; "
             f"if the truth does, {truth_reading.advice(transpose=not truth_reading.transpose)}"
         )
-    return metrics.score(known, found)
+    return metrics.score(true_graph, estimated_graph)

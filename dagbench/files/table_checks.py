@@ -23,26 +23,26 @@ class TableChecks:
         self.options, self.table, self.lines, self.variables = options, table, table.index, variables
         self.spare_columns = len(variables) - 2  # how many may be left out
         self.faults: list[str] = []
-        self.remedy: dict[str, Any] = {}
-        self.alternatives: dict[str, dict[str, Any]] = defaultdict(dict)  # the settings to give, by what may be so
+        self.remedy: dict[str, Any] = {}  # the settings that mend them all
+        self.alternatives: dict[str, dict[str, Any]] = defaultdict(dict)  # other settings, by their "If ..."
 
     @np.errstate(all="ignore")
     def run(self, environment: Variable | None) -> tuple[list[Variable], np.ndarray]:
-        """Return the variables, cut down to the usable rows, and those rows' positions; or raise a UsageError."""
+        """Run every check, and raise a UsageError for any faults. Return the usable variables and rows' positions."""
         self.check_rows()
         self.refuse()  # at once, as a row that is no sample makes sound columns look faulty
         self.variables = [variable for variable in self.variables if self.is_usable(variable)]
         rows = self.without_repeats(self.complete_rows(environment))
         X = self.matrix(self.variables)[rows]
         names = np.array([variable.name for variable in self.variables], dtype=object)
-        for fault, faulty, spare in degenerate(X) if len(X) > 2 and X.shape[1] > 1 else []:
-            self.report(f"{fault}: {some(names[faulty], MAX_NODES)}", exclude=list(names[spare]))
+        for fault, faulty, to_leave_out in degenerate(X) if len(X) > 2 and X.shape[1] > 1 else []:
+            self.report(f"{fault}: {some(names[faulty], MAX_NODES)}", exclude=list(names[to_leave_out]))
         self.refuse()
         check_shape(*X.shape)
         return [replace(variable, values=x) for variable, x in zip(self.variables, X.T)], rows
 
     def report(self, fault: str, check: str | None = None, **remedy: Any) -> None:
-        """Add a fault and the settings that mend it. `check` is the name by which `accept` overrules it."""
+        """Note a fault and the settings that mend it. The user may overrule it with `accept=[check]`."""
         self.faults.append(fault)
         add_settings(self.remedy, **remedy)
         if check:
@@ -82,8 +82,9 @@ class TableChecks:
     def is_usable(self, variable: Variable) -> bool:
         """Return whether a column can be a variable of the graph, and tell the user if it cannot."""
         name, known = variable.name, variable.values[~np.isnan(variable.values)]
-        words = [] if variable.text is None else sorted(set(variable.text))
+        words = [] if variable.text is None else sorted(set(variable.text))  # any text among its numbers
         columns = (other.values for other in self.variables)
+        may_be_identifier = not (variable.categorical or self.options.accepts("ids"))
         if variable.fault:
             self.report(f"column {name} {variable.fault}", exclude=[name])
             if 0 < len(words) <= 3:
@@ -95,9 +96,7 @@ class TableChecks:
             self.report(f"a column has infinite values: {name}", exclude=[name])
         elif variable.categorical and not variable.values.any():
             warn(f"left out {name}: a category with one label has no edges")
-        elif not (variable.categorical or self.options.accepts("ids")) and artefacts.is_identifier(
-            name, known, columns
-        ):
+        elif may_be_identifier and artefacts.is_identifier(name, known, columns):
             self.report(f"column {name} has row numbers, identifiers or times", "ids", exclude=[name])
         else:
             if words:
@@ -114,24 +113,31 @@ class TableChecks:
         incomplete, names = gaps.any(1), some((v.name for v, has_gaps in zip(needed, gaps.any(0)) if has_gaps), 100)
         count = f"{incomplete.sum()} of {len(incomplete)} rows"
         if names and self.options.missing == "refuse":
-            first = f"{self.lines.name} {self.lines[incomplete][0]}"
-            self.report(f"values of {names} are missing in {count}, first at {first}", missing="drop")
+            first_gap = f"{self.lines.name} {self.lines[incomplete][0]}"
+            self.report(f"values of {names} are missing in {count}, first at {first_gap}", missing="drop")
             labels = self.table.loc[incomplete, [v.name for v in needed if v.categorical]]
             if self.lines.name != "position" and self.options.na is None and labels.isin(["NA"]).any(axis=None):
                 add_settings(self.alternatives["If NA is a label, and only blanks are missing"], na=[])
-        for variable in [] if self.options.accepts("extremes") else self.variables:
+        if not self.options.accepts("extremes"):
+            incomplete |= self.rows_with_missing_codes()
+        if names and not self.faults:
+            warn(f"dropped {count}, which lack values of {names}")
+        return np.flatnonzero(~incomplete)
+
+    def rows_with_missing_codes(self) -> np.ndarray:
+        """Report numbers that look like codes for a missing value, such as -999, and return a mask of their rows."""
+        has_code = np.zeros(len(self.lines), dtype=bool)
+        for variable in self.variables:
             x = variable.values
             for code in [] if variable.categorical else artefacts.missing_codes(x[~np.isnan(x)]):
                 mark = int(code) if code.is_integer() and abs(code) < 1e15 else code
                 fault = f"{mark} in {variable.name} looks like a code for a missing value"
                 self.report(fault, "extremes", na=[mark], missing="drop")
-                incomplete |= x == code
-        if names and not self.faults:
-            warn(f"dropped {count}, which lack values of {names}")
-        return np.flatnonzero(~incomplete)
+                has_code |= x == code
+        return has_code
 
     def check_sparse_columns(self) -> None:
-        """Report columns whose gaps would cost most of the rows, or leave some column with a single value."""
+        """Report and set aside columns whose gaps would cost most rows, or leave some column with a single value."""
         X = self.matrix(self.variables)
         at_risk = X[:, is_constant(X[~np.isnan(X).any(1)]) & ~is_constant(X)]  # they vary only in incomplete rows
         for variable, gaps in zip(list(self.variables), np.isnan(X).T):

@@ -35,7 +35,7 @@ class TableSamples(Samples):
         return Samples.standardized(replace(self, X=self.X / sizes))
 
     def column_order(self, seed: int) -> np.ndarray:
-        """Return a random order that depends on neither places nor units, by shuffling the columns sorted by skew."""
+        """Return a random column order that ignores their given order and units: they are first sorted by skew."""
         Z = standardize(self.X / np.abs(self.X).max(0))
         skews, summed_correlations = np.abs((Z**3).mean(0)), Z.sum(1) @ Z / len(Z)
         by_content = np.lexsort([self.names, summed_correlations.round(9), skews.round(9)])  # the last key comes first
@@ -53,19 +53,18 @@ class TableReader(TableOptions):
     targets: dict[Any, Any] | str | None = None  # or a file
 
     def samples(self, table: pd.DataFrame) -> TableSamples:
-        """Return the chosen columns of what `table` gave as checked samples. Only a setting drops a row."""
-        chosen, excluded, categorical, grouping = (
-            named_columns(setting, table)
-            for setting in (self.columns, self.exclude, self.categorical, self.environment)
-        )
+        """Return a table's chosen columns as checked samples, with their background knowledge and environments."""
+        chosen, excluded = named_columns(self.columns, table), named_columns(self.exclude, table)
+        categorical = named_columns(self.categorical, table)
+        grouping = named_columns(self.environment, table)  # the column that names each row's environment, if any
         if self.targets is not None and not grouping:
             raise UsageError(f"targets needs the column of conditions too, as in {self.advice(environment='COLUMN')}")
         names = [name for name in dict.fromkeys(chosen or table.columns) if name not in excluded + grouping]
         check_shape(len(table), len(names))
-        marks = self.missing_marks(typed=table.index.name == "position")
+        missing_marks = self.missing_marks(typed=table.index.name == "position")
         decimal = decimal_mark(table[names + grouping].select_dtypes(object).to_numpy(), self.advice, self.decimal)
-        variables = [read_variable(table[name], decimal, marks, name in categorical) for name in names]
-        groups, labels = read_environments(table[grouping[0]], decimal, marks) if grouping else (None, [])
+        variables = [read_variable(table[name], decimal, missing_marks, name in categorical) for name in names]
+        groups, labels = read_environments(table[grouping[0]], decimal, missing_marks) if grouping else (None, [])
         variables, rows = TableChecks(self, table, variables).run(groups)
 
         knowledge = self.background_knowledge(list(table.columns), [variable.name for variable in variables])
@@ -111,10 +110,10 @@ class TableReader(TableOptions):
 
     def known_targets(self, labels: list[str], knowledge: Knowledge) -> dict[str, list[int]]:
         """Return the positions of the variables that each environment acted on, where they are known."""
-        given = self.targets or {}
-        if isinstance(given, str):
-            given = read_targets(Source(Path(given), self.encoding, style=self.style))
-        named = {key: knowledge.named(as_list(own), "targets") for key, own in given.items() if own is not None}
+        setting = self.targets or {}
+        if isinstance(setting, str):
+            setting = read_targets(Source(Path(setting), self.encoding, style=self.style))
+        named = {key: knowledge.named(as_list(names), "targets") for key, names in setting.items() if names is not None}
         targets = {}
         for label, names in by_label(named, labels).items():
             if left_out := [name for name in names if name not in knowledge.variables]:
@@ -125,7 +124,7 @@ class TableReader(TableOptions):
 
     def check_environment_sizes(self, environment: np.ndarray, labels: list[str], places: pd.Index) -> None:
         """Refuse environments of one row, which come from a misspelt label or from the wrong column."""
-        alone = np.bincount(environment)[environment] == 1
+        alone = np.bincount(environment)[environment] == 1  # whether each row is the only one of its environment
         if alone.sum() > len(labels) / 2:
             raise UsageError(
                 f"column {self.environment} has {len(labels):,} different values in {len(places):,} rows, so it "

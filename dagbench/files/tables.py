@@ -12,7 +12,7 @@ from pydantic import model_validator
 from dagbench.data.dataset import MAX_NODES
 from dagbench.errors import UsageError, unknown
 from dagbench.files.advice import Style, advice
-from dagbench.files.arrays import TYPED, read_typed
+from dagbench.files.arrays import TYPED_SUFFIXES, read_typed
 from dagbench.files.degenerate import check_shape
 from dagbench.files.frames import as_frame, column_name
 from dagbench.files.graph_formats import READERS
@@ -50,6 +50,7 @@ class TableOptions(Settings):
     @model_validator(mode="before")
     @classmethod
     def in_plain_types(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """Convert the settings' tuples, arrays and paths to lists and text, before they are validated."""
         return plain(settings)
 
     def accepts(self, check: str) -> bool:
@@ -87,7 +88,8 @@ class TableOptions(Settings):
         source = Source(Path(data), self.encoding, self.sheet, style=self.style, most_columns=most_columns)
         if source.suffix in READERS:
             raise UsageError(f"{source}: {source.suffix} is read as a graph, not as a table; save the samples as CSV")
-        return self.from_frame(as_frame(read_typed(source))) if source.suffix in TYPED else self.from_cells(source)
+        is_typed = source.suffix in TYPED_SUFFIXES
+        return self.from_frame(as_frame(read_typed(source))) if is_typed else self.from_cells(source)
 
     def from_cells(self, source: Source) -> pd.DataFrame:
         """Return the table in a text file or a spreadsheet, with every cell as text and without the rows' names."""
@@ -103,7 +105,7 @@ class TableOptions(Settings):
         if not self.has_header(grid, source):
             return grid.set_axis(numbered(grid.shape[1]), axis=1)
         table = with_header(grid, source)
-        if "" in table and any(map(TOTAL.fullmatch, table[""])):
+        if "" in table and any(map(TOTAL.fullmatch, table[""])):  # the unnamed column has the rows' names
             lines = [line for line, row_name in table[""].items() if STATISTIC.fullmatch(row_name)]
             remedy = self.advice(skip=lines)
             raise UsageError(f"{source}: line {lines[0]} is a summary of the other rows; give {remedy}")
@@ -111,12 +113,16 @@ class TableOptions(Settings):
         return table.drop(columns="", errors="ignore")
 
     def from_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Return a frame's columns. Those that are not numbers, durations or categories become text and nulls."""
+        """Return a frame as a table, with the variables in its columns and its rows indexed by position.
+
+        Columns that are not numbers, durations or categories become text, and keep their nulls.
+        """
         has_row_names = frame.shape[1] > 0 and frame.dtypes.iloc[0].kind in "OU"
-        named = frame.set_index(frame.columns[0]) if has_row_names else frame
+        by_row_name = frame.set_index(frame.columns[0]) if has_row_names else frame
         if self.transpose:
-            frame = as_frame(named.T.to_numpy() if isinstance(named.index, pd.RangeIndex) else named.T)
-        self.check_orientation(named.index, named.columns)
+            turned = by_row_name.T
+            frame = as_frame(turned.to_numpy() if isinstance(by_row_name.index, pd.RangeIndex) else turned)
+        self.check_orientation(by_row_name.index, by_row_name.columns)
         table = self.without_skipped(frame.reset_index(drop=True).rename_axis("position"))
         for name, column in table.items():
             if column.dtype.kind not in "iufm" and not isinstance(column.dtype, pd.CategoricalDtype):
@@ -127,25 +133,26 @@ class TableOptions(Settings):
         """Return the table without the rows in `skip`, and refuse it if nothing is left."""
         table = table.drop(index=self.skip, errors="ignore") if self.skip else table
         if not table.size:
-            check_shape(*table.shape)
+            check_shape(*table.shape)  # which raises
         return table
 
     def has_header(self, grid: pd.DataFrame, source: Source) -> bool:
         """Return whether the first row has names, and ask for `header` if it could be names or values."""
         if not grid.size:
-            check_shape(*grid.shape)
+            check_shape(*grid.shape)  # which raises
         if self.header is not None and not self.transpose:
             return self.header
-        first, below = list(grid.iloc[0]), grid.iloc[1:200].to_numpy().T
+        first_row, columns_below = list(grid.iloc[0]), grid.iloc[1:200].to_numpy().T
         missing = self.missing_marks(typed=False) | NO_NUMBER
-        numeric = [cell for cell in first if NUMBER.fullmatch(cell)]
-        words = {j: cell for j, cell in enumerate(first) if cell not in numeric and cell.lower() not in missing}
+        numeric = [cell for cell in first_row if NUMBER.fullmatch(cell)]
+        words = {j: cell for j, cell in enumerate(first_row) if cell not in numeric and cell.lower() not in missing}
         fractions = sum(not cell.isdigit() for cell in numeric)
-        words_recur = all(cell in below[j] for j, cell in words.items())  # as the labels of categories do
-        has_default_names = [cell for cell in first if cell] == [str(j) for j in range(len(first) - (first[0] == ""))]
-        if has_default_names or (words and fractions <= len(first) / 2 and not (numeric and words_recur)):
+        words_recur = all(cell in columns_below[j] for j, cell in words.items())  # as the labels of categories do
+        default_names = [str(j) for j in range(len(first_row) - (first_row[0] == ""))]  # pandas writes 0, 1, 2, ...
+        looks_like_names = words and fractions <= len(first_row) / 2 and not (numeric and words_recur)
+        if looks_like_names or [cell for cell in first_row if cell] == default_names:
             return True
-        if not words and not all(cell.isdigit() or not cell for cell in first):
+        if not words and not all(cell.isdigit() or not cell for cell in first_row):  # whole numbers could be names
             return False
         if self.header is not None:
             return self.header
@@ -157,10 +164,10 @@ class TableOptions(Settings):
         seems_turned = len(names) > len(row_names) or all(map(SAMPLE_NAME.fullmatch, names))
         if self.transpose is not None or self.columns or len(row_names) < 2 or len(names) < 3 or not seems_turned:
             return
-        first = next(iter(row_names))
-        if isinstance(first, str) and not NUMBER.fullmatch(first) and row_names.is_unique:
+        first_name = next(iter(row_names))
+        if isinstance(first_name, str) and not NUMBER.fullmatch(first_name) and row_names.is_unique:
             raise UsageError(
-                f"the table has {len(row_names)} named rows, such as {first}, and {len(names)} columns, such as "
+                f"the table has {len(row_names)} named rows, such as {first_name}, and {len(names)} columns, such as "
                 f"{names[0]}. Are the variables in rows? "
                 f"Give {self.advice(transpose=True)} or {self.advice(transpose=False)}"
             )

@@ -10,18 +10,11 @@ import pandas as pd
 from dagbench.data.samples import ColumnKind
 from dagbench.errors import some
 from dagbench.files.grid import as_cells
-from dagbench.files.numbers import TRUTH, is_whole, numbers
+from dagbench.files.numbers import YES_OR_NO, is_whole, numbers
 
 MISSING_MARKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "*", "."}  # of text files
-NO_NUMBER = {
-    "none",
-    "missing",
-    "n.a.",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-}  # missing values among numbers, but labels among labels
+# These are missing values among numbers, but labels among labels.
+NO_NUMBER = {"none", "missing", "n.a.", "-", "--", "\u2013", "\u2014"}
 MAX_LEVELS = 20
 DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?:\d\d")
 
@@ -38,18 +31,19 @@ class Variable:
 
     @property
     def kind(self) -> ColumnKind:
+        """The variable's kind. It is discrete if it has only a few different values, all of them whole numbers."""
         if self.categorical:
             return "categorical"
         return "discrete" if is_whole(self.values) and len(pd.unique(self.values)) <= MAX_LEVELS else "continuous"
 
 
-def read_variable(column: pd.Series, decimal: str | None, marks: set[str], categorical: bool) -> Variable:
-    """Return the column as a variable. `marks` are the lower-case cells that stand for a missing value."""
+def read_variable(column: pd.Series, decimal: str | None, missing_marks: set[str], categorical: bool) -> Variable:
+    """Return a column as numbers or category codes. `missing_marks` are the lower-case cells that mean no value."""
     name = str(column.name)
     if isinstance(column.dtype, pd.CategoricalDtype):
         cells = as_cells(column.to_frame())[name].where(column.notna())
         if column.cat.ordered:
-            is_missing = cells.isna() | cells.str.lower().isin(marks)
+            is_missing = cells.isna() | cells.str.lower().isin(missing_marks)
             return Variable(name, np.where(is_missing, np.nan, column.cat.codes), categorical)
         column, categorical = cells, True
     if column.dtype.kind == "m":
@@ -57,23 +51,28 @@ def read_variable(column: pd.Series, decimal: str | None, marks: set[str], categ
     is_numeric = column.dtype.kind in "iuf"
     values = column.to_numpy(float, na_value=np.nan) if is_numeric else numbers(column.to_numpy(na_value=""), decimal)
     no_number = np.isnan(values)
-    is_code = np.isin(values, numbers(np.array(list(marks - MISSING_MARKS), dtype=object), None))  # such as -999
-    values = np.where(is_code, np.nan, values)
+    missing_codes = numbers(np.array(list(missing_marks - MISSING_MARKS), dtype=object), None)  # such as -999
+    is_missing_code = np.isin(values, missing_codes)
+    values = np.where(is_missing_code, np.nan, values)
     if not is_numeric and no_number.any():
         words = column[no_number].dropna().str.lower()
-        gaps = marks | NO_NUMBER if marks >= MISSING_MARKS and not categorical else marks
+        # Where the usual marks apply, words such as "none" are gaps too, unless the column has other text.
+        gaps = missing_marks | NO_NUMBER if missing_marks >= MISSING_MARKS and not categorical else missing_marks
         if len(text := column.loc[words.index[~words.isin(gaps)]]):
-            labels = column[~is_code].drop(words.index[words.isin(marks)], errors="ignore").reindex(column.index)
-            return variable_of_labels(labels, text, values, categorical)
+            labels = column[~is_missing_code].drop(words.index[words.isin(missing_marks)], errors="ignore")
+            return variable_of_labels(labels.reindex(column.index), text, values, categorical)
     return Variable(name, category_codes(values) if categorical else values, categorical)
 
 
 def variable_of_labels(labels: pd.Series, text: pd.Series, values: np.ndarray, categorical: bool) -> Variable:
-    """Return a column that has text as categories, or with its fault. `values` are any numbers that it also has."""
+    """Return a column that has text as a categorical variable, or with the fault that speaks against it.
+
+    `labels` are all its cells, `text` those that are no numbers, and `values` the numbers of the others.
+    """
     name, has_numbers = str(labels.name), not np.isnan(values).all()
-    truth = {cell: TRUTH.get(cell.lower()) for cell in text.unique()}
-    if not has_numbers and set(truth.values()) == {0, 1}:
-        return Variable(name, labels.map(truth).to_numpy(float), True)
+    yes_or_no = {cell: YES_OR_NO.get(cell.lower()) for cell in text.unique()}
+    if not has_numbers and set(yes_or_no.values()) == {0, 1}:
+        return Variable(name, labels.map(yes_or_no).to_numpy(float), True)
     if categorical:
         return Variable(name, category_codes(labels), True)
     fault = why_no_categories(labels, text, has_numbers)

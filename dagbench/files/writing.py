@@ -30,25 +30,23 @@ def dot(graph: Graph) -> str:
     for i, j in np.argwhere(graph.adjacency):
         symbol = graph.symbol(i, j)
         if symbol in ("-->", "<=>"):
-            drawn = "" if symbol == "-->" else ' [marks="<=>"]'
+            attributes = "" if symbol == "-->" else ' [marks="<=>"]'
         elif graph.adjacency[j, i] and i > j:
-            drawn = " [style=invis]"
+            attributes = " [style=invis]"
         else:
-            drawn = f" [dir=both, arrowtail={DOT_SHAPES[symbol[0]]}, arrowhead={DOT_SHAPES[symbol[2]]}]"
-        lines.append(f'  "{graph.names[i]}" -> "{graph.names[j]}"{drawn};')
+            attributes = f" [dir=both, arrowtail={DOT_SHAPES[symbol[0]]}, arrowhead={DOT_SHAPES[symbol[2]]}]"
+        lines.append(f'  "{graph.names[i]}" -> "{graph.names[j]}"{attributes};')
     return "\n".join(["digraph {", *lines, "}\n"])
 
 
-def graphml(graph: Graph) -> str:
-    """Return the graph in GraphML."""
+def graphml_text(graph: Graph) -> str:
     import networkx
 
     networkx.write_graphml_xml(graph.to_networkx(), content := io.BytesIO())
     return content.getvalue().decode()
 
 
-def gml(graph: Graph) -> str:
-    """Return the graph in GML."""
+def gml_text(graph: Graph) -> str:
     import networkx
 
     return "".join(f"{line}\n" for line in networkx.generate_gml(graph.to_networkx()))
@@ -82,8 +80,6 @@ def dagitty(graph: Graph) -> str:
 
 
 class Format(NamedTuple):
-    """A format that graphs are written in."""
-
     name: str
     write: Callable[[Graph], str]
     refused: str = "(?!)"  # a pattern for the names that it cannot hold
@@ -97,8 +93,8 @@ TETRAD = Format(
 FORMATS = {
     ".csv": Format("CSV", csv),
     ".dot": Format("DOT", dot, rf'["\\{CONTROL}]', "quotes, backslashes or line breaks"),
-    ".graphml": Format("GraphML", graphml, rf"(?![\t\n])[{CONTROL}]", "control characters"),
-    ".gml": Format("GML", gml, r"^(\(\)|\[\])$", "brackets alone"),
+    ".graphml": Format("GraphML", graphml_text, rf"(?![\t\n])[{CONTROL}]", "control characters"),
+    ".gml": Format("GML", gml_text, r"^(\(\)|\[\])$", "brackets alone"),
     ".dagitty": Format(
         "dagitty", dagitty, rf"[\\{CONTROL}]|^(node|graph)$", "backslashes or line breaks, or be a keyword"
     ),
