@@ -39,11 +39,13 @@ def greedy_search(models: AdditiveModels, allowed: np.ndarray, required: np.ndar
     # For each candidate edge, the unexplained share and the log smoothing parameters of the regression that has it.
     candidates: dict[tuple[int, int], tuple[float, np.ndarray]] = {}
 
-    def update_gains(child: int, unexplained: float, rho: np.ndarray | None) -> None:
+    def update_gains(child: int, unexplained: float, log_smoothing: np.ndarray | None) -> None:
+        """Score each edge that could be added into `child`, given the regression on its present parents."""
         gain[:, child] = -np.inf
         if len(parents[child]) < max_parents:
             for i in np.flatnonzero(allowed[:, child] & ~dag[:, child] & ~reaches[child]).tolist():
-                warm_start = None if rho is None else np.append(rho, candidates[i, child][1][-1])
+                # Start from the present parents' smoothing, and from i's when it was last a candidate.
+                warm_start = None if log_smoothing is None else np.append(log_smoothing, candidates[i, child][1][-1])
                 fit = models.fit(child, [*parents[child], i], warm_start)
                 gain[i, child] = np.log(unexplained / fit.unexplained)
                 candidates[i, child] = fit.unexplained, fit.rho

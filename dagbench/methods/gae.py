@@ -18,8 +18,6 @@ SLOPE = 0.05
 
 
 class GAE(Descent):
-    """The graph autoencoder's settings."""
-
     slowest: ClassVar[float] = 4
 
     hidden_layers: PositiveInt
@@ -30,9 +28,11 @@ class GAE(Descent):
     error_growth: PositiveFloat | None  # once h <= 1e-7, a round that grows the error this much is undone
 
     def footprint(self, n: int, d: int) -> int:
+        """Return about how many numbers a training step of one fit works on."""
         return 6 * n * d * self.hidden_layers * self.hidden_units
 
     def usual_steps(self, n: int) -> int:
+        """Return about how many training steps a fit takes, which is those of four full subproblems."""
         return 4 * self.epochs
 
     def train(self, batch: Batch) -> list[Estimate]:
@@ -57,37 +57,42 @@ class GraphAutoencoder(DescentProblem):
         self.undone = [False] * len(X)
 
     def model(self, *parameters: Tensor) -> tuple[Tensor, Tensor]:
-        """Return |X - g(f(X) W)|^2 / 2n + l1 |W|, and S = W^2. The linear layers on both sides of W are merged."""
+        """Return the loss |X - g(f(X) W)|^2 / 2n + l1 |W|, and the squared edge weights W^2.
+
+        The encoder f's last layer and the decoder g's first are linear, so they are merged and applied before W.
+        """
         B, d, n = self.X.shape
         W, half = parameters[0] * self.mask, len(parameters) // 2
         *encoder, to_latent, latent_bias = parameters[1 : half + 1]
         from_latent, bias, *decoder = parameters[half + 1 :]
         x = self.X.view(B * d, 1, n)
 
-        def shared(x: Tensor, *layers: Tensor) -> Tensor:
-            """Apply one network to all d variables."""
+        def apply_network(x: Tensor, *layers: Tensor) -> Tensor:
+            """Apply one network to each of the d variables, from (B d, in, n) to (B d, out, n)."""
             return mlp(x, [layer[:, None].expand(B, d, -1, -1) for layer in layers], SLOPE)
 
-        H = shared(x, *encoder, from_latent @ to_latent, from_latent @ latent_bias)  # (B d, k, n)
+        H = apply_network(x, *encoder, from_latent @ to_latent, from_latent @ latent_bias)  # (B d, k, n)
         H = W.mT.bmm(H.view(B, d, -1)).view(B, d, -1, n) + bias[:, None]
-        error = shared(leaky_relu_(H, SLOPE).flatten(0, 1), *decoder) - x
+        error = apply_network(leaky_relu_(H, SLOPE).flatten(0, 1), *decoder) - x
         loss = error.square().sum(2).view(B, d).sum(1) / (2 * n)
         return loss.add(W.abs().sum((1, 2)), alpha=self.settings.l1), W * W
 
     def weights(self, b: int) -> Tensor:
+        """Return fit b's (d, d) edge weights W, scaled so that the largest magnitude is 1."""
         W = self.parameters.views[0][b] * self.mask[b]
         return W / W.abs().max()
 
     def halts(self, b: int, loss: float, h: float, round_over: bool) -> bool:
-        """Return whether h is tiny and the last round has grown the error too much. That round is then undone."""
+        """Return whether fit b ends, as h is tiny and this round grew the error too much. The round is then undone."""
         if round_over and self.settings.error_growth:
             error = loss - self.settings.l1 * (self.parameters.views[0] * self.mask)[b].abs().sum().item()
-            last = self.last_round[b]
-            self.undone[b] = last is not None and h <= 1e-7 and error > self.settings.error_growth * last[0]
+            last_error, _ = self.last_round[b] or (np.inf, None)
+            self.undone[b] = h <= 1e-7 and error > self.settings.error_growth * last_error
             if not self.undone[b]:
                 self.last_round[b] = error, to_numpy(self.weights(b))
         return self.undone[b]
 
     def estimate(self, b: int) -> Estimate:
+        """Return fit b's weights, or those of the round before if its last round was undone."""
         last = self.last_round[b]
         return Estimate(weights=last[1]) if last and self.undone[b] else super().estimate(b)

@@ -17,6 +17,7 @@ class IcaLingam(Method):
     max_iter: PositiveInt  # of FastICA
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
+        """Order the nodes by the coefficients B that ICA implies, and regress each on those before it."""
         require_more_rows(X := samples.X)
         unit = 2 ** np.log2(X.std(0)).mean().round()  # FastICA's tolerances are absolute
         unmixing = FastICA(max_iter=self.max_iter, random_state=seed).fit(X / unit).components_

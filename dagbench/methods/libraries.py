@@ -24,6 +24,7 @@ class Adapter(Method):
     algorithm: str
 
     def model_post_init(self, context: Any) -> None:
+        """Import the library's algorithm, and refuse passed-on settings that it does not take."""
         if "background_knowledge" in (self.model_extra or {}):
             raise ValueError("background_knowledge must be a Python object; pc takes `tiers`, `forbid` and `require`")
         check_arguments(pkgutil.resolve_name(self.algorithm), self.model_extra or {})
@@ -68,6 +69,7 @@ class CausalLearn(Adapter):
         return Estimate(marks=Graph.from_causal_learn(graph.graph).marks)
 
     def arguments(self) -> dict[str, Any]:
+        """Return the keyword arguments that a subclass adds to the call of the library. By default there are none."""
         return {}
 
 
@@ -87,7 +89,7 @@ class Dagma(Adapter):
     stages: PositiveInt = Field(le=5)
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
-        s = [1.0, 0.9, 0.8, 0.7, 0.6]  # a copy of the library's default, which a fit can alter
+        s = [1.0, 0.9, 0.8, 0.7, 0.6]  # each stage's s in log det(sI - W^2): the default, copied as a fit can alter it
         model = self.call(self.loss_type)
         return Estimate(weights=model.fit(samples.X, lambda1=self.lambda1, w_threshold=0, T=self.stages, s=s))
 
@@ -112,7 +114,7 @@ class DagmaMLP(Adapter):
 class Flop(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         require_more_rows(samples.X)
-        coded = np.asarray(self.call(samples.X))  # 1 is directed, 2 undirected
+        coded = np.asarray(self.call(samples.X))  # [i, j] is 1 for i -> j, and 2 for i - j
         return Estimate((coded != 0) | (coded.T == 2))
 
 
@@ -122,15 +124,15 @@ class Andrey(Adapter):
     def fit(self, samples: Samples, seed: int) -> Estimate:
         import andrey
 
-        varies, graph = np.flatnonzero(~is_constant(samples.X)), samples.required.copy()
-        if len(varies) > 1:
-            kept = samples.columns(varies)
+        varying, graph = np.flatnonzero(~is_constant(samples.X)), samples.required.copy()
+        if len(varying) > 1:
+            kept = samples.columns(varying)
             require_more_rows(kept.X)
             required, forbidden = (np.argwhere(edges).tolist() for edges in (kept.required, kept.forbidden))
             knowledge = andrey.Knowledge(required=required, forbidden=forbidden) if required or forbidden else None
             with warnings.catch_warnings(action="ignore", category=andrey.DataTypeWarning):  # the kinds are known
                 result = self.call(**self.arguments(kept, seed), knowledge=knowledge)
-            graph[np.ix_(varies, varies)] = result.structure.to_pcalg().T != 0
+            graph[np.ix_(varying, varying)] = result.structure.to_pcalg().T != 0
         return Estimate(graph)
 
     def arguments(self, samples: Samples, seed: int) -> dict[str, Any]:
@@ -167,7 +169,8 @@ class Gies(Adapter):
             raise Declined("GIES needs to know every environment's targets")
         if set.intersection(*(set(acted_on or []) for acted_on in targets)):
             raise Declined("GIES needs, for each column, an environment that does not act on it")
-        return Estimate(self.call(blocks, targets)[0] != 0)
+        graph = self.call(blocks, targets)[0]
+        return Estimate(graph != 0)
 
 
 class Gnies(Adapter):

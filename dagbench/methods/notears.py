@@ -12,9 +12,8 @@ from dagbench.training.state import Parameters
 
 
 class Notears(QuasiNewton):
-    """NOTEARS's settings."""
-
     def footprint(self, n: int, d: int) -> int:
+        """Return about how many numbers a training step of one fit works on, mostly L-BFGS's history."""
         return (2 * self.memory + 10) * d * d
 
     def train(self, batch: Batch) -> list[Estimate]:
@@ -38,19 +37,22 @@ class LeastSquares(QuasiNewtonProblem):
         self.accepted = self.parameters.flat.clone()
 
     def loss(self, *parameters: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """Return |X - XW|^2 / 2n and its gradient."""
-        error = parameters[0][:, :, 0] - self.identity
-        gradient = error.bmm(self.gram)
-        return (error * gradient).sum((1, 2)).mul_(0.5), [gradient[:, :, None]]
+        """Return |X - XW|^2 / 2n and its gradient in W, the only parameter, from the Gram matrix X'X / n."""
+        W_less_identity = parameters[0][:, :, 0] - self.identity
+        gradient = W_less_identity.bmm(self.gram)
+        return (W_less_identity * gradient).sum((1, 2)).mul_(0.5), [gradient[:, :, None]]
 
     def curvature(self, *parameters: Tensor) -> list[Tensor]:
+        """Return the diagonal of the loss's Hessian in W, which is each parent's variance, (B, 1, 1, parent)."""
         return [self.gram.diagonal(0, 1, 2)[:, None, None]]
 
     def weights(self, b: int) -> Tensor:
-        return self.parameters.views[0][b, :, 0].T
+        """Return fit b's (parent, child) coefficients."""
+        [W] = self.parameters.views  # (B, child, 1, parent)
+        return W[b, :, 0].T
 
     def restart(self, b: int, retry: bool) -> None:
-        """Go back to the last accepted solution for a retry, and otherwise accept the present one."""
+        """Start fit b's next subproblem: from the last accepted W for a retry, or else accept the present W."""
         super().restart(b, retry)
         if retry:
             self.parameters.flat[b] = self.accepted[b]

@@ -17,14 +17,13 @@ from dagbench.training.state import Parameters
 
 
 class NotearsMLP(QuasiNewton):
-    """NOTEARS-MLP's settings."""
-
     fusible: ClassVar[float] = 0.05
 
     hidden_units: PositiveInt
     l2: PositiveFloat
 
     def footprint(self, n: int, d: int) -> int:
+        """Return about how many numbers a training step of one fit works on: activations and L-BFGS's history."""
         return self.hidden_units * d * (2 * n + (2 * self.memory + 10) * d)
 
     def train(self, batch: Batch) -> list[Estimate]:
@@ -69,10 +68,10 @@ class Networks(QuasiNewtonProblem):
         error = (b2 - self.X[:, :, None]).flatten(0, 1).baddbmm_(w2.flatten(0, 1), H)
         d_w2 = error.bmm(H.mT).view_as(w2)
         torch.ops.aten.sigmoid_backward.grad_input(error, H, grad_input=H)  # error H (1 - H), in place
-        d_first = H.view(B, d * W1.shape[2], n).bmm(self.inputs.mT).view(*W1.shape[:3], d + 1).mul_(w2.mT / n)
+        d_layer1 = H.view(B, d * W1.shape[2], n).bmm(self.inputs.mT).view(*W1.shape[:3], d + 1).mul_(w2.mT / n)
         ridge = (W1 * W1).sum((1, 2, 3)) + (w2 * w2).sum((1, 2, 3))
         loss = (error * error).view(B, d * n).sum(1) / (2 * n) + self.l2 / 2 * ridge
-        d_W1, d_b1 = d_first[..., :d].add(W1, alpha=self.l2), d_first[..., d:]
+        d_W1, d_b1 = d_layer1[..., :d].add(W1, alpha=self.l2), d_layer1[..., d:]
         return loss, [d_W1, d_b1, (d_w2 / n).add_(w2, alpha=self.l2), error.mean(2).view_as(b2)]
 
     def curvature(self, *parameters: Tensor) -> list[Tensor]:
@@ -84,4 +83,5 @@ class Networks(QuasiNewtonProblem):
         return [gain * variance + self.l2, gain + self.l2, H.square().mean(2).view_as(w2) + self.l2, b2 * 0 + 1]
 
     def weights(self, b: int) -> Tensor:
+        """Return fit b's (parent, child) edge weights, the norms of each parent's first-layer weights in a child."""
         return torch.linalg.vector_norm(self.parameters.views[0][b], dim=1).T

@@ -60,6 +60,7 @@ def fisher_z(X: np.ndarray) -> Test:
     correlation = np.corrcoef(X.T)
 
     def p_values(x: int, ys: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        """Return the (m, k) p-values of node x against each of k nodes, given each of m conditioning sets."""
         cross = correlation[sets[:, :, None], np.append(x, ys)]  # (m, size, 1 + k): each set against x and the ys
         try:
             slopes = np.linalg.solve(correlation[sets[:, :, None], sets[:, None]], cross)
@@ -76,7 +77,7 @@ def fisher_z(X: np.ndarray) -> Test:
 
 
 def causal_learn_test(X: np.ndarray, name: str) -> Test:
-    """Return causal-learn's independence test of that name, for (n, d) samples."""
+    """Return causal-learn's independence test of that name. Its p-value is 0 for a y in the conditioning set."""
     from causallearn.utils.cit import CIT
 
     test = CIT(X, name)
@@ -151,6 +152,7 @@ def orient(graph: np.ndarray, colliders: list[Triple], has_knowledge: bool) -> n
     apart = ~(graph | graph.T | reaches)
 
     def direct(i: int, j: int) -> None:
+        """Turn i - j into i -> j."""
         graph[j, i] = False
         add_path(reaches, i, j)
 
@@ -183,9 +185,9 @@ def meek_directs(graph: np.ndarray, apart: np.ndarray, a: int, b: int, has_knowl
     def is_grandparent_of_b(node: int) -> bool:
         return bool((graph[node] & ~graph[:, node] & parents_of_b).any())
 
-    between = undirected_at_a & parents_of_b
+    middle_nodes = undirected_at_a & parents_of_b
     # Rule 2 is a -> c -> b. Rule 3 is a - c -> b <- d - a, with c apart from d.
-    if is_grandparent_of_b(a) or apart[np.ix_(between, between)].any():
+    if is_grandparent_of_b(a) or apart[np.ix_(middle_nodes, middle_nodes)].any():
         return True
     # Rule 4 is a - c -> d -> b, with c apart from b. Only background knowledge calls for it.
     return has_knowledge and any(is_grandparent_of_b(c) for c in np.flatnonzero(undirected_at_a & apart[b]))

@@ -26,6 +26,7 @@ class ScoreOrdering(Method):
         """Return a (d,) statistic for the columns of X, which is smallest for a leaf."""
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
+        """Order the nodes by removing one leaf at a time, and keep the significant edges that the order allows."""
         require_more_rows(samples.X)
         X = np.random.default_rng(seed).permutation(samples.X)[: self.max_rows]
         remaining, leaves = list(range(X.shape[1])), []
@@ -79,14 +80,15 @@ class Score(ScoreOrdering):
     draws: PositiveInt
 
     def leaf_statistics(self, X: np.ndarray) -> np.ndarray:
-        """Return each column's statistic, averaged over `draws` choices of the landmarks, which are the first rows."""
+        """Return how unlike a leaf each column is, averaged over `draws` choices of the kernels' centres."""
+        # The centres are the first rows, so each draw rotates the rows.
         draws = (np.roll(standardize(X), k * len(X) // self.draws, axis=0) for k in range(self.draws))
         return np.mean([[self.column_statistic(rows, j) for j in range(X.shape[1])] for rows in draws], axis=0)
 
     def column_statistic(self, X: np.ndarray, j: int) -> float:
-        """Regress column j on the others, estimate the score of its residual, and return the statistic of that."""
+        """Return how unlike a leaf column j is, from the estimated score of its residual on the other columns."""
         others = np.delete(X, j, axis=1) / np.sqrt(X.shape[1] - 1)
-        if self.pilot_landmarks:
+        if self.pilot_landmarks:  # weight the other columns by their slopes in a first regression
             others *= np.sqrt(kernels.relevance(others, X[:, j], self.gamma, self.alpha, self.pilot_landmarks))
         residual = standardize(kernels.fitted_residuals(others, X[:, j], self.gamma, self.alpha, self.landmarks))
         score, slope = kernels.matched_score(residual, others, self.score_gamma, self.score_alpha, self.score_landmarks)

@@ -4,6 +4,7 @@ The layers are Linear, LeakyReLU, LayerNorm, twice, then a leaky-ReLU network. O
 so the second derivatives have a closed form that costs little more than the Jacobian.
 """
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,7 +28,9 @@ def initial(rng: Generator, widths: list[int]) -> list[np.ndarray]:
     return [*(layer.T for layer in layers[::2] + layers[3::2]), *norms]
 
 
-def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None) -> list[Tensor]:
+def activations(
+    inputs: Tensor, weights: list[Tensor], product_dtype: torch.dtype, dropout: Tensor | None
+) -> list[Tensor]:
     """Return each layer's (B, rows, width) output, before any LayerNorm. The last is the predicted noise."""
     W, biases, norms = weights[:5], weights[5:9], weights[9:]
     outputs = [leaky_relu(inputs.bmm(W[0]), SLOPE)]
@@ -36,17 +39,17 @@ def activations(inputs: Tensor, weights: list[Tensor], products: torch.dtype, ke
         if depth <= 2:
             gain, shift = (part.to(x.dtype) for part in norms[2 * depth - 2 : 2 * depth])
             x = torch.addcmul(shift, gain, layer_norm(x, x.shape[-1:], eps=NORM_EPSILON))
-        if depth == 1 and kept is not None:
-            x = x * kept / (1 - DROPOUT)
-        dtype = products if depth < 4 else inputs.dtype
+        if depth == 1 and dropout is not None:
+            x = x * dropout / (1 - DROPOUT)  # the mask is 1 for the units that are kept
+        dtype = product_dtype if depth < 4 else inputs.dtype
         x = x.to(dtype).bmm(W[depth].to(dtype)).add_(biases[depth - 1].to(dtype))
         outputs.append(leaky_relu(x, SLOPE, inplace=True) if depth < 4 else x)
     return outputs
 
 
-def predict(inputs: Tensor, weights: list[Tensor], products: torch.dtype, kept: Tensor | None = None) -> Tensor:
-    """Return the predicted noise. `kept` is the dropout mask, and the wide layers multiply in the type `products`."""
-    return activations(inputs, weights, products, kept)[-1]
+def predict(inputs: Tensor, weights: list[Tensor], product_dtype: torch.dtype, mask: Tensor | None = None) -> Tensor:
+    """Return the predicted noise. `mask` is that of dropout, and the wide layers multiply in `product_dtype`."""
+    return activations(inputs, weights, product_dtype, mask)[-1]
 
 
 class Norm(NamedTuple):
@@ -63,7 +66,7 @@ class Norm(NamedTuple):
         return cls(centred.div_(sigma), sigma)
 
     def at(self, rows: Tensor) -> Self:
-        """Return the part for the (B, m) rows."""
+        """Return this LayerNorm's values at the chosen (B, m) rows."""
         return type(self)(pick(self.y, rows), pick(self.sigma, rows))
 
     def jacobian_times(self, V: Tensor) -> Tensor:
@@ -78,7 +81,7 @@ class Norm(NamedTuple):
         """
         r, m = G.shape[2:]
         T = T - T.mean(3, keepdim=True)
-        gy, yt, gt, tt = G @ self.y.mT, self.y @ T.mT, G @ T.mT, T @ T.mT
+        gy, yt, gt, tt = G @ self.y.mT, self.y @ T.mT, G @ T.mT, T @ T.mT  # inner products over the m units
         y_j, y_l = yt[..., r:], yt[..., :r].mT
         g_j, g_l = gt[..., r:], gt.diagonal(0, 2, 3)[..., None]
         jj = 2 * g_j * y_j + gy * (tt.diagonal(0, 2, 3)[:, :, None, r:] - 3 * y_j * y_j / m)
@@ -106,6 +109,7 @@ class Derivatives:
     """
 
     def __init__(self, inputs: Tensor, weights: list[Tensor]) -> None:
+        """Run the networks forward, and keep what the derivatives need. LayerNorm gains join the next weights."""
         W1, W2, W3, W4, W5 = weights[:5]
         gain1, gain2 = weights[9], weights[11]
         self.W1, self.W2, self.W3, self.W4, self.W5 = W1, W2 * gain1.mT, W3 * gain2.mT, W4, W5
@@ -114,44 +118,49 @@ class Derivatives:
         self.norms = [Norm.of(a) for a in hidden[:2]]
         self.vectors_at_once = max(1, VALUES_AT_ONCE[inputs.device.type] // W3.shape[2])
 
-    def gradients(self, outputs: Tensor, slopes: list[Tensor], second: Norm) -> tuple[Tensor, Tensor]:
-        """Pull the (B, rows, k, narrow) last-layer weights of k outputs back to each LayerNorm's y."""
-        _, s2, s3, s4 = slopes
-        G2 = times(times(outputs * s4, self.W4.mT).mul_(s3), self.W3.mT)
-        G1 = times(second.jacobian_times(G2).mul_(s2), self.W2.mT)
+    def gradients(self, output_weights: Tensor, slopes: list[Tensor], second_norm: Norm) -> tuple[Tensor, Tensor]:
+        """Backpropagate k outputs, and return their gradients in the first and the second LayerNorm's output.
+
+        `output_weights` is their (B, rows, k, narrow) last-layer weights, and `slopes` those of the four leaky ReLUs.
+        """
+        _, slope2, slope3, slope4 = slopes
+        G2 = times(times(output_weights * slope4, self.W4.mT).mul_(slope3), self.W3.mT)
+        G1 = times(second_norm.jacobian_times(G2).mul_(slope2), self.W2.mT)
         return G1, G2
 
     def diagonal(self, rows: Tensor, nodes: Tensor) -> Tensor:
-        """Return the (B, m) derivatives d eps_j / d x_j, for m pairs of a row and a node j."""
-        parts = []
-        for own_rows, own_nodes in zip(rows.split(self.vectors_at_once, 1), nodes.split(self.vectors_at_once, 1)):
-            slopes = [pick(slope, own_rows) for slope in self.slopes]
-            first, second = (norm.at(own_rows) for norm in self.norms)
-            G1, _ = self.gradients(pick(self.W5.mT, own_nodes)[:, :, None], slopes, second)
-            T1 = pick(self.W1, own_nodes)[:, :, None] * slopes[0]
-            parts.append((G1 * first.jacobian_times(T1)).sum((2, 3)))
-        return torch.cat(parts, 1)
+        """Return the (B, m) derivatives of output j in input j, d eps_j / d x_j, for m pairs of a row and a node j.
+
+        The chain rule is split at the first LayerNorm: eps_j is differentiated back to it, and x_j forward to it.
+        """
+        blocks = []
+        for block_rows, block_nodes in zip(rows.split(self.vectors_at_once, 1), nodes.split(self.vectors_at_once, 1)):
+            slopes = [pick(slope, block_rows) for slope in self.slopes]
+            first_norm, second_norm = (norm.at(block_rows) for norm in self.norms)
+            gradient, _ = self.gradients(pick(self.W5.mT, block_nodes)[:, :, None], slopes, second_norm)
+            tangent = pick(self.W1, block_nodes)[:, :, None] * slopes[0]  # of the first LayerNorm's input, in x_j
+            blocks.append((gradient * first_norm.jacobian_times(tangent)).sum((2, 3)))
+        return torch.cat(blocks, 1)
 
     def residue(self, removed: Tensor, active: Tensor) -> Tensor:
         """Return how removing the leaves l changes the Hessian's diagonal at each active node j, (B, active, n).
 
         That is d / d x_j of the sum over l of eps_l (d eps_l / d x_j) / (d eps_l / d x_l).
         """
-        (B, n, _), r, parts = self.eps.shape, removed.shape[1], []
+        (B, n, _), r, blocks = self.eps.shape, removed.shape[1], []
         nodes = torch.cat([removed, active], 1)
-        inputs, outputs = pick(self.W1, nodes)[:, None], pick(self.W5.mT, removed)[:, None]  # (B, 1, node, narrow)
+        W_in, W_out = pick(self.W1, nodes)[:, None], pick(self.W5.mT, removed)[:, None]  # (B, 1, node, narrow)
         eps = self.eps.take_along_dim(removed[:, None], 2)[..., None]
-        for rows in (
-            torch.arange(n, device=eps.device).expand(B, n).split(-(-self.vectors_at_once // nodes.shape[1]), 1)
-        ):
+        rows_at_once = math.ceil(self.vectors_at_once / nodes.shape[1])
+        for rows in torch.arange(n, device=eps.device).expand(B, n).split(rows_at_once, 1):
             slopes = [pick(slope, rows) for slope in self.slopes]
-            first, second = (norm.at(rows) for norm in self.norms)
-            G1, G2 = self.gradients(outputs, slopes, second)
-            T1 = inputs * slopes[0]  # each input's tangent at the first LayerNorm's a
-            pushed = first.jacobian_times(T1)
-            T2 = times(pushed, self.W2).mul_(slopes[1])
-            J = G1 @ pushed.mT
+            first_norm, second_norm = (norm.at(rows) for norm in self.norms)
+            G1, G2 = self.gradients(W_out, slopes, second_norm)  # of each eps_l, in the two LayerNorms' outputs
+            T1 = W_in * slopes[0]  # the tangent of the first LayerNorm's input, in each node
+            pushed = first_norm.jacobian_times(T1)
+            T2 = times(pushed, self.W2).mul_(slopes[1])  # and that of the second's
+            J = G1 @ pushed.mT  # the Jacobian of the eps_l, whose second derivatives are H
             J_lj, J_ll = J[..., r:], J.diagonal(0, 2, 3)[..., None]
-            H_jj, H_lj = map(torch.add, first.curvatures(G1, T1), second.curvatures(G2, T2))
-            parts.append(((J_lj**2 + pick(eps, rows) * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2))
-        return torch.cat(parts, 1).mT
+            H_jj, H_lj = map(torch.add, first_norm.curvatures(G1, T1), second_norm.curvatures(G2, T2))
+            blocks.append(((J_lj**2 + pick(eps, rows) * (H_jj - J_lj * H_lj / J_ll)) / J_ll).sum(2))
+        return torch.cat(blocks, 1).mT

@@ -20,30 +20,32 @@ def causal_orders(X: Tensor, weights: list[Tensor], masking: bool, residue_sign:
     is removed. With a `residue_sign` of 0, the Hessian is not corrected for the removed leaves.
     """
     B, n, d = X.shape
-    left = [list(range(d)) for _ in range(B)]
+    remaining = [list(range(d)) for _ in range(B)]
     leaves: list[list[int]] = [[] for _ in range(B)]
     # For each time, d eps_j / d x_j as last measured on each row
     latest = {time: X.new_full((B, d, n), torch.nan) for time in VOTING_TIMES}
     for _ in range(d - 1):
-        active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (left, leaves))
-        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else X
-        ballots: list[list[int]] = [[] for _ in range(B)]
+        active, removed = (torch.tensor(nodes, dtype=torch.long, device=X.device) for nodes in (remaining, leaves))
+        x = X.scatter(2, removed[:, None].expand(B, n, -1), 0) if masking else X  # masking zeroes the removed columns
+        ballots: list[list[int]] = [[] for _ in range(B)]  # each fit's votes so far
         for time in VOTING_TIMES:
             derivatives = Derivatives(torch.cat([x, x.new_full((B, n, 1), time)], 2), weights)
             residue = X.new_zeros(B, d, n)
             if residue_sign and removed.numel():
                 residue.scatter_(1, active[:, :, None].expand(-1, -1, n), derivatives.residue(removed, active))
             diagonal = Diagonal(derivatives, residue_sign * residue, latest[time])
-            if time == VOTING_TIMES[-1] and leaders_hold(ballots, diagonal.steadiest(active.new_tensor(ballots))):
-                break
+            if time == VOTING_TIMES[-1]:  # comparing just the nodes with a vote is cheap, and may spare the last vote
+                best_on_ballot = diagonal.steadiest(active.new_tensor(ballots))
+                if last_vote_changes_nothing(ballots, best_on_ballot):
+                    break
             for ballot, vote in zip(ballots, diagonal.steadiest(active)):
                 ballot.append(vote)
             if all(map(is_decided, ballots)):
                 break
         for b, ballot in enumerate(ballots):
             leaves[b].append(winner(ballot))
-            left[b].remove(winner(ballot))
-    return [root + peeled[::-1] for root, peeled in zip(left, leaves)]
+            remaining[b].remove(winner(ballot))
+    return [root + peeled[::-1] for root, peeled in zip(remaining, leaves)]
 
 
 class Diagonal:
@@ -57,45 +59,47 @@ class Diagonal:
         self.derivatives, self.residue, self.jacobian = derivatives, residue, jacobian
         guess = jacobian + residue
         # Each node's rows, those likely to be furthest from its mean first.
-        self.rows = (guess - guess.mean(2, keepdim=True)).abs().argsort(dim=2, descending=True, stable=True)
+        self.row_order = (guess - guess.mean(2, keepdim=True)).abs().argsort(dim=2, descending=True, stable=True)
 
     def steadiest(self, nodes: Tensor) -> list[int]:
         """Return, for each fit, which of its (B, k) nodes has the entry that varies least over the rows.
 
         A sum of squares only grows with further rows, so a rival is out once its sum passes the favourite's total.
         """
-        n = self.rows.shape[2]
-        done = n if pick(self.jacobian, nodes).isnan().any() else math.ceil(FIRST_SHARE * n)
-        self.measure(nodes, 0, done)
-        favourite, rivals = nodes.gather(1, self.squares(nodes, n).argsort(1)).tensor_split([1], 1)
-        self.measure(favourite, done, n)
-        bound = self.squares(favourite, n)
+        n = self.row_order.shape[2]
+        measured = n if pick(self.jacobian, nodes).isnan().any() else math.ceil(FIRST_SHARE * n)
+        self.measure(nodes, 0, measured)
+        # The favourite is chosen with stale values for the other rows. Where there are none, all rows are measured.
+        favourite, rivals = nodes.gather(1, self.sums_of_squares(nodes, n).argsort(1)).tensor_split([1], 1)
+        self.measure(favourite, measured, n)
+        favourite_total = self.sums_of_squares(favourite, n)
         while rivals.numel():
-            so_far, places = self.squares(rivals, done).sort(1)
-            rivals = rivals.gather(1, places[:, : int((so_far <= bound).sum(1).max())])
-            if done == n:
+            so_far, places = self.sums_of_squares(rivals, measured).sort(1)
+            still_in = int((so_far <= favourite_total).sum(1).max())  # in the fit that has the most
+            rivals = rivals.gather(1, places[:, :still_in])
+            if measured == n:
                 break
-            start, done = done, min(n, done + math.ceil(LATER_SHARE * n))
-            self.measure(rivals, start, done)
+            start, measured = measured, min(n, measured + math.ceil(LATER_SHARE * n))
+            self.measure(rivals, start, measured)
         finalists = torch.cat([favourite, rivals], 1).sort(1).values
-        return finalists.gather(1, self.squares(finalists, n).argmin(1, keepdim=True)).flatten().tolist()
+        return finalists.gather(1, self.sums_of_squares(finalists, n).argmin(1, keepdim=True)).flatten().tolist()
 
     def measure(self, nodes: Tensor, start: int, stop: int) -> None:
-        """Work out each of the (B, k) nodes' entries, from its `start`th row to before its `stop`th."""
-        rows = pick(self.rows, nodes)[:, :, start:stop]
+        """Store d eps_j / d x_j in `jacobian` for the (B, k) nodes j, at the rows `start:stop` of each one's order."""
+        rows = pick(self.row_order, nodes)[:, :, start:stop]
         if rows.numel():
-            owners = nodes[:, :, None].expand_as(rows).flatten(1)
-            found = self.derivatives.diagonal(rows.flatten(1), owners)
-            self.jacobian.flatten(1).scatter_(1, owners * self.rows.shape[2] + rows.flatten(1), found)
+            node_of_entry = nodes[:, :, None].expand_as(rows).flatten(1)
+            entries = self.derivatives.diagonal(rows.flatten(1), node_of_entry)
+            self.jacobian.flatten(1).scatter_(1, node_of_entry * self.row_order.shape[2] + rows.flatten(1), entries)
 
-    def squares(self, nodes: Tensor, count: int) -> Tensor:
-        """Return the (B, k) sums of squared deviations over each node's first `count` rows."""
+    def sums_of_squares(self, nodes: Tensor, count: int) -> Tensor:
+        """Return the (B, k) sums of squared deviations of the nodes' Hessian entries, over their first `count` rows."""
         entries = pick(self.jacobian, nodes) + pick(self.residue, nodes)
-        entries = entries.gather(2, pick(self.rows, nodes)[:, :, :count])
+        entries = entries.gather(2, pick(self.row_order, nodes)[:, :, :count])
         return (entries - entries.mean(2, keepdim=True)).square().sum(2).nan_to_num(torch.inf)
 
 
-def leaders_hold(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
+def last_vote_changes_nothing(ballots: list[list[int]], best_on_ballot: list[int]) -> bool:
     """Return whether each ballot's leader wins, however the last vote goes.
 
     That vote goes to the best of the nodes on the ballot, or else to a new node, which cannot win with one vote.
@@ -111,4 +115,4 @@ def winner(ballot: list[int]) -> int:
 def is_decided(ballot: list[int]) -> bool:
     """Return whether the votes still to come could not change the winner, even if they all went to one rival."""
     to_come = len(VOTING_TIMES) - len(ballot)
-    return all(winner(ballot + [rival] * to_come) == winner(ballot) for rival in {*ballot, -1})
+    return all(winner(ballot + [rival] * to_come) == winner(ballot) for rival in {*ballot, -1})  # -1 is a new node

@@ -15,6 +15,7 @@ class Chain:
     """The noise levels of T steps with variances gamma. The first `middle` noise x, and the rest u = (I - A) x."""
 
     def __init__(self, gamma: np.ndarray) -> None:
+        """Work out alpha_bar, the share of variance that is still signal, which starts afresh in the middle."""
         self.middle = len(gamma) // 2
         self.alpha_bar = np.concatenate([np.cumprod(1 - half) for half in np.split(gamma, [self.middle])])
         self.elbo_weight = gamma / (2 * (1 - gamma) * (1 - self.alpha_bar))  # of |eps - eps_hat|^2, equation 7
@@ -22,9 +23,10 @@ class Chain:
 
 
 def learned_score(y: Tensor, sigma: Tensor, late: Tensor, layers: Sequence[Tensor]) -> Tensor:
-    """Return what each variable's network adds to minus the score of a Gaussian, for (B, d, rows) values y.
+    """Return the networks' corrections to a Gaussian's negative score, at (B, d, rows) noised values y.
 
-    A network sees one variable, the noise deviation `sigma` and whether the step is in the `late` half.
+    Each variable's network sees its value, the noise deviation `sigma` and whether the step is in the chain's `late`
+    half.
     """
     inputs = torch.stack([y, sigma.expand_as(y), late.expand_as(y)], 2)
     return mlp(inputs.flatten(0, 1), layers, SLOPE).view_as(y)

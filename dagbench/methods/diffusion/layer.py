@@ -31,13 +31,13 @@ def common_unit(X: np.ndarray) -> float:
 
 
 def group_squares(A: Tensor) -> Tensor:
-    """Return the (B, child, 2, parent) squared norms of each edge's line and of its curves."""
+    """Return the (B, child, 2, parent) squared norms of each edge's linear coefficient and of its other ones."""
     A = A * A
     return torch.cat([A[:, :, :1], A[:, :, 1:].sum(2, keepdim=True)], 2)
 
 
 def by_feature(factors: Tensor, A: Tensor) -> Tensor:
-    """Spread the (B, child, 2, parent) factors of the lines and the curves over A's K features."""
+    """Expand (B, child, 2, parent) factors to A's shape: the first for the linear feature, the second for the rest."""
     return torch.cat([factors[:, :, :1], factors[:, :, 1:].expand(-1, -1, A.shape[2] - 1, -1)], 2)
 
 
@@ -71,10 +71,10 @@ class ProximalAdam(State):
         """
         self.mean.lerp_(descent, 1 - 0.9)
         self.square.lerp_(group_squares(descent), 1 - 0.99)
-        size = (self.square / corrections[1]).add_(1e-6).rsqrt_().mul_(rate)
-        A += self.mean * by_feature(size / corrections[0], A)
+        step_size = (self.square / corrections[1]).add_(1e-6).rsqrt_().mul_(rate)
+        A += self.mean * by_feature(step_size / corrections[0], A)
         squares = group_squares(A)
-        kept = (1 - size * self.penalties * (squares + 1e-30).rsqrt()).relu_()
-        kept = kept.div_(1 + 2 * size * penalty_gradient[:, :, None]).mul_(self.mask)
-        A *= by_feature(kept, A)
-        return squares.mul_(kept).mul_(kept)
+        shrinkage = (1 - step_size * self.penalties * (squares + 1e-30).rsqrt()).relu_()
+        shrinkage = shrinkage.div_(1 + 2 * step_size * penalty_gradient[:, :, None]).mul_(self.mask)
+        A *= by_feature(shrinkage, A)
+        return squares.mul_(shrinkage).mul_(shrinkage)

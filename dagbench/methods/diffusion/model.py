@@ -52,31 +52,33 @@ class FittedDiffusion:
         return x - sum(self.effects(i, x[:, i]) for i in range(x.shape[1]))
 
     def effects(self, i: int, values: np.ndarray) -> np.ndarray:
-        """Return what variable i adds to each child, (rows, d). Past the training range only the line goes on."""
+        """Return the (rows, d) effects of variable i's values on each child. Past the data, only the line goes on."""
         order = np.argsort(self.x[:, i])
         curves = [np.interp(values, self.x[order, i], curve) for curve in self.g[order, 1:, i].T]
         return np.column_stack([values, *curves]) @ self.A[:, :, i].T
 
     def ddim(self, y: np.ndarray, late: bool, reverse: bool) -> np.ndarray:
-        """Carry (rows, d) values across one half of the chain, with DDIM's deterministic steps."""
+        """Carry (rows, d) values across the chain's early or `late` half by DDIM: to noise, or back if `reverse`."""
         levels = np.split(self.chain.alpha_bar, [self.chain.middle])[late]
         steps = np.linspace(len(levels) - 1, 0, min(len(levels), max(1, self.reverse_steps // 2)))
         path = [*levels[steps.round().astype(int)], 1.0]
         variance = np.maximum(self.layer(self.x).var(0), 1) if late else 1
-        for now, then in pairwise(path if reverse else path[::-1]):
-            eps = self.predicted_noise(y, now, late, TRUSTED_DEVIATIONS * np.sqrt(now * variance + 1 - now))
-            y = np.sqrt(then / now) * (y - np.sqrt(1 - now) * eps) + np.sqrt(1 - then) * eps
+        for alpha_bar, next_alpha_bar in pairwise(path if reverse else path[::-1]):
+            limit = TRUSTED_DEVIATIONS * np.sqrt(alpha_bar * variance + 1 - alpha_bar)
+            eps = self.predicted_noise(y, alpha_bar, late, limit)
+            signal = y - np.sqrt(1 - alpha_bar) * eps
+            y = np.sqrt(next_alpha_bar / alpha_bar) * signal + np.sqrt(1 - next_alpha_bar) * eps
         return y
 
-    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, reach: ArrayLike = np.inf) -> np.ndarray:
-        """Return the denoiser's estimate of the noise in y. Beyond `reach`, its learned part is held constant."""
+    def predicted_noise(self, y: np.ndarray, alpha_bar: float, late: bool, limit: ArrayLike = np.inf) -> np.ndarray:
+        """Return the denoiser's estimate of the noise in y. Beyond `limit`, its learned part is held constant."""
         sigma = np.sqrt(1 - alpha_bar)
         spread = np.sqrt(alpha_bar * (1 if late else self.x.var(0)) + sigma**2)
-        like = self.denoisers[0]
+        template = self.denoisers[0]  # for its type
         inputs = (
-            like.new_tensor((y / spread).clip(np.negative(reach), reach)).T[None],
-            like.new_tensor(sigma),
-            like.new_tensor(late),
+            template.new_tensor((y / spread).clip(np.negative(limit), limit)).T[None],
+            template.new_tensor(sigma),
+            template.new_tensor(late),
         )
         with torch.no_grad():
             learned = learned_score(*inputs, self.denoisers)[0].T.numpy()

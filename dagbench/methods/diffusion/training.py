@@ -23,8 +23,6 @@ UNTIE_BELOW = 1e-3  # the h at which the order is settled, and tied denoisers go
 
 
 class Diffusion(Constrained):
-    """DAG-Diffusion's settings."""
-
     forward_steps: int = Field(ge=2)
     reverse_steps: int = Field(ge=2)
     schedule: Literal["linear", "geometric"]
@@ -49,14 +47,16 @@ class Diffusion(Constrained):
         return Chain(spacing(self.gamma_min, self.gamma_max, self.forward_steps))
 
     def footprint(self, n: int, d: int) -> int:
+        """Return about how many numbers a training step of one fit works on."""
         denoisers = d * self.hidden_layers * self.hidden_units * (3 * self.batch_size + 4 * self.hidden_units)
         return self.features * d * d * (self.features + 10) + denoisers
 
     def peak(self, n: int, d: int) -> int:
-        """Add the features of all rows, and a subproblem's noise."""
+        """Return about how many numbers a fit holds at its peak, with all rows' features and a subproblem's noise."""
         return super().peak(n, d) + 6 * n * d * self.features + 4 * self.steps * d * self.batch_size
 
     def usual_steps(self, n: int) -> int:
+        """Return about how many training steps a fit takes, which is those of at most 20 subproblems."""
         return self.steps * min(self.rounds, 20)
 
     def train(self, batch: Batch) -> list[Estimate]:
@@ -74,6 +74,7 @@ class Elbo(Problem):
     shared = ("selector",)
 
     def __init__(self, batch: Batch, settings: Diffusion) -> None:
+        """Centre and scale each fit's samples, work out their features g, and start with no edges."""
         X, allowed, rngs, _ = batch
         B, n, d = X.shape
         K = settings.features
@@ -84,8 +85,9 @@ class Elbo(Problem):
         scaled = [(rows - m) / unit for rows, m, unit in zip(samples, self.mean, self.unit)]
         g = np.stack(batch.plan.runtime.for_each_fit(lambda x: features(x, K), scaled)).reshape(B, n, K * d)
         self.g, self.variance = X.new_tensor(g), X.new_tensor(g[:, :, :d].var(1)[:, :, None])
-        kept = self.chain.alpha_bar_middle
-        self.gram = X.new_tensor(kept * (g.transpose(0, 2, 1) @ g) / n + (1 - kept) * np.eye(K * d))  # of noised g
+        alpha_bar = self.chain.alpha_bar_middle
+        noised_gram = alpha_bar * (g.transpose(0, 2, 1) @ g) / n + (1 - alpha_bar) * np.eye(K * d)
+        self.gram = X.new_tensor(noised_gram)  # of g, after the first half of the chain
         self.selector = X.new_tensor(np.eye(d, K * d)[None])  # picks x out of g(x)
 
         def initial(rng: Generator) -> list[np.ndarray]:
@@ -108,17 +110,21 @@ class Elbo(Problem):
         return self.parameters.flat[:, self.parameters.sizes[0] :]
 
     def draw(self) -> list[tuple[Tensor, ...]]:
-        """Draw the inputs of each step of a subproblem: its rates, its rows, and the terms of `learned_terms`."""
+        """Draw the inputs of each step of a subproblem: its rates, its rows, and what `learned_terms` needs.
+
+        Each sampled row gets a random diffusion time t, and noise. In the chain's late half, the value that is noised
+        is the layer's output u, and otherwise it is x.
+        """
         (B, n, _), d, m = self.g.shape, self.selector.shape[1], self.settings.batch_size
-        chain, shape, shares = self.chain, (self.steps, m), np.geomspace(1, self.settings.final_rate_share, self.steps)
-        denoiser_rate = self.settings.denoiser_rate * shares * self.denoiser_optimiser.corrections(self.steps)[:, 0, 0]
-        schedule = [denoiser_rate, self.settings.learning_rate * shares, self.layer_optimiser.corrections(self.steps)]
+        chain, shape, decay = self.chain, (self.steps, m), np.geomspace(1, self.settings.final_rate_share, self.steps)
+        denoiser_rate = self.settings.denoiser_rate * decay * self.denoiser_optimiser.corrections(self.steps)[:, 0, 0]
+        schedule = [denoiser_rate, self.settings.learning_rate * decay, self.layer_optimiser.corrections(self.steps)]
         rows = np.stack([rng.integers(n, size=shape) for rng in self.rngs], 1)
         t = np.stack([rng.integers(len(chain.alpha_bar), size=shape) for rng in self.rngs], 1)
         noise = np.stack([rng.standard_normal((self.steps, 2, d, m), np.float32) for rng in self.rngs], 1)
-        weight = chain.elbo_weight * len(chain.alpha_bar) / m  # makes the draws an unbiased sum over t
-        implied = [chain.alpha_bar[t] ** 0.5, (1 - chain.alpha_bar[t]) ** 0.5, t >= chain.middle, weight[t]]
-        signal, sigma, late, weights = uploaded([values[:, :, None] for values in implied], self.g)
+        time_weight = chain.elbo_weight * len(chain.alpha_bar) / m  # makes the draws an unbiased sum over t
+        by_time = [chain.alpha_bar[t] ** 0.5, (1 - chain.alpha_bar[t]) ** 0.5, t >= chain.middle, time_weight[t]]
+        signal, sigma, late, weights = uploaded([values[:, :, None] for values in by_time], self.g)
         rates, picks, noises = uploaded(
             [np.column_stack(schedule)[:, None].repeat(B, 1), rows + n * np.arange(B)[:, None], noise], self.g
         )
@@ -134,12 +140,14 @@ class Elbo(Problem):
     def learned_terms(self, draws: tuple[Tensor, ...], C: Tensor, *layers: Tensor) -> Tensor:
         """Return the ELBO's (B,) denoising terms, less what they would be with a Gaussian's exact denoiser.
 
-        With eps_hat = gain (y + s), that is weight ((eps_hat - eps)^2 - (gain y - eps)^2) = s (a (s + 2 y) + b).
+        The causal layer is u = C g(x), y is the noised value, and s is the networks' output. With the predicted noise
+        eps_hat = gain (y + s), the terms are weight ((eps_hat - eps)^2 - (gain y - eps)^2) = s (a (s + 2 y) + b).
         """
         picks, layer_noise, sigma, late, y_0, y_u, a, b = draws
         # The noise that the first half puts on g reaches each u_j as one Gaussian.
-        g, kept, reach = take_rows(self.g, picks).mT, self.chain.alpha_bar_middle, C.norm(dim=2, keepdim=True)
-        u = torch.baddbmm(layer_noise * reach, C, g, beta=(1 - kept) ** 0.5, alpha=kept**0.5)
+        g, alpha_bar = take_rows(self.g, picks).mT, self.chain.alpha_bar_middle
+        noise_scale = C.norm(dim=2, keepdim=True)
+        u = torch.baddbmm(layer_noise * noise_scale, C, g, beta=(1 - alpha_bar) ** 0.5, alpha=alpha_bar**0.5)
         y = torch.addcmul(y_0, y_u, u)
         s = learned_score(y, sigma, late, layers)
         return (s * torch.addcmul(b, a, s.add(y, alpha=2))).sum((1, 2))
@@ -157,7 +165,8 @@ class Elbo(Problem):
             learned_d_C, *d_layers = pull_back()
             self.cost.add_(learned)
             d_C = d_C + learned_d_C
-            gradient = flatten([own.lerp(own.mean(1, keepdim=True), self.tied) for own in d_layers])
+            # While the variables' denoisers are tied, each gets the mean of their gradients.
+            gradient = flatten([d_layer.lerp(d_layer.mean(1, keepdim=True), self.tied) for d_layer in d_layers])
             self.denoiser_optimiser.step(self.denoisers, gradient, denoiser_rate.flatten(1))
         h, dh = self.constraint(self.squares.sum(2))
         self.recent_h.lerp_(h, 0.1)  # the latest h alone would make the implicit step oscillate
@@ -173,17 +182,18 @@ class Elbo(Problem):
         self.elbo = -self.cost / (self.steps - half)
         sparsity = (self.squares.sqrt() * self.layer_optimiser.penalties).sum((1, 2, 3))
         h = self.constraint(self.squares.sum(2))[0]
-        settled = (h < UNTIE_BELOW) & (self.c > self.settings.c_start)
-        self.tied *= ~settled.view(-1, 1, 1, 1)
+        order_is_settled = (h < UNTIE_BELOW) & (self.c > self.settings.c_start)
+        self.tied *= ~order_is_settled.view(-1, 1, 1, 1)  # from then on, each variable's denoiser learns alone
         return Stretch(sparsity - self.elbo, h, torch.ones_like(h))
 
     def weights(self, b: int) -> Tensor:
-        """Return each edge's norm, with the sign of its line."""
-        falling = self.parameters.views[0][b, :, 0] < 0
-        weights = (self.squares[b].sum(1).sqrt() * (1 - 2 * falling)).T
+        """Return fit b's (d, d) weights: each edge's norm, signed as its linear term, or 0 up to `min_weight`."""
+        is_negative = self.parameters.views[0][b, :, 0] < 0
+        weights = (self.squares[b].sum(1).sqrt() * (1 - 2 * is_negative)).T
         return weights * (weights.abs() > self.settings.min_weight)
 
     def trace_entry(self, b: int) -> dict[str, Any]:
+        """Return fit b's ELBO and its edges, as [source, target, weight], for the history of its training."""
         weights = to_numpy(self.weights(b))
         edges = [[i, j, round(weights[i, j], 3)] for i, j in np.argwhere(weights).tolist()]
         return {"elbo": self.elbo[b].item(), "edges": edges}
@@ -194,6 +204,6 @@ class Elbo(Problem):
         A, *layers = (view[b : b + 1].detach().cpu().clone() for view in self.parameters.views)
         acyclic = to_numpy(A[0]) * break_cycles(weights).T[:, None]
         g = to_numpy(self.g[b]).reshape(-1, *acyclic.shape[1:])
-        reverse = self.chain, self.settings.reverse_steps
-        model = FittedDiffusion(*reverse, self.mean[b], self.unit[b], g[:, 0], g, acyclic, layers)
+        x, reverse_steps = g[:, 0], self.settings.reverse_steps
+        model = FittedDiffusion(self.chain, reverse_steps, self.mean[b], self.unit[b], x, g, acyclic, layers)
         return Estimate(weights=weights, model=model)

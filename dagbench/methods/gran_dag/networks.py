@@ -17,9 +17,9 @@ SLOPE = 0.01
 FUSED_UP_TO = 256  # weights in a layer, up to which a compiled loop is faster than a call of BLAS
 
 
-def is_fused(weights: int) -> bool:
+def is_fused(weight_count: int) -> bool:
     """Return whether a layer of this many weights is multiplied out inside a compiled loop."""
-    return torch.compiler.is_compiling() and weights <= FUSED_UP_TO
+    return torch.compiler.is_compiling() and weight_count <= FUSED_UP_TO
 
 
 def times(W: Tensor, h: Tensor) -> Tensor:
@@ -31,7 +31,7 @@ def times(W: Tensor, h: Tensor) -> Tensor:
 
 
 def blas_product(A: Tensor, h: Tensor) -> Tensor:
-    """Return A @ h, as one product for each fit where all networks share h."""
+    """Return A @ h for (B, d, out, in) A. If all d networks share h, they are stacked into one product a fit."""
     return A.flatten(1, 2).bmm(h[:, 0]).unflatten(1, A.shape[1:3]) if h.shape[1] == 1 else A @ h
 
 
@@ -54,8 +54,8 @@ def backpropagated(delta: Tensor, layers: Sequence[Tensor], W: Sequence[Tensor])
     """Return the gradient at each layer's output before its activation, from the gradient `delta` at the last one's."""
     deltas = [materialized(delta)]
     for weights, h in zip(W[:0:-1], layers[-2::-1]):
-        at_h = times(weights.mT, deltas[0])
-        deltas.insert(0, materialized(torch.ops.aten.leaky_relu_backward(at_h, h, SLOPE, True)))
+        d_h = times(weights.mT, deltas[0])
+        deltas.insert(0, materialized(torch.ops.aten.leaky_relu_backward(d_h, h, SLOPE, True)))
     return deltas
 
 
@@ -73,10 +73,10 @@ def negative_log_likelihood(z: Tensor, log_sigma: Tensor) -> Tensor:
 def likelihood_gradients(x: Tensor, output: Tensor, log_sigma: Tensor) -> tuple[Tensor, Tensor]:
     """Return the derivatives of each -log p(x_j | x) in the networks' `output`, and in the free `log_sigma`."""
     z, log_sigma = residuals(x, output, log_sigma)
-    at_mean, at_log_sigma = -z * materialized(torch.exp(-log_sigma)), 1 - z * z
+    d_mean, d_log_sigma = -z * materialized(torch.exp(-log_sigma)), 1 - z * z
     if output.shape[2] == 1:
-        return at_mean[:, :, None], at_log_sigma
-    return torch.stack([at_mean, at_log_sigma], 2), torch.zeros_like(z)
+        return d_mean[:, :, None], d_log_sigma
+    return torch.stack([d_mean, d_log_sigma], 2), torch.zeros_like(z)
 
 
 def path_sums(W: Sequence[Tensor]) -> list[Tensor]:
@@ -92,11 +92,11 @@ def path_sums(W: Sequence[Tensor]) -> list[Tensor]:
     return sums
 
 
-def path_gradients(W: Sequence[Tensor], sums: Sequence[Tensor], at_A: Tensor) -> list[Tensor]:
-    """Return each layer's gradient in W, from the gradient `at_A` in the adjacency of `path_sums`."""
-    gradients, at_inputs = [], at_A
-    for weights, onward in zip(W, sums[1:]):
-        at_inputs = materialized(at_inputs)[:, :, None]
-        gradients.append(weights.sign() * onward[..., None] * at_inputs)
-        at_inputs = (weights.abs() * at_inputs).sum(3)
+def path_gradients(W: Sequence[Tensor], sums: Sequence[Tensor], d_adjacency: Tensor) -> list[Tensor]:
+    """Return each layer's gradient in W, by the chain rule from the gradient in the adjacency of `path_sums`."""
+    gradients, d_inputs = [], d_adjacency
+    for weights, sums_to_outputs in zip(W, sums[1:]):
+        d_inputs = materialized(d_inputs)[:, :, None]
+        gradients.append(weights.sign() * sums_to_outputs[..., None] * d_inputs)
+        d_inputs = (weights.abs() * d_inputs).sum(3)
     return gradients
