@@ -16,7 +16,7 @@ FUSED_NODES = 16  # up to which a product is faster inside a compiled loop than 
 
 def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
     """Return h = tr exp(S) - d (Zheng et al., 2018) and dh/dS, by scaling and squaring."""
-    F = S = materialized(S * 0.5**SQUARINGS)
+    F = S = materialized(S * 0.5**SQUARINGS)  # F becomes exp(S) - I: by a Taylor series, and then by squaring
     for k in range(TAYLOR_DEGREE, 1, -1):
         F = plus_product(S, S, F, alpha=1 / k)
     for _ in range(SQUARINGS):
@@ -27,7 +27,7 @@ def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
 def polynomial(S: Tensor) -> tuple[Tensor, Tensor]:
     """Return h = tr (I + S / d)^d - d (Yu et al., 2019) and dh/dS, by repeated squaring."""
     d = S.shape[-1]
-    F = S = materialized(S / d)
+    F = S = materialized(S / d)  # F becomes (I + S)^(d - 1) - I, one binary digit of the exponent at a time
     for bit in f"{d - 1:b}"[1:]:
         F = squared(F)
         if bit == "1":

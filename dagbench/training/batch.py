@@ -70,7 +70,10 @@ class TorchMethod(Method):
         return self.fusible * self.usual_steps(n) * (fixed + SAVED_A_NUMBER[device] * self.footprint(n, d))
 
     def plan(self, n: int, d: int, fits: int, runtime: Runtime) -> Plan:
-        """Describe a batch to the driver, with the saving over all like fits that this device has ahead."""
+        """Return the key under which a batch's compiled step is cached, and the time that compiling would save.
+
+        The saving is over all the fits of this kind that the device still has to make.
+        """
         key = digest([type(self).__name__, self.model_dump(), n, d, runtime.device])
         return Plan(key, self.saving(n, d, fits, runtime.device) * max(fits, runtime.fits_ahead), runtime)
 
@@ -79,14 +82,14 @@ class TorchMethod(Method):
         dtype, device = getattr(torch, self.dtype), runtime.device
         n, d = batch[0].X.shape
         if device == "cpu":
-            size = min(CPU_CACHE_BYTES // self.footprint(n, d), CPU_MEMORY_BYTES // self.peak(n, d))
+            capacity = min(CPU_CACHE_BYTES // self.footprint(n, d), CPU_MEMORY_BYTES // self.peak(n, d))
         else:
             with runtime.setting_up():
-                size = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
+                capacity = torch.cuda.mem_get_info(device)[0] // GPU_MARGIN // self.peak(n, d)
+        fits_at_once = max(1, capacity // dtype.itemsize)  # the capacity counts a number as one byte
         plan = self.plan(n, d, len(batch), runtime)
         estimates = []
-        parts = math.ceil(len(batch) / max(1, size // dtype.itemsize))
-        for part in np.array_split(np.arange(len(batch)), parts):
+        for part in np.array_split(np.arange(len(batch)), math.ceil(len(batch) / fits_at_once)):
             arrays = np.stack([batch[b].X for b in part]), np.stack([batch[b].allowed for b in part])
             X, allowed = (torch.tensor(array, dtype=dtype, device=device).contiguous() for array in arrays)
             estimates += self.train(Batch(X, allowed, [np.random.default_rng(seeds[b]) for b in part], plan))

@@ -14,6 +14,7 @@ class CudaGraph:
     """A captured step. It holds the addresses of one state's tensors, and of its own copies of the inputs."""
 
     def __init__(self, step: Callable[..., None], state: State, inputs: Sequence[Tensor]) -> None:
+        """Warm the step up on a side stream, and then capture it. The state's values are left as they were."""
         self.state, self.inputs = state, [tensor.clone() for tensor in inputs]
         self.places_by_type = defaultdict(list)  # copying tensors of one type takes one kernel
         for place, tensor in enumerate(inputs):

@@ -48,14 +48,15 @@ class CompiledStep:
     """
 
     def __init__(self, step: Callable[..., None], device: str) -> None:
+        """Wrap the step in torch.compile, with no guards. It is compiled on its first call."""
         self.options = OPTIONS | {"cpp_wrapper": device == "cpu"}
         self.last_arguments: list[Any] = []
         # For each state: the code's arguments, and which of the step's inputs goes to which place among them.
         self.calls: WeakKeyDictionary[State, tuple[list[Any], dict[int, int]]] = WeakKeyDictionary()
         # torch keeps its graphs by code object, so the step's is copied.
-        own = FunctionType(step.__code__.replace(), step.__globals__, step.__name__)
+        step_copy = FunctionType(step.__code__.replace(), step.__globals__, step.__name__)
         unguarded: dict[str, Any] = {"guard_filter_fn": lambda guards: [False] * len(guards)}
-        self.traced = torch.compile(own, backend=self.backend, fullgraph=True, dynamic=False, options=unguarded)
+        self.traced = torch.compile(step_copy, backend=self.backend, fullgraph=True, dynamic=False, options=unguarded)
 
     def backend(self, graph: torch.fx.GraphModule, example: list[Any], **_: Any) -> Callable[..., Any]:
         """Compile the traced step, and return a function that notes its arguments and runs it."""
@@ -68,18 +69,18 @@ class CompiledStep:
         return run
 
     def __call__(self, state: State, *inputs: Tensor) -> None:
-        """Take one step on the state."""
-        if call := self.calls.get(state):
-            arguments, sources = call
-            for place, k in sources.items():
+        """Take one step. A state's first step notes the machine code's arguments, and later ones call it directly."""
+        if known_call := self.calls.get(state):
+            arguments, input_at = known_call
+            for place, k in input_at.items():
                 arguments[place] = inputs[k]
             self.code(*arguments)
             return
         self.traced(state, *inputs)
         arguments, self.last_arguments = self.last_arguments, []
         positions = {id(tensor): k for k, tensor in enumerate(inputs)}
-        sources = {place: positions[id(value)] for place, value in enumerate(arguments) if id(value) in positions}
-        self.calls[state] = arguments, sources
+        input_at = {place: positions[id(value)] for place, value in enumerate(arguments) if id(value) in positions}
+        self.calls[state] = arguments, input_at
 
 
 def machine_code(graph: torch.fx.GraphModule, example: list[Any], options: dict[str, Any]) -> Callable[..., Any]:

@@ -26,21 +26,29 @@ class Descent(Constrained):
 class DescentProblem(Problem):
     """A batch of fits that Adam trains. A subclass gives `model`, whose first parameter is the (B, d, d) graph."""
 
-    per_fit: ClassVar[tuple[str, ...]] = (*Problem.per_fit, "optimiser", "age", "previous", "average", "loss", "h")
+    per_fit: ClassVar[tuple[str, ...]] = (
+        *Problem.per_fit,
+        "optimiser",
+        "epochs_done",
+        "previous",
+        "average",
+        "loss",
+        "h",
+    )
 
     def __init__(self, parameters: Parameters, batch: Batch, settings: Descent, minibatches: int) -> None:
         super().__init__(parameters, batch)
         self.settings, self.epochs = settings, min(settings.stretch, settings.epochs)
         self.steps = self.epochs * minibatches
         self.optimiser = Adam(parameters.flat)
-        self.age = torch.zeros_like(self.c)  # epochs into the subproblem
+        self.epochs_done = torch.zeros_like(self.c)  # in the present subproblem
         self.loss, self.h = torch.zeros_like(self.c), torch.zeros_like(self.c)
         self.average = torch.zeros_like(batch.allowed)  # of the graph over a stretch, which cancels Adam's jitter
         self.previous = torch.full_like(batch.allowed, torch.inf)
 
     @abstractmethod
     def model(self, *minibatch_and_parameters: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the loss (B,) and the squared edge weights S (B, d, d)."""
+        """Return the (B,) loss and the (B, d, d) squared edge weights."""
 
     def minibatches(self) -> list[tuple[Tensor, ...]]:
         """Return the inputs of each step of one epoch. By default an epoch is one step on all rows."""
@@ -59,7 +67,7 @@ class DescentProblem(Problem):
         self.h.copy_(h)
 
     def advance(self) -> Stretch:
-        """Take a stretch of epochs. A subproblem is solved once the graph's average stops moving, or at its cap."""
+        """Train for some epochs. A subproblem is solved once the graph's average stops moving, or at its last epoch."""
         epoch = self.minibatches()
         rates = self.c.new_tensor(self.optimiser.corrections(self.steps)) * self.rate()[:, None]
         inputs = [(rate, *minibatch) for rate, minibatch in zip(rates, cycle(epoch))]
@@ -69,8 +77,9 @@ class DescentProblem(Problem):
         self.driver.repeat(self.step, inputs[-len(epoch) :])
         converged = (self.average - self.previous).abs().amax((1, 2)) < self.settings.tolerance
         self.previous.copy_(self.average)
-        self.age += self.epochs
-        return Stretch(self.loss / len(epoch), self.h, converged | (self.age >= self.settings.epochs))
+        self.epochs_done += self.epochs
+        return Stretch(self.loss / len(epoch), self.h, converged | (self.epochs_done >= self.settings.epochs))
 
     def restart(self, b: int, retry: bool) -> None:
-        self.age[b], self.previous[b] = 0, torch.inf
+        """Start fit b's next subproblem, with no epochs done and no earlier graph to compare with."""
+        self.epochs_done[b], self.previous[b] = 0, torch.inf

@@ -33,10 +33,11 @@ class Driver:
     """Takes the steps of one batch, inside `with`. `notes` says how, for the records."""
 
     def __init__(self, plan: Plan) -> None:
+        """Decide whether the steps are to be compiled, and whether they are to be captured as CUDA graphs."""
         self.plan, self.runtime = plan, plan.runtime
         # While one worker compiles, the others on its card keep that busy.
-        repaid = plan.saving > COMPILING_SECONDS[self.runtime.device] / self.runtime.workers_on_device
-        self.compiles = repaid if self.runtime.compile == "auto" else self.runtime.compile
+        worth_compiling = plan.saving > COMPILING_SECONDS[self.runtime.device] / self.runtime.workers_on_device
+        self.compiles = worth_compiling if self.runtime.compile == "auto" else self.runtime.compile
         self.captures = self.runtime.device == "cuda" and not self.runtime.capture_fault
         self.fallback = self.runtime.capture_fault
         self.forms: dict[Step, Step] = {}
@@ -63,7 +64,7 @@ class Driver:
         return {"step": FORMS[self.compiles, self.captures]} | ({"fallback": self.fallback} if self.fallback else {})
 
     def repeat(self, step: Any, inputs: Sequence[Inputs]) -> None:
-        """Call the bound method `step` with each of `inputs`."""
+        """Call the bound method `step` with each of `inputs`, compiled or as a CUDA graph where that was chosen."""
         if not inputs:
             return
         function, state = step.__func__, step.__self__
@@ -72,8 +73,8 @@ class Driver:
         if self.captures:
             self.capture(function, state, inputs[0])
         run = self.graphs.get(function, self.forms[function])
-        for own in inputs:
-            run(state, *own)
+        for step_inputs in inputs:
+            run(state, *step_inputs)
 
     def compiled(self, function: Step, state: State, inputs: Inputs) -> Step | None:
         """Return the compiled step, from this process's cache if it is there, or None if it cannot be compiled."""
@@ -100,19 +101,20 @@ class Driver:
         return fast
 
     def capture(self, function: Step, state: State, inputs: Inputs) -> None:
-        """Make sure that `graphs` has this step for this state, which is a new one whenever fits leave the batch.
+        """Capture the step as a CUDA graph for this state, unless that is done. A wrong result turns capturing off.
 
-        A `CaptureError` is not caught, as torch cannot use the card again in this process.
+        The state is a new one whenever fits leave the batch. A `CaptureError` is not caught, as torch cannot use the
+        card again in this process.
         """
         if any(graph.state is not state for graph in self.graphs.values()):
             self.release_graphs()
         if function in self.graphs:
             return
-        first = function not in self.checked  # which also starts CUDA's libraries
-        with self.runtime.setting_up() if first else contextlib.nullcontext():
+        is_first_capture = function not in self.checked  # which also starts CUDA's libraries
+        with self.runtime.setting_up() if is_first_capture else contextlib.nullcontext():
             self.graphs[function] = CudaGraph(self.forms[function], state, inputs)
             try:
-                if first:
+                if is_first_capture:
                     check_agreement(function, self.graphs[function], state, inputs)
             except FloatingPointError as error:
                 self.captures, self.fallback = False, f"capturing failed: {summary(error)}"

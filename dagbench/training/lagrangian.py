@@ -53,7 +53,7 @@ class Problem(State, ABC):
 
     @abstractmethod
     def advance(self) -> Stretch:
-        """Have the driver take a stretch of steps."""
+        """Take the training steps up to the next test of convergence, and return where they leave each fit."""
 
     @abstractmethod
     def weights(self, b: int) -> Tensor:
@@ -63,7 +63,7 @@ class Problem(State, ABC):
         """Make fit b ready for its next subproblem. With `retry`, the last one is to be solved again."""
 
     def halts(self, b: int, loss: float, h: float, round_over: bool) -> bool:
-        """Return whether a stopping rule of the method's own ends fit b."""
+        """Return whether a method's extra stopping rule ends fit b. `round_over` says that lambda was just updated."""
         return False
 
     def trace_entry(self, b: int) -> dict[str, Any]:
@@ -83,7 +83,10 @@ class Problem(State, ABC):
         return h * torch.addcmul(self.lam, self.c, h, value=0.5)
 
     def gradient(self, model: Callable[..., tuple[Tensor, Tensor]], *minibatch: Tensor) -> tuple[Tensor, ...]:
-        """Return the Lagrangian's (B, P) gradient, the loss, S and h, where `model` returns the loss and S."""
+        """Return the Lagrangian's (B, P) gradient, the loss, the squared edge weights S and the acyclicity measure h.
+
+        `model` takes the minibatch and the parameters, and returns the loss and S.
+        """
         (loss, S), pull_back = differentiate(lambda *views: model(*minibatch, *views), self.parameters.views)
         h, dh = self.constraint(S)  # which is never differentiated, as its derivative in S is known
         return flatten(pull_back(dh * self.penalty_slope(h)[:, None, None])), loss, S, h
@@ -129,7 +132,8 @@ def run_to_end(problem: Problem, schedule: Constrained) -> list[Estimate]:
     """Alternate stretches of steps with updates of the multipliers, and return each fit's estimate in order."""
     fits = [Progress(index, schedule.c_start) for index in range(len(problem.parameters.flat))]
     estimates: dict[int, Estimate] = {}
-    problem, steps = problem.only([fit.index for fit in fits]), 0  # laid out as the compiled step expects
+    problem = problem.only([fit.index for fit in fits])  # a copy, laid out in memory as the compiled step expects
+    steps = 0
     while fits:
         problem.lam.copy_(problem.lam.new_tensor([fit.lam for fit in fits]))
         problem.c.copy_(problem.c.new_tensor([fit.c for fit in fits]))

@@ -21,19 +21,20 @@ def differentiate(function: Callable[..., Outputs], inputs: Sequence[Tensor]) ->
     autograd.
     """
     if torch.compiler.is_compiling():
-        outputs, transposed = torch.func.vjp(function, *inputs)[:2]
-        return outputs, lambda *weights: transposed((torch.ones_like(outputs[0]), *weights))
+        outputs, vjp = torch.func.vjp(function, *inputs)[:2]
+        return outputs, lambda *weights: vjp((torch.ones_like(outputs[0]), *weights))
     leaves = [tensor.detach().requires_grad_() for tensor in inputs]
     loss, *others = outputs = function(*leaves)
 
     def pull_back(*weights: Tensor) -> Outputs:
+        """Return the inputs' gradients of the summed loss, plus each other output times its weights."""
         return torch.autograd.grad([loss.sum(), *others], leaves, [None, *weights], materialize_grads=True)
 
     return tuple(output.detach() for output in outputs), pull_back
 
 
 def take_rows(X: Tensor, picks: Tensor) -> Tensor:
-    """Return (B, m, d) of the (B, n, d) rows. The (B, m) picks count through all fits, so fit b's start at b n."""
+    """Return the (B, m, d) rows of the (B, n, d) X at the (B, m) `picks`, in which row i of fit b is b n + i."""
     return X.flatten(0, 1).index_select(0, picks.flatten()).view(-1, picks.shape[1], X.shape[2])
 
 
@@ -44,20 +45,19 @@ def mlp(x: Tensor, layers: Sequence[Tensor], slope: float) -> Tensor:
         units = x.unbind(1)  # apart, they all fuse into one loop over the rows
         for depth, (W, bias) in enumerate(zip(weights, biases)):
             inputs = [leaky_relu(unit, slope) for unit in units] if depth else units
-            rows = zip(W.unbind(1), bias.unbind(1))
-            units = tuple(sum(map(torch.mul, w.split(1, 1), inputs), b) for w, b in rows)
+            by_output = zip(W.unbind(1), bias.unbind(1))
+            units = tuple(sum(map(torch.mul, w.split(1, 1), inputs), b) for w, b in by_output)
         return torch.stack(units, 1)
     for depth, (W, bias) in enumerate(zip(weights, biases)):
         x = affine(W, leaky_relu(x, slope, inplace=True) if depth else x, bias)
     return x
 
 
-def affine(W: Tensor, x: Tensor, bias: Tensor | None = None) -> Tensor:
+def affine(W: Tensor, x: Tensor, bias: Tensor) -> Tensor:
     """Return W x + bias, for (N, out, in) weights and (N, in, rows) inputs."""
     if torch.compiler.is_compiling() and min(W.shape[1], W.shape[2], x.shape[2]) < FUSED_BELOW:
-        product = (W[..., None] * x[:, None]).sum(2)
-        return product if bias is None else product + bias
-    return W.bmm(x) if bias is None else torch.baddbmm(bias, W, x)
+        return (W[..., None] * x[:, None]).sum(2) + bias
+    return torch.baddbmm(bias, W, x)
 
 
 def uniform_layers(rng: Generator, widths: Sequence[int], copies: tuple[int, ...] = ()) -> list[np.ndarray]:

@@ -22,6 +22,7 @@ class QuasiNewton(Constrained):
     memory: PositiveInt
 
     def usual_steps(self, n: int) -> int:
+        """Return about how many L-BFGS steps a fit takes."""
         return min(800, self.max_steps or 800)
 
 
@@ -36,6 +37,7 @@ class QuasiNewtonProblem(Problem):
     per_fit: ClassVar[tuple[str, ...]] = (*Problem.per_fit, "optimiser", "mask")
 
     def __init__(self, parameters: Parameters, batch: Batch, settings: QuasiNewton) -> None:
+        """Zero the forbidden edges of the first parameter W, and set up L-BFGS with an L1 penalty on W alone."""
         super().__init__(parameters, batch)
         self.tolerance, self.steps = settings.tolerance, settings.stretch
         W = parameters.views[0]
@@ -54,8 +56,11 @@ class QuasiNewtonProblem(Problem):
         """Return a guess at the diagonal of the loss's Hessian, for each parameter."""
 
     def acyclicity(self, W: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return h, its derivative in S, and the penalty's derivative in h. The last two broadcast against W."""
-        h, dh = self.constraint((W * W).sum(2))  # of S', which has the same cycles
+        """Return the acyclicity measure h, its derivative in the squared edge weights, and the penalty's in h.
+
+        The last two broadcast against W (B, child, unit, parent).
+        """
+        h, dh = self.constraint((W * W).sum(2))  # of the transposed graph, which has the same cycles
         return h, dh[:, :, None], self.penalty_slope(h).view(-1, 1, 1, 1)
 
     def lagrangian(self, theta: Tensor) -> tuple[Tensor, Tensor]:
@@ -67,10 +72,11 @@ class QuasiNewtonProblem(Problem):
         return loss + self.penalty(h), flatten(gradients)
 
     def begin(self) -> None:
-        """Give the optimiser the present multipliers. The penalty's curvature in W is 2 slope dh + c (2 W dh)^2."""
+        """Give L-BFGS the Lagrangian with the present multipliers, and a guess at its Hessian's diagonal."""
         W = self.parameters.views[0]
         _, dh, slope = self.acyclicity(W)
         curvature = self.curvature(*self.parameters.views)
+        # The acyclicity penalty adds 2 slope dh + c (2 W dh)^2 to the curvature in W.
         curvature[0] = curvature[0] + 2 * slope * dh + self.c.view(-1, 1, 1, 1) * (2 * W * dh).square()
         self.optimiser.begin(self.parameters.flat, self.lagrangian, flatten(curvature))
 
@@ -78,7 +84,7 @@ class QuasiNewtonProblem(Problem):
         self.optimiser.step(self.parameters.flat, self.lagrangian)
 
     def advance(self) -> Stretch:
-        """Take a stretch of steps. A subproblem is solved once they gain little, unless its line search is not over."""
+        """Take some L-BFGS steps. A subproblem is solved once they gain little, unless a line search is not over."""
         self.driver.repeat(self.begin, [()])
         before = self.optimiser.value[:, 0].clone()
         self.driver.repeat(self.step, [()] * self.steps)

@@ -60,7 +60,7 @@ class Parameters(State):
 
     @property
     def views(self) -> tuple[Tensor, ...]:
-        """The parameters in their own shapes. They are made afresh only for a compiler, which must see it done."""
+        """The parameters in their own shapes. These views are cached, but a compiler must see them being made."""
         return self.split(self.flat) if torch.compiler.is_compiling() else self.made
 
     def split(self, flat: Tensor) -> tuple[Tensor, ...]:
@@ -69,6 +69,7 @@ class Parameters(State):
         return tuple(part.view(-1, *shape) for part, shape in zip(parts, self.shapes))
 
     def only(self, fits: list[int]) -> Self:
+        """Return a copy for these fits, with new views of its own flat tensor."""
         kept = super().only(fits)
         kept.made = kept.split(kept.flat)
         return kept
@@ -86,7 +87,7 @@ def undone(state: State) -> Iterator[list[Tensor]]:
 
 
 def materialized(tensor: Tensor) -> Tensor:
-    """Return the same values, which a compiler must store in their own shape. That keeps its loops vectorised."""
+    """Return the same values, but make torch.compile store them contiguously, which keeps its loops vectorised."""
     if not torch.compiler.is_compiling():
         return tensor
     shape = tensor.shape
