@@ -38,7 +38,7 @@ class Model:
             if self.distortion:
                 x = self.distortion(rng, x)
             X[:, j] = standardize(x, x[: self.n]) if self.iscm else x
-            if j in self.forced:
+            if j in self.forced:  # a hard intervention sets these rows z deviations from the observational mean
                 rows, z = self.forced[j]
                 X[rows, j] = X[: self.n, j].mean() + X[: self.n, j].std() * z
         return X
@@ -52,7 +52,7 @@ class Model:
         return replace(self, equations=[wrap(j, equation) for j, equation in enumerate(self.equations)])
 
     def response(self, i: int, z: np.ndarray) -> np.ndarray:
-        """Return the (len(z), d) values when `do` sets node i to each z, and every noise is at its mean."""
-        observed, rows = self.noise[: self.n], slice(self.n, None)
-        noise = np.vstack([observed, np.tile(observed.mean(0), (len(z), 1))])
-        return replace(self, noise=noise, forced={}).do(i, rows, z).solve()[rows]
+        """Return the (len(z), d) values when node i is set z deviations from its mean, and all noise at its mean."""
+        observed_noise, new_rows = self.noise[: self.n], slice(self.n, None)
+        noise = np.vstack([observed_noise, np.tile(observed_noise.mean(0), (len(z), 1))])
+        return replace(self, noise=noise, forced={}).do(i, new_rows, z).solve()[new_rows]

@@ -40,13 +40,14 @@ class Measured(Published):
     columns: list[str] | None = Field(None, min_length=2)  # None for all of them
 
     def read(self, download: bool) -> Dataset:
+        """Return the tables' rows, each table as one environment, with the true graph over the chosen columns."""
         checksums = {file.path: file.sha256 for file in (self.truth, *self.tables)}
         paths = dict(zip(checksums, self.origin.fetch(checksums, download)))
         header = list(read_csv(paths[self.tables[0].path], nrows=0))
         names = self.chosen_columns(header)
         blocks = [read_csv(paths[table.path], usecols=names, dtype=float)[names] for table in self.tables]
-        if strangers := {name for table in self.tables for name in table.targets or []} - set(header):
-            raise UsageError(f"these targets are not columns: {', '.join(sorted(strangers))}")
+        if unknown_targets := {name for table in self.tables for name in table.targets or []} - set(header):
+            raise UsageError(f"these targets are not columns: {', '.join(sorted(unknown_targets))}")
         samples = replace(
             Samples.of(np.vstack(blocks), names),
             environment=np.repeat(np.arange(len(blocks)), [len(block) for block in blocks]),

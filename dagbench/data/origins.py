@@ -39,7 +39,7 @@ class Origin(Settings):
                 pooch.retrieve(self.address + path, f"sha256:{checksums[path]}", copies[path].name, cache)
             except (OSError, ValueError) as error:
                 cause = type(error).__name__ if isinstance(error, OSError) else "its checksum is wrong"
-                steps = "".join(f"\n  Save {self.address}{left} as {copies[left]}" for left in missing[k:])
+                steps = "".join(f"\n  Save {self.address}{rest} as {copies[rest]}" for rest in missing[k:])
                 raise UsageError(
                     f"no intact copy of {copies[path].name} is cached, and downloading it failed ({cause}). "
                     f"Set DAGBENCH_DATA to a filled cache, or fill this one:{steps}"

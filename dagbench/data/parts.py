@@ -48,11 +48,13 @@ class MLP(Linear):
     shallow_from: PositiveInt  # graphs of this many nodes get two layers, smaller ones three
 
     def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
+        """Draw a random network, and return the (n,) effect of a node's (n, p) parents, in a graph of d nodes."""
         w = self.weights(rng, parents.shape[1])
         w1, b1, b2, w3 = rng.standard_normal((4, self.width))
         w2 = rng.standard_normal((self.width, self.width)) if d < self.shallow_from else None
 
         def effect(u: np.ndarray) -> np.ndarray:
+            """Return tanh(net(u) + u), for the (n,) weighted sum u of the parents."""
             h = np.sin(u[:, None] * w1 + b1)
             if w2 is not None:
                 h = h @ w2 + b2
@@ -68,6 +70,7 @@ class GaussianProcess(Settings):
     features: PositiveInt
 
     def __call__(self, rng: Generator, parents: np.ndarray, d: int) -> np.ndarray:
+        """Draw a function by random Fourier features, and return its (n,) values at a node's (n, p) parents."""
         frequency = rng.standard_normal((parents.shape[1], self.features)) / self.bandwidth
         phase = rng.uniform(0, 2 * np.pi, self.features)
         amplitude = rng.standard_normal(self.features) * np.sqrt(2 / self.features)
@@ -116,6 +119,7 @@ class UnequalGaussian(Settings):
     high: PositiveFloat
 
     def __call__(self, rng: Generator, n: int) -> np.ndarray:
+        """Draw a variance, and then n Gaussian values with it."""
         return self.for_node(rng)(rng, n)
 
     def for_node(self, rng: Generator) -> Gaussian:
@@ -130,5 +134,6 @@ class SinhArcsinh(Settings):
     max_skew: float = Field(ge=0)
 
     def __call__(self, rng: Generator, x: np.ndarray) -> np.ndarray:
+        """Return a node's values x under a sinh-arcsinh distortion with a newly drawn tail weight and skew."""
         tail, skew = self.max_tail ** rng.uniform(-1, 1), self.max_skew * rng.uniform(-1, 1)
         return np.sinh(tail * np.arcsinh(x) + skew)

@@ -44,8 +44,8 @@ class Samples:
     @property
     def observational_environments(self) -> list[int]:
         """The environments that acted on nothing or, if none is known to, the first whose targets are unknown."""
-        idle = [k for k, own in enumerate(self.targets) if own == []]
-        return idle or [self.targets.index(None) if None in self.targets else 0]
+        untouched = [k for k, acted_on in enumerate(self.targets) if acted_on == []]
+        return untouched or [self.targets.index(None) if None in self.targets else 0]
 
     @property
     def is_observational(self) -> np.ndarray:
@@ -72,13 +72,17 @@ class Samples:
 
     def columns(self, chosen: np.ndarray) -> Samples:
         """Return the columns at these positions, in this order. Targets become unknown if one of them is left out."""
-        place, pairs = {j: k for k, j in enumerate(chosen.tolist())}, np.ix_(chosen, chosen)
+        new_index, pairs = {j: k for k, j in enumerate(chosen.tolist())}, np.ix_(chosen, chosen)
+        targets = [
+            None if acted_on is None or set(acted_on) - new_index.keys() else sorted(new_index[j] for j in acted_on)
+            for acted_on in self.targets
+        ]
         return Samples(
             self.X[:, chosen],
-            [self.names[j] for j in place],
-            [self.kinds[j] for j in place],
+            [self.names[j] for j in new_index],
+            [self.kinds[j] for j in new_index],
             self.environment,
-            [None if own is None or set(own) - place.keys() else sorted(place[j] for j in own) for own in self.targets],
+            targets,
             self.allowed[pairs],
             self.required[pairs],
             self.keep_repeats,
@@ -91,7 +95,7 @@ class Samples:
         return replace(kept, environment=np.zeros_like(kept.environment), targets=[[]])
 
     def standardized(self) -> Samples:
-        """Return the samples standardised by the observational rows, which many methods get alone. Codes are kept."""
+        """Return the samples standardised by the observational rows' mean and deviation. Categories are kept."""
         Z = standardize(self.X, self.observational().X if len(self.targets) > 1 else None)
         return replace(self, X=np.where(np.array(self.kinds) == "categorical", self.X, Z))
 

@@ -74,11 +74,11 @@ class Simulator(Settings):
         return self.mechanism(rng, parents, self.nodes) + noise if parents.size else noise
 
     def draw_noise(self, rng: Generator, graph: np.ndarray) -> np.ndarray:
-        """Return the (N, d) noise of all environments. A part with `for_node` first draws each node's distribution."""
+        """Return the (N, d) noise of all environments. A noise with `for_node` first draws each node's distribution."""
         streams, noise = [rng, *rng.spawn(self.interventions)], np.empty((sum(self.sizes), self.nodes), order="F")
         for j, parents in enumerate(graph.T):
-            part = self.noise if parents.any() else self.root_noise or self.noise
-            draw = part.for_node(rng) if hasattr(part, "for_node") else part
+            family = self.noise if parents.any() else self.root_noise or self.noise
+            draw = family.for_node(rng) if hasattr(family, "for_node") else family
             noise[:, j] = np.concatenate([draw(stream, size) for stream, size in zip(streams, self.sizes)])
         return noise
 
@@ -89,7 +89,7 @@ class Simulator(Settings):
             rows, noise = slice(start, end), model.noise[:, j]
             if self.intervention_kind == "hard":
                 model = model.do(j, rows, rng.normal(SHIFT, 1, end - start))
-            else:
+            else:  # shift and widen the node's noise, in place
                 mean, deviation = noise[: model.n].mean(), noise[: model.n].std()
                 noise[rows] = mean + SHIFT * deviation + SOFT_SPREAD * (noise[rows] - mean)
         return model, targets

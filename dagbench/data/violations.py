@@ -42,6 +42,7 @@ class Confounded(Violation):
     high: PositiveFloat
 
     def rewrite(self, model: Model, rng: Generator) -> Model:
+        """Return the model with hidden common causes added to the noise of randomly chosen pairs of nodes."""
         d = len(model.graph)
         i, j = np.nonzero(np.triu(rng.random((d, d)) < self.strength, 1))
         root = rng.integers(d, size=(d, d))[i, j]  # of each confounded pair i, j
@@ -53,9 +54,8 @@ class Confounded(Violation):
 
 
 class MeasurementError(Violation):
-    """Each column gains N(0, strength x its variance)."""
-
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
+        """Return the samples plus Gaussian noise, whose variance is `strength` times each column's."""
         deviation = np.sqrt(self.strength * samples.observational().X.var(0))
         return replace(samples, X=samples.X + deviation * rng.standard_normal(samples.X.shape))
 
@@ -66,6 +66,7 @@ class Unfaithful(Violation):
     strength: Probability
 
     def rewrite(self, model: Model, rng: Generator) -> Model:
+        """Return the model in which randomly chosen edges i -> k of triangles cancel i's other paths to k."""
         intact = model.graph.copy()
         chosen = np.argwhere(intact & (rng.random(intact.shape) < self.strength)).tolist()
         for i, k in sorted(chosen, key=lambda edge: (edge[1], -edge[0])):  # each after the edges that it spans
@@ -77,22 +78,24 @@ class Unfaithful(Violation):
     def cancelled(model: Model, i: int, k: int) -> Model:
         """Return the model in which k reads each parent m as x_m - h_m(x_i), for i's total effect h_m on m."""
         response, is_parent = model.response(i, PROBES), model.graph[:, k]
-        h = (response - response[len(PROBES) // 2])[:, is_parent]
+        total_effects = (response - response[len(PROBES) // 2])[:, is_parent]
         place_of_i = is_parent[:i].sum()  # among k's parents
 
         def equation(rng: Generator, parents: np.ndarray, noise: np.ndarray) -> np.ndarray:
-            effects = np.column_stack([np.interp(parents[:, place_of_i], response[:, i], h_m) for h_m in h.T])
+            """Return k's values by its old equation, after x_i's total effect is taken from each parent."""
+            effects = np.column_stack(
+                [np.interp(parents[:, place_of_i], response[:, i], h_m) for h_m in total_effects.T]
+            )
             return model.equations[k](rng, parents - effects, noise)
 
         return model.rewritten(lambda j, old: equation if j == k else old)
 
 
 class Autoregressive(Violation):
-    """Rows are time, and a node adds `strength` times its previous value."""
-
     strength: float = Field(ge=0, lt=1)
 
     def rewrite(self, model: Model, rng: Generator) -> Model:
+        """Return the model in which each node adds `strength` times its value in the previous row."""
         from scipy.signal import lfilter
 
         def autoregressed(x: np.ndarray) -> np.ndarray:
@@ -108,10 +111,12 @@ class Heteroscedastic(Violation):
     strength: float = Field(ge=0, le=10)
 
     def rewrite(self, model: Model, rng: Generator) -> Model:
+        """Return the model in which each node's noise is scaled by a random log-linear function of its parents."""
         n, directions = model.n, rng.standard_normal(model.graph.shape)
 
-        def wrap(j: int, equation: Equation) -> Equation:
+        def with_scaled_noise(j: int, equation: Equation) -> Equation:
             def scaled(rng: Generator, parents: np.ndarray, noise: np.ndarray) -> np.ndarray:
+                """Return node j's values, with its noise scaled by a function of a projection u of its parents."""
                 u = standardize(parents, parents[:n]) @ directions[model.graph[:, j], j]
                 scale, mean = np.exp(self.strength * standardize(u, u[:n]).clip(-2, 2)), noise[:n].mean()
                 scale /= np.sqrt(np.mean(scale[:n] ** 2))  # which keeps the noise's overall variance
@@ -119,43 +124,42 @@ class Heteroscedastic(Violation):
 
             return scaled if model.graph[:, j].any() else equation
 
-        return model.rewritten(wrap)
+        return model.rewritten(with_scaled_noise)
 
 
 class Outliers(Violation):
-    """A cell strays with probability `strength`, and a whole row with `rows` times that."""
+    """A value strays with probability `strength`, and a whole row with `rows` times that."""
 
     strength: Probability
     rows: Probability
-    distance: PositiveFloat  # a stray cell moves by 1 to 2 times this many deviations, up or down
+    distance: PositiveFloat  # a stray value moves by 1 to 2 times this many deviations, up or down
 
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
+        """Return the samples with random values, and random whole rows, moved by 1 to 2 times `distance` deviations."""
         n, d = samples.X.shape
-        cell_draw, row_draw, move_draw = np.split(rng.random((n, 2 * d + 1)), [d, d + 1], axis=1)
-        is_outlier = (cell_draw < self.strength) | (row_draw < self.rows * self.strength)
+        value_draw, row_draw, move_draw = np.split(rng.random((n, 2 * d + 1)), [d, d + 1], axis=1)
+        is_outlier = (value_draw < self.strength) | (row_draw < self.rows * self.strength)
         move = 2 * move_draw - 1
         shift = (np.sign(move) + move) * self.distance * samples.observational().X.std(0)
         return replace(samples, X=samples.X + is_outlier * shift)
 
 
 class Skewed(Violation):
-    """A column's standard score z becomes (exp(strength z) - 1) / strength, which keeps the order of its values."""
-
     strength: float = Field(ge=0, le=3)
 
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
+        """Return the samples with each column's standard score z replaced by (exp(strength z) - 1) / strength."""
         observed = samples.observational().X
         z = np.expm1(self.strength * standardize(samples.X, observed)) / self.strength
         return replace(samples, X=observed.mean(0) + observed.std(0, ddof=1) * z)
 
 
 class Discretized(Violation):
-    """The share `strength` of the columns, rounded up, is cut into equally likely levels or drawn as counts."""
-
     strength: Probability
     levels: Annotated[int, Field(ge=2, le=1000)] | Literal["counts"]
 
     def corrupt(self, samples: Samples, rng: Generator) -> Samples:
+        """Return the samples with a share `strength` of the columns cut at quantiles, or drawn as Poisson counts."""
         X, observed, kinds = samples.X.copy(), samples.observational().X, list(samples.kinds)
         count = int(np.ceil(round(self.strength * len(kinds), 9)))
         for j, stream in zip(rng.permutation(len(kinds))[:count], rng.spawn(count)):

@@ -23,7 +23,7 @@ class AdditiveModels:
         self.basis = cache(lambda i, k: thin_plate(X[:, i], k))
 
     def fit(self, child: int, parents: Sequence[int], start: np.ndarray | None = None) -> AdditiveFit:
-        """Return the regression of a column on a spline of each parent. `start` is as for `AdditiveFit`."""
+        """Return the regression of a column on a spline of each parent, from log smoothing parameters `start`."""
         n, p = len(self.X), len(parents)
         if n <= p + 2:
             raise Declined(f"{n} rows are too few for a regression on {p} parents")
@@ -39,6 +39,7 @@ class AdditiveFit:
     """
 
     def __init__(self, terms: list[Basis], y: np.ndarray, start: np.ndarray | None = None) -> None:
+        """Fit y on the terms' splines. `start` may give first log smoothing parameters for the leading terms."""
         self.n = len(y)
         B = np.concatenate([term.columns.T for term in terms])
         self.G, self.b = B @ B.T / self.n, B @ (y - y.mean()) / (y.std() * self.n)
@@ -51,9 +52,9 @@ class AdditiveFit:
         self.minimise_gcv(rho)
 
     def smooth(self, rho: np.ndarray) -> float:
-        """Fit with log smoothing parameters rho, and return the log of GCV up to a constant."""
-        self.rho, self.P = rho, np.exp(rho)[self.term_of] * self.roughness + RIDGE
-        self.K = np.linalg.inv(self.G + np.diag(self.P))
+        """Solve the penalised regression with log smoothing parameters rho, and return log GCV up to a constant."""
+        self.rho, self.P = rho, np.exp(rho)[self.term_of] * self.roughness + RIDGE  # the diagonal penalty
+        self.K = np.linalg.inv(self.G + np.diag(self.P))  # G is the design's Gram matrix, and b its product with y
         self.beta = self.K @ self.b
         self.unexplained = max(1 - self.beta @ (self.b + self.P * self.beta), 1e-14)  # the share of y's variance
         self.residual_df = self.n - 1 - len(self.b) + self.P @ self.K.diagonal()
@@ -61,14 +62,14 @@ class AdditiveFit:
 
     def gcv_derivatives(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the gradient and Hessian in rho of log GCV, which is log(rss) - 2 log(df) for the residual df."""
-        K, beta, rss, df = self.K, self.beta, self.unexplained, self.residual_df
-        Pm = self.in_term * (self.P - RIDGE)[:, None]  # (q, terms): each term's penalty
+        K, beta, rss, df = self.K, self.beta, self.unexplained, self.residual_df  # K is (Gram + penalty)^-1
+        penalty = self.in_term * (self.P - RIDGE)[:, None]  # (q, terms): each term's penalty
         M = K - (K * self.P) @ K
-        d_df = M.diagonal() @ Pm  # d_ marks a gradient, and dd_ a Hessian
-        dd_df = np.diag(d_df) - 2 * Pm.T @ (K * M) @ Pm
-        u, D = K @ (self.P * beta), K @ (Pm * beta[:, None])  # D is -d beta / d rho
-        d_rss = 2 * (u * beta) @ Pm
-        cross = D.T @ (Pm * u[:, None])
+        d_df = M.diagonal() @ penalty  # d_ marks a gradient, and dd_ a Hessian
+        dd_df = np.diag(d_df) - 2 * penalty.T @ (K * M) @ penalty
+        u, D = K @ (self.P * beta), K @ (penalty * beta[:, None])  # D is -d beta / d rho
+        d_rss = 2 * (u * beta) @ penalty
+        cross = D.T @ (penalty * u[:, None])
         dd_rss = np.diag(d_rss) + 2 * (D.T @ self.G @ D - cross - cross.T)
         d_rss, d_df = d_rss / rss, d_df / df
         hessian = dd_rss / rss - d_rss[:, None] * d_rss - 2 * (dd_df / df - d_df[:, None] * d_df)
@@ -94,7 +95,7 @@ class AdditiveFit:
     def p_values(self) -> np.ndarray:
         """Return, for each term, the p-value of the hypothesis that its whole function is zero (Wood, 2013)."""
         variance = self.unexplained / self.residual_df
-        F = self.K @ self.G
+        F = self.K @ self.G  # maps the unpenalised coefficients to the penalised ones
         ranks = (2 * F.diagonal() - (F * F.T).sum(1)) @ self.in_term  # each term's effective degrees of freedom
         p_values = []
         for rank, columns in zip(ranks, self.in_term.T.astype(bool)):

@@ -20,17 +20,17 @@ def by_extra_trees(X: np.ndarray, rng: Generator, trees: int, threshold: float) 
     A forest stops growing once every importance is either known or three standard errors from the threshold.
     """
     n, d = X.shape
-    cutoff, growing, count = threshold / d, np.arange(d), 0  # `growing` lists the columns whose forests go on
+    cutoff, growing, grown = threshold / d, np.arange(d), 0  # `growing` lists the columns whose forests go on
     sums, squares, mean = np.zeros((3, d, d))
-    while len(growing) and count < trees:
-        new = min(TREES_AT_ONCE, trees - count)
-        count += new
-        for targets in np.array_split(growing, min(len(growing), len(growing) * new * n // ROWS_AT_ONCE + 1)):
-            found = importances(X, targets.repeat(new), rng).reshape(len(targets), new, d)
-            sums[targets] += found.sum(1)
-            squares[targets] += (found**2).sum(1)
-        mean[growing] = sums[growing] / count
-        standard_error = np.sqrt(np.maximum(squares / count - mean**2, 0) / max(1, count - 1))
+    while len(growing) and grown < trees:
+        new_trees = min(TREES_AT_ONCE, trees - grown)
+        grown += new_trees
+        for targets in np.array_split(growing, min(len(growing), len(growing) * new_trees * n // ROWS_AT_ONCE + 1)):
+            by_tree = importances(X, targets.repeat(new_trees), rng).reshape(len(targets), new_trees, d)
+            sums[targets] += by_tree.sum(1)
+            squares[targets] += (by_tree**2).sum(1)
+        mean[growing] = sums[growing] / grown
+        standard_error = np.sqrt(np.maximum(squares / grown - mean**2, 0) / max(1, grown - 1))
         in_doubt = standard_error >= np.maximum(SETTLED * cutoff, np.abs(mean - cutoff) / 3)
         growing = growing[in_doubt[growing].any(1)]
     return cutoff <= mean.T
@@ -43,19 +43,22 @@ def importances(X: np.ndarray, targets: np.ndarray, rng: Generator) -> np.ndarra
     rows = np.tile(np.arange(n), len(targets))  # n for each tree; a node is `size` of them from its `start`
     start, size = n * np.arange(len(targets)), np.full(len(targets), n)
     total = np.zeros((len(targets), d))
-    while len(size):
+    while len(size):  # split all the nodes of one depth
         width = np.ceil(2 ** (np.ceil(3 * np.log2(size)) / 3)).astype(int)  # each size, padded to one of a few
         left_size, feature, gain = np.zeros_like(size), np.zeros_like(size), np.zeros(len(size))
         for m in np.unique(width):
-            alike, offsets = np.flatnonzero(width == m), np.arange(m)[:, None]
-            for nodes in np.array_split(alike, min(len(alike), len(alike) * m * d // VALUES_AT_ONCE + 1)):
+            same_width, offsets = np.flatnonzero(width == m), np.arange(m)[:, None]
+            for nodes in np.array_split(
+                same_width, min(len(same_width), len(same_width) * m * d // VALUES_AT_ONCE + 1)
+            ):
                 real = offsets < size[nodes]  # (m, N): false for the padding, which repeats a node's first row
-                held = rows[start[nodes] + offsets * real]
-                feature[nodes], gain[nodes], left = best_splits(values, held, real, targets[start[nodes] // n], rng)
-                lefts = (left & real).cumsum(0)
-                left_size[nodes] = lefts[-1]
-                new_offsets = np.where(left, lefts - 1, lefts[-1] + offsets - lefts)  # the left child's rows go first
-                rows[(start[nodes] + new_offsets)[real]] = held[real]
+                members = rows[start[nodes] + offsets * real]
+                feature[nodes], gain[nodes], left = best_splits(values, members, real, targets[start[nodes] // n], rng)
+                left_count = (left & real).cumsum(0)
+                left_size[nodes] = left_count[-1]
+                # Reorder each node's rows, so that its left child's come first.
+                new_offsets = np.where(left, left_count - 1, left_count[-1] + offsets - left_count)
+                rows[(start[nodes] + new_offsets)[real]] = members[real]
         total += np.bincount(start // n * d + feature, gain, total.size).reshape(total.shape)
         # The children are the next nodes, except those of one row and those of a split that gained nothing.
         start, size = np.append(start, start + left_size), np.append(left_size, size - left_size) * np.tile(gain > 0, 2)

@@ -23,8 +23,8 @@ def stein_estimates(X: np.ndarray, eta: float) -> Pair:
     K = distance.squareform(np.exp(squares / (-2 * s**2)), checks=False)
     np.fill_diagonal(K, 1)
     Z = (X - X.mean(0)) / s
-    total, first, second = np.split(K @ np.hstack([np.ones((n, 1)), Z, Z**2]), [1, d + 1], axis=1)
-    D = np.hstack([(first - Z * total) / s, ((Z**2 - 1) * total - 2 * Z * first + second) / s**2])  # D1, D2
+    K1, KZ, KZ2 = np.split(K @ np.hstack([np.ones((n, 1)), Z, Z**2]), [1, d + 1], axis=1)
+    D = np.hstack([(KZ - Z * K1) / s, ((Z**2 - 1) * K1 - 2 * Z * KZ + KZ2) / s**2])  # D1, D2
     np.fill_diagonal(K, 1 + max(eta * s, MIN_RIDGE))
     G, QD2 = np.split(solve_positive(K, D), 2, axis=1)
     return G, QD2 - G**2
@@ -59,8 +59,8 @@ def relevance(X: np.ndarray, y: np.ndarray, gamma: float, ridge: float, landmark
 def landmark_kernel(X: np.ndarray, gamma: float, landmarks: int) -> np.ndarray:
     """Return the (n, m) kernel exp(-gamma |x - x'|^2) between each row and the first m rows, the landmarks."""
     Z = (X - X.mean(0)) * np.sqrt(gamma)
-    norms = (Z**2).sum(1)
-    K = 2 * Z @ Z[:landmarks].T - norms[:, None] - norms[:landmarks]
+    squared_norms = (Z**2).sum(1)
+    K = 2 * Z @ Z[:landmarks].T - squared_norms[:, None] - squared_norms[:landmarks]
     return np.exp(K.clip(-200, 0, out=K), out=K)  # smaller numbers would only be slow
 
 

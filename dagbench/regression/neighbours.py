@@ -40,9 +40,11 @@ def p_spline(x: np.ndarray, knots: int = 20, freedom: float = 4) -> tuple[np.nda
     support = np.where(support > 1e-9, np.minimum(support, 1), 0)  # 0 where no sample lies under the function
 
     def shrink(log_penalty: float) -> np.ndarray:
+        """Return the factor by which this penalty shrinks each basis function's coefficient."""
         return support / (support + np.exp(log_penalty) * (1 - support))
 
     def excess_freedom(log_penalty: float) -> float:
+        """Return the smoother's degrees of freedom, tr(2S - S'S), less those that are wanted."""
         return (shrink(log_penalty) * (2 - shrink(log_penalty))).sum() - freedom
 
     log_penalty = optimize.brentq(excess_freedom, -20, 25) if excess_freedom(-20) > 0 else -20

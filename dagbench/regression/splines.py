@@ -29,9 +29,9 @@ def thin_plate(x: np.ndarray, k: int) -> Basis:
     at_knots = U @ (eigenvalues[:, None] * Z @ directions[:, usable] / np.sqrt(energy[usable]))  # of unit roughness
     curves = at_knots[knot_of_row]
     curves -= curves.mean(0) + np.outer(x, x @ curves / len(x))  # remove the constant and the line
-    columns, size, _ = np.linalg.svd(curves, full_matrices=False)
+    columns, singular_values, _ = np.linalg.svd(curves, full_matrices=False)
     columns *= np.sqrt(len(x)) * np.sign(columns[x.argmax()] + 1e-300)  # unit variance, and a fixed sign
-    return Basis(np.column_stack([x, columns]), np.append(0, (size[0] / size) ** 2))
+    return Basis(np.column_stack([x, columns]), np.append(0, (singular_values[0] / singular_values) ** 2))
 
 
 def leading_eigenpairs(knots: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
