@@ -26,15 +26,8 @@ class Descent(Constrained):
 class DescentProblem(Problem):
     """A batch of fits that Adam trains. A subclass gives `model`, whose first parameter is the (B, d, d) graph."""
 
-    per_fit: ClassVar[tuple[str, ...]] = (
-        *Problem.per_fit,
-        "optimiser",
-        "epochs_done",
-        "previous",
-        "average",
-        "loss",
-        "h",
-    )
+    per_fit: ClassVar[tuple[str, ...]] = (*Problem.per_fit, "optimiser", "epochs_done")
+    per_fit += ("previous", "average", "loss", "h")
 
     def __init__(self, parameters: Parameters, batch: Batch, settings: Descent, minibatches: int) -> None:
         super().__init__(parameters, batch)
