@@ -46,15 +46,16 @@ class Catalogue:
 
     def label(self, group: str, name: str) -> str:
         """Return a config's name in print, which is empty if it has none."""
-        config = read_yaml(own[name]) if name in (own := self.files(group)) else shipped(f"{group}/{name}")
+        user_file = self.files(group).get(name)
+        config = read_yaml(user_file) if user_file else shipped(f"{group}/{name}")
         return str(config.get("label") or "")
 
     def views(self) -> dict[str, Path]:
         """Return the file of every stored view, by name."""
-        built_in, own = Catalogue(CONF).files("view"), self.files("view")
-        for name in own.keys() & built_in.keys():
-            raise UsageError(f"{own[name]} has the name of a built-in view; rename it")
-        return {name: path for name, path in (built_in | own).items() if name != "base"}
+        built_in, user_files = Catalogue(CONF).files("view"), self.files("view")
+        for name in user_files.keys() & built_in.keys():
+            raise UsageError(f"{user_files[name]} has the name of a built-in view; rename it")
+        return {name: path for name, path in (built_in | user_files).items() if name != "base"}
 
     def descriptions(self) -> list[list[str]]:
         """Return the rows that `dagbench list` prints for the views."""

@@ -71,10 +71,12 @@ class Results(Folder):
         if not where.get("method"):
             raise UsageError("compare needs method=NAME, the method to test against the others")
         name, *rivals = map(str, items(where.pop("method")))
-        where |= {"method": [name.partition(" ")[0], *rivals]} if rivals else {}
+        if rivals:  # the name may spell a variant, as in "pc alpha=0.1"
+            where["method"] = [name.partition(" ")[0], *rivals]
         scores = paired.rival_scores(selected(self, view.but(where=where)))
         reference = paired.method_named(scores, name)
         tables, figure = [paired.compare_view(scores, reference)], None
+        # Fits that cannot be ranked are an error only if the diagram was asked for.
         with nullcontext() if diagram or pictures else suppress(NothingToShow):
             tables.append((ranking := paired.ranking(scores, reference)).table())
         if diagram or pictures:

@@ -51,14 +51,15 @@ def tradeoff_view(selection: Selection) -> Chart:
     scores = on_fullest_setting(selection, [selection.view.metric("f1"), "cpu_seconds"])
     cells = with_intervals(scores, summarise(scores)).assign(series=lambda cells: cells.groupby("method").ngroup())
     bars = cells[cells.metric.cat.codes == 0].sort_values("mean")
-    times = cells.loc[bars.index + 1]
+    times = cells.loc[bars.index + 1]  # each method's time is in the row after its score
     styles, rows = series_styles(scores, cells), range(len(bars))
+    names = [cell.method.text + OTHER_MACHINE * bool(cell.timed_elsewhere) for cell in times.itertuples()]
     colours = [styles[series]["color"] for series in bars.series]
     with chart(PAGE, 0.7 + 0.14 * len(bars)) as figure:
         accuracy, time = figure.subplots(1, 2, sharey=True)
         accuracy.barh(rows, bars["mean"], color=colours)
         accuracy.hlines(rows, bars.low, bars.high, INK, linewidth=0.7)
-        accuracy.set_yticks(rows, [t.method.text + OTHER_MACHINE * bool(t.elsewhere) for t in times.itertuples()])
+        accuracy.set_yticks(rows, names)
         accuracy.set(xlabel=scores.labels("metric")[0].text, xlim=(0, None), ylim=(-0.7, len(bars) - 0.3))
         time.scatter(times["mean"].clip(lower=1e-3), rows, color=colours, zorder=2)
         time.set(xlabel="Processor seconds for each fit", xscale="log")
@@ -96,6 +97,7 @@ def rank_diagram(ranked: Ranking, width: float | None) -> Chart:
         axes.spines[["left", "bottom"]].set_visible(False)
         axes.spines["top"].set_visible(True)
         for k, (label, rank) in enumerate(zip(labels, ranks)):
+            # The better half of the methods are named on the left, and the others on the right.
             end, row, side = (1, k, -1) if k < half else (count, count - 1 - k, 1)
             depth, outward = first_row + row_height * row, side * (count - 1)
             axes.plot([rank, rank, end + 0.03 * outward], [0, depth, depth], color=INK, linewidth=0.6, clip_on=False)
@@ -140,17 +142,18 @@ def training_view(selection: Selection) -> Chart:
     from dagbench.fitting.method import Estimate
 
     fits, store = simulated(selection).fits, Store(selection.folder.path)
-    with_detail = {entry.name.partition(".")[0] for entry in store.files()} | store.misnamed.keys()
+    with_detail = {entry.name.partition(".")[0] for entry in store.files()} | store.misnamed.keys()  # packs have none
     candidates = fits[fits.id.isin(with_detail)].sort_values(["nodes", "seed"], ascending=[False, True])
     for record in candidates.drop_duplicates(["method_config", "data_config", "scale"]).record:
         if "elbo" in (trace := pd.DataFrame(store.detail(record.id).get("trace"))):
             break
     else:
         raise NothingToShow("no record has the trace of an ELBO")
-    dataset, rule = dataset_of(record), record.settings["method"].get("prune")
+    dataset, prune = dataset_of(record), record.settings["method"].get("prune")
     estimates = [Estimate(weights=weight_matrix(edges, len(dataset.truth.names))) for edges in trace.edges]
     with threadpool_limits(1):  # the regressions are small, and threads only slow them
-        trace["f1"] = [score(dataset.truth, finish(own, dataset.samples, rule, "dag"))["f1"] for own in estimates]
+        graphs = (finish(estimate, dataset.samples, prune, "dag") for estimate in estimates)
+        trace["f1"] = [score(dataset.truth, graph)["f1"] for graph in graphs]
     with chart(PAGE, 1.7) as figure:
         for axes, (key, title) in zip(figure.subplots(1, 4), TRACE.items()):
             axes.plot(trace.step, trace[key], ".-", color=RIGHT)

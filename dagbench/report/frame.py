@@ -46,7 +46,7 @@ def metric_named(name: str) -> Metric:
 
 
 def canonical_key(key: str) -> str:
-    """Return a key under its one name, without a filter's `!`."""
+    """Return a key with any alias resolved, and without the `!` that negates a filter."""
     return ALIASES.get(key := key.removesuffix("!"), key)
 
 
@@ -67,11 +67,11 @@ class Config:
 
 
 def config_of(record: Record, part: str) -> Config:
-    """Return a record's `method` or `data`."""
+    """Return the Config of a record's method or of its data, as `part` says."""
     name, settings, overrides = getattr(record, part), record.settings[part], record.changes[part]
     preset = shipped("simulator" if settings.get("_target_") == "Simulator" else f"{part}/{name}")
-    keys = flat(preset.get("neutral", {}) | settings, f"{part}.")
-    for key, group in PARTS.items():
+    keys = flat(preset.get("neutral", {}) | settings, f"{part}.")  # records leave out settings at their neutral values
+    for key, group in PARTS.items():  # a simulator's parts are stored by class, but typed by name
         if class_name := keys.get(f"{key}._target_"):
             keys[key] = names_by_class(group).get(class_name, class_name)
     keys = {"violation.strength": 0} | keys | flat(overrides, f"{part}.")
@@ -106,21 +106,21 @@ def variants(configs: Iterable[Config], shown: Collection[str] = ()) -> dict[Con
         overrides = spelt({key: value for key, value in sorted(config.overrides.items()) if key not in shown_settings})
         alike[config.name, overrides, *map(config.keys.get, shown)].append(config)
     texts = {}
-    for (_, text, *_), group in alike.items():
+    for (_, overrides, *_), group in alike.items():
         names = {name for config in group for name in config.settings}
         names -= {"nodes", "samples"} if group[0].part == "data" else set()
         differing = sorted(name for name in names if len({repr(config.settings.get(name)) for config in group}) > 1)
         for config in group:
-            texts[config] = joined(text, spelt({name: simple(config.settings.get(name)) for name in differing}))
+            texts[config] = joined(overrides, spelt({name: simple(config.settings.get(name)) for name in differing}))
     return texts
 
 
 def frame_of(records: list[Record]) -> pd.DataFrame:
     """Return a row for each fit: its record's fields, scores and main notes, its configs, and what it ran on."""
     fields = [*FIT_FIELDS, *RUN_FIELDS, "seconds", "batch", "samples_hash"]
-    own = pd.DataFrame(map(attrgetter(*fields), records), columns=fields, dtype=object)
+    field_values = pd.DataFrame(map(attrgetter(*fields), records), columns=fields, dtype=object)
     scores = pd.DataFrame([record.scores for record in records], columns=list(METRICS), dtype=float)
-    fits = own.join(scores).assign(fit=own.index, record=np.fromiter(records, object))
+    fits = field_values.join(scores).assign(fit=field_values.index, record=np.fromiter(records, object))
     for name in NOTES:
         fits[name] = column(fits, f"notes.{name}")
     reasons = [record.error or record.reason for record in records]
@@ -133,45 +133,57 @@ def frame_of(records: list[Record]) -> pd.DataFrame:
     for part in ("method", "data"):
         fits[f"{part}_config"] = configs = shared_configs(records, part)
         fits[f"{part}_variant"] = configs.map(variants(configs.unique()))
-    # A fit that never ran may not know the size of its data.
-    source = fits.data_config.map({config: digest(config.settings) for config in fits.data_config.unique()})
-    fits[["nodes", "samples"]] = fits.groupby(source)[["nodes", "samples"]].transform("first")
-    return fits.join(data_sets(fits, source))
+    # A fit that never ran may not know the size of its data, so it takes that of another on those data.
+    settings_hash = fits.data_config.map({config: digest(config.settings) for config in fits.data_config.unique()})
+    fits[["nodes", "samples"]] = fits.groupby(settings_hash)[["nodes", "samples"]].transform("first")
+    return fits.join(data_sets(fits, settings_hash))
 
 
 def shared_configs(records: list[Record], part: str) -> pd.Series:
     """Return each record's `method` or `data` as a Config. Records in which it is the same get the same object."""
     by_content: dict[str, Config] = {}
-    by_cell: dict[tuple[str, str], Config] = {}  # which saves comparing the settings of every record
+    by_cell: dict[tuple[str, str], Config] = {}  # a cell's records have equal settings, so only one is looked at
     for record in records:
-        if (cell := (record.cell, getattr(record, part))) not in by_cell:
-            content = repr([cell[1], record.settings[part], record.changes[part], part == "method" and record.tags])
-            by_cell[cell] = by_content[content] = by_content.get(content) or config_of(record, part)
+        name = getattr(record, part)
+        if (record.cell, name) not in by_cell:
+            content = repr([name, record.settings[part], record.changes[part], part == "method" and record.tags])
+            by_cell[record.cell, name] = by_content[content] = by_content.get(content) or config_of(record, part)
     return pd.Series([by_cell[record.cell, getattr(record, part)] for record in records], dtype=object)
 
 
-def data_sets(fits: pd.DataFrame, source: pd.Series) -> pd.DataFrame:
-    """Return for each fit a number for its `data_set`, one for its `unit`, and whether its seed `drew` the samples.
+def data_sets(fits: pd.DataFrame, settings_hash: pd.Series) -> pd.DataFrame:
+    """Return for each fit a number for its `data_set`, one for its `unit`, and whether its samples are `seed_drawn`.
 
-    `source` identifies each fit's data settings. Seeds that gave the same samples are one data set.
-    A unit is what statistics count as one independent observation. A seed keeps its graph from one simulated setting
-    to the next, so all that it draws is one unit. So is a fixed data set, in all its scalings.
+    Seeds that gave the same samples are one data set. A unit is what statistics count as one independent observation.
+    A seed keeps its graph from one simulated setting to the next, so all that it draws is one unit. Data that no seed
+    changes are one unit in all their scalings. `settings_hash` is that of each fit's data settings.
     """
-    origin = source.groupby([source, fits.instance], dropna=False).ngroup()
-    setting = source.groupby([origin, fits.scale]).ngroup()
+    # A source is data with certain settings or, in a published collection, one of its data sets.
+    source = settings_hash.groupby([settings_hash, fits.instance], dropna=False).ngroup()
+    scaled_source = settings_hash.groupby([source, fits.scale]).ngroup()
     seed = pd.Series(pd.factorize(fits.seed)[0])
-    # A fit that failed, or whose record is old, has no hash of its own.
-    hashes = fits.samples_hash.groupby([setting, seed]).transform("first")
-    hashed_seeds = seed.where(hashes.notna()).groupby(setting).transform("nunique")
-    # Without two hashes to compare, seeds are taken to draw from a generator, or from data with a chosen size.
-    drawing = [c for c in fits.data_config.unique() if "samples" in c.settings or c.settings["_target_"] == "Generator"]
-    may_draw = fits.data_config.isin(drawing) & fits.instance.isna()
-    drew = (hashes.groupby(setting).transform("nunique") > 1).where(hashed_seeds > 1, may_draw)
-    first_seed = seed.groupby([setting, hashes]).transform("first").fillna(seed).where(drew, -1)
-    first_copy = origin.groupby(hashes).transform("min").fillna(origin)  # other settings may give the same samples
-    origin = first_copy.groupby(origin).transform("min")
-    data_set = source.groupby([setting, first_seed]).ngroup()
-    return pd.DataFrame({"data_set": data_set, "unit": first_seed.where(drew, -1 - origin), "drew": drew})
+    # A failed fit or an old record has no hash, so it takes that of another fit on the same source and seed.
+    samples_hash = fits.samples_hash.groupby([scaled_source, seed]).transform("first")
+    seed_drawn = varies_with_seed(fits, scaled_source, seed, samples_hash)
+
+    # Samples are numbered by the first seed that drew them, or by -1 if no seed changes them.
+    draw = seed.groupby([scaled_source, samples_hash]).transform("first").fillna(seed).where(seed_drawn, -1)
+    data_set = settings_hash.groupby([scaled_source, draw]).ngroup()
+
+    # Sources that gave the same samples are merged under the lowest of their numbers.
+    lowest_with_same_samples = source.groupby(samples_hash).transform("min").fillna(source)
+    merged_source = lowest_with_same_samples.groupby(source).transform("min")
+    unit = draw.where(seed_drawn, -1 - merged_source)  # negative, so as not to be taken for a seed
+    return pd.DataFrame({"data_set": data_set, "unit": unit, "seed_drawn": seed_drawn})
+
+
+def varies_with_seed(fits: pd.DataFrame, source: pd.Series, seed: pd.Series, samples_hash: pd.Series) -> pd.Series:
+    """Return for each fit whether its source of data gives other samples for another seed."""
+    can_compare = seed.where(samples_hash.notna()).groupby(source).transform("nunique") > 1
+    hashes_differ = samples_hash.groupby(source).transform("nunique") > 1
+    # Without two seeds' hashes to compare, a generator is presumed to do so, and so are data with a chosen size.
+    random = [c for c in fits.data_config.unique() if "samples" in c.settings or c.settings["_target_"] == "Generator"]
+    return hashes_differ.where(can_compare, fits.data_config.isin(random) & fits.instance.isna())
 
 
 def column(fits: pd.DataFrame, key: str) -> pd.Series:

@@ -32,9 +32,9 @@ def spans(numbers: list[int]) -> str:
     return ",".join(str(start) if start == end else f"{start}..{end}" for start, end in zip(starts, ends))
 
 
-def applying(sentences: dict[str, Any]) -> list[str]:
-    """Return the sentences whose condition, the value beside each, is true."""
-    return [sentence for sentence, applies in sentences.items() if applies]
+def true_keys(conditions: dict[str, Any]) -> list[str]:
+    """Return the keys whose values are true. It picks the sentences that apply from a dict of their conditions."""
+    return [text for text, condition in conditions.items() if condition]
 
 
 def describe_fit(stored: dict[str, Any]) -> str:

@@ -40,10 +40,12 @@ def escaped(text: str) -> str:
 
 def aligned(column: tuple[Entry, ...]) -> list[str]:
     """Return a column's entries in LaTeX, padded so that their decimal points and signs ± stand under one another."""
-    figures = [entry.figures for entry in column if isinstance(entry, Number)]
-    means, spreads = ([own[k].partition(".") for own in figures if own[k:]] for k in (0, 1))
-    mean_decimals, spread_decimals = (max((len(part[2]) for part in parts), default=0) for parts in (means, spreads))
-    spread_digits = max((len(part[0]) for part in spreads), default=0)
+    numbers = [entry.figures for entry in column if isinstance(entry, Number)]  # each is a mean and any spread
+    means = [figures[0] for figures in numbers if figures]
+    spreads = [figures[1] for figures in numbers if len(figures) > 1]
+    mean_decimals = max((len(mean.partition(".")[2]) for mean in means), default=0)
+    spread_decimals = max((len(spread.partition(".")[2]) for spread in spreads), default=0)
+    spread_digits = max((len(spread.partition(".")[0]) for spread in spreads), default=0)
 
     def padded(figure: str, digits: int, decimals: int) -> str:
         """Return a number with blanks that bring it to so many digits before its point, and decimals after it."""
@@ -52,6 +54,7 @@ def aligned(column: tuple[Entry, ...]) -> list[str]:
         return BLANK * (digits - len(whole)) + figure.replace("-", "$-$") + after
 
     def cell(entry: Entry) -> str:
+        """Return one entry in LaTeX, with true minus signs, and with marks that take no width."""
         if not isinstance(entry, Number):
             return re.sub(r"(?<!\S)-(?=\d)", "$-$", escaped(entry))
         mean, *spread = entry.figures
@@ -71,7 +74,7 @@ def heading(table: Table) -> list[str]:
         cells.append(rf"\multicolumn{{{width}}}{{c}}{{{escaped(text)}}}")
         rules += [rf"\cmidrule(lr){{{start}-{start + width - 1}}}"] if text else []
         start += width
-    return [*([line(cells), "".join(rules)] if cells else []), line(list(map(escaped, table.header)))]
+    return [*([table_row(cells), "".join(rules)] if cells else []), table_row(list(map(escaped, table.header)))]
 
 
 def body(table: Table, rows: list[list[Entry]]) -> Iterator[str]:
@@ -81,10 +84,10 @@ def body(table: Table, rows: list[list[Entry]]) -> Iterator[str]:
     for k, cells in enumerate(zip(*map(aligned, zip(*rows)))):
         if k == 0 or (has_runs and cells[0]):
             yield r"\midrule"
-        yield line(list(cells))
+        yield table_row(list(cells))
 
 
-def line(cells: list[str]) -> str:
+def table_row(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 

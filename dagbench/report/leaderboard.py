@@ -10,7 +10,7 @@ import pandas as pd
 from dagbench.errors import UsageError
 from dagbench.report.catalogue import shipped
 from dagbench.report.frame import TIMES, metric_named
-from dagbench.report.labels import applying, listed
+from dagbench.report.labels import listed, true_keys
 from dagbench.report.scores import OTHER_MACHINE, label_column, scores_of
 from dagbench.report.selection import NothingToShow, Selection, passes, preferring
 from dagbench.report.statistics import BOLD, DECIMALS, judged, loss_sign, summarise
@@ -22,23 +22,24 @@ TIME = "cpu_seconds"
 
 
 def columns_of(selection: Selection) -> dict[str, pd.Index]:
-    """Return the rows of the fits that count in each column: first the view's groups, then other data by name.
+    """Return the index of the fits in each leaderboard column: first the view's groups, then other data by name.
 
     Other data get a column if they are the user's own, or if nearly all the folder's methods were run on them.
     """
     fits = selection.fits
     method = label_column(selection, "method", []).cat.codes.where(fits.status != "missing")
-    entrants = method.groupby(fits.data_set).transform("nunique")
+    method_count = method.groupby(fits.data_set).transform("nunique")  # on each fit's data set
     columns, in_a_group = {}, pd.Series(False, fits.index)
     for name, group in selection.view.groups.items():
         in_a_group |= (member := passes(fits, group.where))
         columns[name] = preferring(selection.only(member), group.prefer).fits.index
     if not in_a_group.all():
-        for data, own in entrants.groupby(label_column(selection.only(~in_a_group), "data", [])):
-            if not shipped(f"data/{data.name}") or own.max() >= QUORUM * entrants.max():
-                columns[f"{data.text} (data)" if data.text in columns else data.text] = own.index
-    counted = {name: rows[entrants[rows] >= max(1, QUORUM * entrants[rows].max())] for name, rows in columns.items()}
-    return {name: rows for name, rows in counted.items() if len(rows)}
+        for data, counts in method_count.groupby(label_column(selection.only(~in_a_group), "data", [])):
+            if not shipped(f"data/{data.name}") or counts.max() >= QUORUM * method_count.max():
+                columns[f"{data.text} (data)" if data.text in columns else data.text] = counts.index
+    for name, rows in columns.items():  # only the data sets that nearly all the column's methods ran on count
+        columns[name] = rows[method_count[rows] >= max(1, QUORUM * method_count[rows].max())]
+    return {name: rows for name, rows in columns.items() if len(rows)}
 
 
 @kind("tables", "groups")
@@ -51,30 +52,31 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
         raise NothingToShow("no fit has a score to rank")
     scores = scores_of(selection.with_view(pool=["data", "nodes", "samples"]), ["method"], [metric, TIME])
     methods = scores.labels("method")
-    # A row for each fit that counts in a column, and for the first column also a row with its time
+    # A row for each fit that counts in a column, whose number is its `group`. Times are taken from the first column.
     ran = scores.frame[scores.frame.fit_row.map(selection.fits.status) != "missing"]
-    rows = pd.concat([ran[ran.fit_row.isin(own)].assign(group=k) for k, own in enumerate(columns.values())])
-    is_time = rows.metric.cat.codes == 1
+    rows = pd.concat([ran[ran.fit_row.isin(index)].assign(group=k) for k, index in enumerate(columns.values())])
+    is_time = rows.metric.cat.codes == 1  # the second metric
     rows, time_rows = rows[~is_time].reset_index(), rows[is_time & (rows.group == 0)].reset_index()
 
     # The score and place of each method that has all of a column's data sets
-    sets = rows.groupby("group").data_set.nunique()
-    covered = rows.data_set.where(rows.value.notna() | rows.failed).groupby([rows.method, rows.group])
-    is_complete = covered.transform("nunique") == rows.group.map(sets)
+    set_counts = rows.groupby("group").data_set.nunique()
+    covered_sets = rows.data_set.where(rows.value.notna() | rows.failed).groupby([rows.method, rows.group])
+    is_complete = covered_sets.transform("nunique") == rows.group.map(set_counts)
     if not is_complete.any():
         raise NothingToShow("no method has a score on all the data sets of a column")
     cells = judged(replace(scores, frame=rows[is_complete], keys=["group", "method", "metric"]))
-    cells["ranked_mean"] = cells["mean"].mask(cells.flattered)
+    cells["ranked_mean"] = cells["mean"].mask(cells.unrankable)
     cells["place"] = places(cells.ranked_mean, metric, cells.group)
-    entries = {pair: f"{count} of {sets[pair[1]]} sets" for pair, count in covered.nunique().items()}
+    entries = {pair: f"{count} of {set_counts[pair[1]]} sets" for pair, count in covered_sets.nunique().items()}
     entries |= {(cell.method, cell.group): score_entry(cell) for cell in cells.itertuples()}
 
     # The numbers, with a row for each method
     by_method = cells.set_index(["method", "group"])
-    means, ranks = (by_method[key].unstack().reindex(methods, columns=sets.index) for key in ("ranked_mean", "place"))
+    means = by_method.ranked_mean.unstack().reindex(methods, columns=set_counts.index)
+    ranks = by_method.place.unstack().reindex(methods, columns=set_counts.index)
     overall = means.mean(axis=1, skipna=False)
-    timed = time_rows[time_rows.fit_row.isin(rows.fit_row[is_complete & (rows.group == 0)])]
-    times = summarise(replace(scores, frame=timed)).set_index("method").reindex(methods)
+    counted_times = time_rows[time_rows.fit_row.isin(rows.fit_row[is_complete & (rows.group == 0)])]
+    times = summarise(replace(scores, frame=counted_times)).set_index("method").reindex(methods)
     board = pd.concat([places(overall, metric, [0] * len(methods)), means, overall, times["mean"]], axis=1)
     board.columns = ["rank", *columns, "mean", TIME]
     # Methods with no overall rank follow, in the order of the ranks that they do have.
@@ -82,29 +84,29 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
 
     controls, body = set(scores.frame.method[scores.frame.is_control]), []
     for method, rank, *_, mean, seconds in board.itertuples():
-        marks = OTHER_MACHINE if times.elsewhere[method] > 0 else ""
+        marks = OTHER_MACHINE if times.timed_elsewhere[method] > 0 else ""
         body.append([number(rank, 0), method.text + (" (control)" if method in controls else "")])
-        body[-1] += [entries.get((method, group), "not run") for group in sets.index]
+        body[-1] += [entries.get((method, group), "not run") for group in set_counts.index]
         body[-1] += [number(mean, metric_named(metric).decimals), number(seconds, metric_named(TIME).decimals, marks)]
     if rows.failed.any():
         board["failed"] = rows.groupby("method").failed.sum()
     board.index = pd.Index([method.value for method in board.index], name="method")
 
-    counts = selection.fits.index.isin(np.concatenate(list(columns.values())))
-    shown = replace(scores, frame=pd.concat([rows, timed]), selection=selection.only(counts, "on other data"))
-    sizes = listed(f"{count} in {name}" for name, count in zip(columns, sets))
-    empty = [name for name in view.groups if name not in columns]
+    counted = selection.only(selection.fits.index.isin(np.concatenate(list(columns.values()))), "on other data")
+    shown = replace(scores, frame=pd.concat([rows, counted_times]), selection=counted)
+    sizes = listed(f"{count} in {name}" for name, count in zip(columns, set_counts))
+    empty_groups = [name for name in view.groups if name not in columns]
     sentences = {
         f"Mean {cells.metric[0].text}, with the rank in its column. A column counts the data sets that nearly all its "
         f"methods were run on: {sizes}. A method is ranked there if it has a score on all of these, and overall, by "
         f"the mean of the columns, if it is ranked in each. {BOLD} Seconds are the processor time for a fit in "
         f"{next(iter(columns))}.": True,
         "Failing, or finding few edges, could improve this score, so a method is not ranked where it has failures, or "
-        "where its TPR is under half the highest.": cells.flattered.any(),
-        f"There are no fits for {listed(empty, 'or')}.": empty,
+        "where its TPR is under half the highest.": cells.unrankable.any(),
+        f"There are no fits for {listed(empty_groups, 'or')}.": empty_groups,
     }
     header = ["Rank", "Method", *columns, "Mean", "Seconds"]
-    notes = [*applying(sentences), *shown.notes()]
+    notes = [*true_keys(sentences), *shown.notes()]
     yield Table(view.file, view.title or "Leaderboard", header, body, notes, numbers=board)
 
 
@@ -116,11 +118,11 @@ def places(means: pd.Series, metric: str, groups: Any) -> pd.Series:
 def score_entry(cell: Any) -> Entry:
     """Return a method's mean in one column, followed by its rank and by any reason to doubt it."""
     details = {
-        f"{cell.place:.0f}": not cell.flattered,
+        f"{cell.place:.0f}": not cell.unrankable,
         f"{cell.failed} failed": cell.failed,
         "low TPR": cell.near_empty,
     }
-    after = f"({'; '.join(applying(details))})"
+    after = f"({'; '.join(true_keys(details))})"
     if np.isnan(cell.mean):
         return f"n/a {after}"
     return Number(cell.mean, metric_named(cell.metric.name).decimals, after=after, bold=cell.best)

@@ -15,7 +15,7 @@ from dagbench.records.fits import current_fits
 from dagbench.records.record import Record
 from dagbench.report.catalogue import shipped
 from dagbench.report.frame import FIT_FIELDS, NOTES, RUN_FIELDS, column, frame_of, metric_named
-from dagbench.report.labels import applying, describe_fit, joined
+from dagbench.report.labels import describe_fit, joined, true_keys
 from dagbench.report.scores import Scores, label_column, scores_of
 from dagbench.report.selection import Folder, Selection
 from dagbench.report.statistics import summarise
@@ -28,15 +28,16 @@ CELL_HEADER = ["method", "data", "nodes", "samples"]
 
 def by_method_and_data(fits: pd.DataFrame, metrics: list[str]) -> Scores:
     """Return scores with a cell for each method, data setting and instance. The names spell out every override."""
-    own_names = {name: name for name in {*fits.method, *fits.data}}  # so that they are sorted by those
-    selection = Selection(fits, View(order=shipped("view/base")["order"], labels=own_names), Folder())
+    config_names = {name: name for name in {*fits.method, *fits.data}}  # so that they are sorted by those
+    selection = Selection(fits, View(order=shipped("view/base")["order"], labels=config_names), Folder())
     scores = scores_of(selection, ["data", "samples", "nodes", "instance", "method"], metrics)
+    # The data are labelled again as if no other key were shown, so that their names leave out no override.
     data = label_column(selection, "data", [])[scores.frame.fit_row].array
     return replace(scores, frame=scores.frame.assign(data=data)).with_pooled_instances()
 
 
 def cell_names(cell: Any) -> list[Any]:
-    """Return what goes under CELL_HEADER for a cell of `by_method_and_data`."""
+    """Return the method, data, nodes and samples of one row of `summarise(by_method_and_data(...))`."""
     data = joined(cell.data.value, cell.instance.value and f"instance={cell.instance.value}")
     return [cell.method.value, data, cell.nodes.value or 0, cell.samples.value or 0]
 
@@ -53,8 +54,9 @@ def summary(records: list[Record]) -> str:
     fits, metrics = frame_of(records), [*HEADLINE, "seconds"]
     cells = summarise(by_method_and_data(fits, metrics))
     rows = [[*CELL_HEADER, "fits", *(METRICS[name].label for name in HEADLINE), "seconds"]]
-    for own in batched(cells.itertuples(), len(metrics)):  # noqa: B911  (the metric is the last key)
-        rows.append([*cell_names(own[-1]), f"{own[-1].scored}/{own[-1].fits}", *map(mean_text, own)])
+    for row in batched(cells.itertuples(), len(metrics)):  # noqa: B911  (a row has a cell for each metric)
+        time = row[-1]
+        rows.append([*cell_names(time), f"{time.scored}/{time.fits}", *map(mean_text, row)])
     zeroed = some(METRICS[name].label for name in HEADLINE if METRICS[name].better == "higher")
     flags: Counter[tuple[str, str]] = Counter()
     for record in records:
@@ -66,7 +68,7 @@ def summary(records: list[Record]) -> str:
             "may give another graph if repeated": "unrepeatable" in record.tags,
             "used the observational rows alone": "observational_rows" in record.notes,
         }
-        flags.update((record.method, flag) for flag in applying(conditions))
+        flags.update((record.method, flag) for flag in true_keys(conditions))
     lines = [f"{method}: {count} of its fits {flag}" for (method, flag), count in flags.items()]
     for machine, methods in fits[fits.timed_elsewhere].groupby("machine").method.unique().items():
         lines.append(f"Timed on another machine, {machine}: fits of {some(methods, 20)}")

@@ -48,10 +48,11 @@ def rendered(tables: list[Table], form: str) -> str:
 
 
 def write_tables(tables: list[Table], outputs: dict[Path, str], named: bool) -> None:
-    """Write the tables to each output that is for tables. Unless they are `named`, it gives their LaTeX labels."""
+    """Write the tables to each file whose form is a table's. Unless `named`, they get LaTeX labels from its name."""
     for path, form in outputs.items():
         if form in FORMS:
-            renamed = [replace(table, name=joined(path.stem, k and table.name)) for k, table in enumerate(tables)]
+            names = [path.stem, *(joined(path.stem, table.name) for table in tables[1:])]
+            renamed = [replace(table, name=name) for table, name in zip(tables, names)]
             write_atomically(path, rendered(tables if named else renamed, form).encode())
 
 
@@ -62,12 +63,12 @@ def refresh(folder: Path, files: dict[str, bytes]) -> None:
         return hashlib.sha256(content).hexdigest()[:16]
 
     try:
-        written = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+        old_checksums = dict(json.loads((folder / CHECKSUMS).read_bytes()))
     except OSError, ValueError, TypeError:
-        written = {}
-    for path in (folder / name for name in sorted(files.keys() | written.keys()) if Path(name).name == name):
+        old_checksums = {}
+    for path in (folder / name for name in sorted(files.keys() | old_checksums.keys()) if Path(name).name == name):
         old, new = path.read_bytes() if path.is_file() else b"", files.get(path.name)
-        is_edited = bool(old) and checksum(old) != written.get(path.name)
+        is_edited = bool(old) and checksum(old) != old_checksums.get(path.name)
         if new is None and not is_edited:
             path.unlink(missing_ok=True)
         elif new is not None and new != old:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError, counted, some, unknown
 from dagbench.report.frame import is_method_key, metric_named
-from dagbench.report.labels import applying, listed
+from dagbench.report.labels import listed, true_keys
 from dagbench.report.pivots import pivoted
 from dagbench.report.scores import OTHER_MACHINE, Label, Scores, group_numbers, heading, scores_of
 from dagbench.report.selection import NothingToShow, Selection
@@ -46,40 +46,48 @@ def method_named(scores: Scores, name: str) -> Label:
     return methods[found[0]]
 
 
+def paired_differences(scores: Scores, reference_cell: pd.Series) -> pd.DataFrame:
+    """Return the reference's score minus each cell's, on the data sets that both have, as cells by units.
+
+    `reference_cell` maps each cell (a method on one data setting) to the reference method's cell on that setting.
+    """
+    means = scores.frame.assign(cell=scores.cell).groupby(["cell", "unit", "data_set"]).value.mean()
+    rows = means.reset_index().assign(reference_cell=lambda rows: rows.cell.map(reference_cell))
+    pairs = rows.join(means.rename("reference_value"), on=["reference_cell", "unit", "data_set"])
+    return (pairs.reference_value - pairs.value).groupby([pairs.cell, pairs.unit]).mean().unstack()
+
+
 def paired_tests(scores: Scores, reference: Label) -> pd.DataFrame:
-    """Return the keys and NUMBERS of each setting and rival. A difference is the reference's minus the rival's."""
+    """Return a row for each rival on each data setting, with the NUMBERS of its t-test against the reference method.
+
+    A difference is the reference's score minus the rival's, and a win is the reference's.
+    """
     cells, metric = judged(scores), scores.labels("metric")[0].name
-    reference_cell = cells.index.to_series().where(cells.method == reference).groupby(cells.rivals).transform("first")
-    rivals = cells[(cells.method != reference) & reference_cell.notna()]
+    is_reference = cells.method == reference
+    reference_cell = cells.index.to_series().where(is_reference).groupby(cells.rival_group).transform("first")
+    rivals = cells[~is_reference & reference_cell.notna()]
     if rivals.empty:
         raise NothingToShow(f"{reference.value} shares no setting with another method")
-    ours = cells.loc[reference_cell[rivals.index]]
+    references = cells.loc[reference_cell[rivals.index]]  # row for row with the rivals
+    differences = paired_differences(scores, reference_cell).loc[rivals.index]
 
-    by_data_set = scores.frame.assign(cell=scores.cell).groupby(["cell", "unit", "data_set"]).value.mean()
-    theirs = by_data_set.reset_index().assign(partner=lambda rows: rows.cell.map(reference_cell))
-    both = theirs.join(by_data_set.rename("our_value"), on=["partner", "unit", "data_set"])
-    gaps = (both.our_value - both.value).groupby([both.cell, both.unit]).mean().unstack().loc[rivals.index]
-
-    seeds = seed_variance(scores)
-    tests = t_test(gaps, seeds.loc[rivals.index], seeds.loc[ours.index]).rename(columns={"mean": "difference"})
-    tests[["low", "high"]] = tests[["low", "high"]].clip(-upper_limit(scores, metric), upper_limit(scores, metric))
-    losses = (loss_sign(metric) * gaps).round(DECIMALS)
+    variances, limit = seed_variance(scores), upper_limit(scores, metric)
+    tests = t_test(differences, variances.loc[rivals.index], variances.loc[references.index])
+    tests[["low", "high"]] = tests[["low", "high"]].clip(-limit, limit)
+    excess_loss = (loss_sign(metric) * differences).round(DECIMALS)  # negative where the reference is better
     # A lead that failures or a near-empty graph may have caused gets no verdict.
-    is_suspect = (cells.failed > 0) | cells.near_empty
-    untested = is_suspect[rivals.index].mask(losses.mean(axis=1) < 0, is_suspect[ours.index].to_numpy())
-    return (
-        rivals[scores.keys]
-        .join(tests)
-        .assign(
-            p=holm(tests.p.mask(untested), rivals.rivals),
-            wins=(losses < 0).sum(axis=1),
-            ties=(losses == 0).sum(axis=1),
-            losses=(losses > 0).sum(axis=1),
-            sets=gaps.count(axis=1),
-            p_uncorrected=tests.p.mask(untested),
-            untested=untested,
-            elsewhere=rivals.elsewhere + ours.elsewhere.to_numpy() > 0,
-        )
+    is_suspect, reference_leads = (cells.failed > 0) | cells.near_empty, excess_loss.mean(axis=1) < 0
+    untested = is_suspect[rivals.index].mask(reference_leads, is_suspect[references.index].to_numpy())
+    tests = rivals[scores.keys].join(tests.rename(columns={"mean": "difference"}))
+    return tests.assign(
+        p=holm(tests.p.mask(untested), rivals.rival_group),
+        wins=(excess_loss < 0).sum(axis=1),
+        ties=(excess_loss == 0).sum(axis=1),
+        losses=(excess_loss > 0).sum(axis=1),
+        sets=differences.count(axis=1),
+        p_uncorrected=tests.p.mask(untested),
+        untested=untested,
+        timed_elsewhere=rivals.timed_elsewhere + references.timed_elsewhere.to_numpy() > 0,
     )
 
 
@@ -89,7 +97,7 @@ def difference_entry(test: Any) -> Entry:
         return "no shared data"
     decimals = metric_named(test.metric.name).decimals
     interval = f"({test.low:z.{decimals}f} to {test.high:z.{decimals}f})" if test.sets > 1 else ""
-    marks = OTHER_MACHINE * test.elsewhere + UNTESTED * test.untested
+    marks = OTHER_MACHINE * test.timed_elsewhere + UNTESTED * test.untested
     return Number(test.difference, decimals, after=interval, marks=marks, bold=test.p < LEVEL)
 
 
@@ -106,7 +114,7 @@ def paired_notes(scores: Scores, tests: pd.DataFrame, reference: Label) -> list[
         f"Not shown: {counted(unshared, 'setting')} where {reference.text} or all its rivals were not run.": unshared,
         f"Not run on any setting of {reference.text}: {listed(absent)}.": absent,
     }
-    return [*applying(sentences), *scores.notes()]
+    return [*true_keys(sentences), *scores.notes()]
 
 
 @kind("compare", "rows width")
@@ -115,11 +123,12 @@ def compare_view(scores: Scores, reference: Label) -> Table:
     tests, keys, [metric] = paired_tests(scores, reference), [*scores.data_keys, "method"], scores.labels("metric")
     rows = []
     for labels, test in zip(tests[keys].to_numpy(), tests.itertuples()):
-        mean = difference_entry(test)
-        estimate = [replace(mean, after=""), mean.after.strip("()")] if isinstance(mean, Number) else [mean, ""]
+        difference, interval = difference_entry(test), ""
+        if isinstance(difference, Number):  # its interval gets a column of its own
+            difference, interval = replace(difference, after=""), difference.after.strip("()")
         p = "n/a" if np.isnan(test.p) else "<0.001" if test.p < 0.001 else Number(test.p, 3)
         counts = [Number(count, 0) for count in (test.wins, test.ties, test.losses)]
-        rows.append([*(label.text for label in labels), *estimate, p, *counts])
+        rows.append([*(label.text for label in labels), difference, interval, p, *counts])
     header = [heading(scores.view, key) for key in scores.data_keys]
     header += ["rival", "difference", "95% interval", "p", "wins", "ties", "losses"]
     direction = metric_named(metric.name).better or "lower"
@@ -137,7 +146,7 @@ def differences_view(selection: Selection) -> Iterator[Table]:
     scores = rival_scores(selection)
     first, [metric] = scores.labels("method")[0], scores.labels("metric")
     tests = paired_tests(scores, first)
-    tests = tests.assign(difference=-tests.difference, low=-tests.high, high=-tests.low)
+    tests = tests.assign(difference=-tests.difference, low=-tests.high, high=-tests.low)  # now rival minus first
     tests["entry"] = list(map(difference_entry, tests.itertuples()))
     table = pivoted(scores.view, tests, scores.data_keys, ["method"], NUMBERS[:4])
     title = scores.title(f"{metric.text} minus that of {first.text}, on the same data")
@@ -175,9 +184,10 @@ def largest_block(present: pd.DataFrame, reference: Label | None) -> pd.DataFram
 
     It has two methods and two settings or more, and has the `reference` if that is a column. Otherwise it is empty.
     """
-    coverage = present.sum().to_numpy()
-    choices = [*np.unique(present, axis=0), *(coverage >= least for least in np.unique(coverage))]
-    blocks = [block[block.all(axis=1)] for block in (present.loc[:, methods] for methods in choices)]
+    settings_run = present.sum().to_numpy()
+    # The candidates are the methods of each setting, and the methods that have at least so many settings.
+    method_subsets = [*np.unique(present, axis=0), *(settings_run >= least for least in np.unique(settings_run))]
+    blocks = [block[block.all(axis=1)] for block in (present.loc[:, methods] for methods in method_subsets)]
     usable = [block for block in blocks if min(block.shape) > 1 and (reference in block or reference not in present)]
     return max(usable, key=lambda block: block.size, default=pd.DataFrame())
 
@@ -185,33 +195,34 @@ def largest_block(present: pd.DataFrame, reference: Label | None) -> pd.DataFram
 def ranking(scores: Scores, reference: Label | None = None) -> Ranking:
     """Return the mean ranks on the largest block of settings and methods in which all have the same data sets."""
     cells, [metric] = judged(scores), scores.labels("metric")
-    rows = scores.frame.assign(setting=scores.cell.map(cells.rivals), method=scores.frame.method.astype(object))
-    flattered = sorted(set(cells.method[cells.flattered]))
-    means = rows.groupby(["setting", "unit", "data_set", "method"]).value.mean().unstack().drop(columns=flattered)
+    rows = scores.frame.assign(setting=scores.cell.map(cells.rival_group), method=scores.frame.method.astype(object))
+    unrankable = sorted(set(cells.method[cells.unrankable]))
+    means = rows.groupby(["setting", "unit", "data_set", "method"]).value.mean().unstack().drop(columns=unrankable)
     block = largest_block(means.notna().groupby("setting").any(), reference)
     losses = loss_sign(metric.name) * means[block.columns].dropna()
-    by_setting = losses.groupby("setting").mean().round(DECIMALS).rank(axis=1)
-    if min(by_setting.shape) < 2:
+    setting_ranks = losses.groupby("setting").mean().round(DECIMALS).rank(axis=1)
+    if min(setting_ranks.shape) < 2:
         raise NothingToShow("mean ranks need two methods or more that share several settings, and that can be ranked")
-    ranks = by_setting.mean().sort_values(kind="stable")
-    critical = critical_difference(len(ranks), len(by_setting))
+    ranks = setting_ranks.mean().sort_values(kind="stable")
+    critical = critical_difference(len(ranks), len(setting_ranks))
 
     # Nemenyi's test takes the settings for independent, but those that share seeds share their graphs.
-    by_unit = losses[ranks.index].rank(axis=1).groupby("unit").mean().to_numpy().T
+    unit_ranks = losses[ranks.index].rank(axis=1).groupby("unit").mean().to_numpy().T
     first, second = np.transpose(list(combinations(range(len(ranks)), 2)))
-    p = t_test(pd.DataFrame(by_unit[first] - by_unit[second])).p
+    p = t_test(pd.DataFrame(unit_ranks[first] - unit_ranks[second])).p
     rank_gaps = ranks.to_numpy()[second] - ranks.to_numpy()[first]
     differ = np.zeros((len(ranks), len(ranks)), dtype=bool)
-    differ[first, second] = differ[second, first] = (holm(p, pd.Series(0, p.index)) < LEVEL) & (rank_gaps > critical)
+    corrected_p = holm(p, family=pd.Series(0, p.index))
+    differ[first, second] = differ[second, first] = (corrected_p < LEVEL) & (rank_gaps > critical)
 
     absent = [label.text for label in means.columns if label not in ranks.index]
-    unused = cells.rivals.nunique() - len(by_setting)
+    unused = cells.rival_group.nunique() - len(setting_ranks)
     sentences = {
         "Rank 1 is the best mean on a setting. Two methods are told apart if their mean ranks differ by more than "
         f"Nemenyi's critical difference at 5%, {critical:.2f}, and a paired test over data sets agrees.": True,
         f"Not ranked, for want of scores on some of these settings: {listed(absent)}.": absent,
-        f"Not ranked, for failures or near-empty graphs: {listed(label.text for label in flattered)}.": flattered,
+        f"Not ranked, for failures or near-empty graphs: {listed(label.text for label in unrankable)}.": unrankable,
         f"Not counted: {counted(unused, 'setting')} on which some of these methods have no score.": unused,
     }
-    title = scores.title(f"Mean rank in {metric.text} over {len(by_setting)} settings")
-    return Ranking(ranks, critical, differ, title, [*applying(sentences), *scores.selection.left_out_note()])
+    title = scores.title(f"Mean rank in {metric.text} over {len(setting_ranks)} settings")
+    return Ranking(ranks, critical, differ, title, [*true_keys(sentences), *scores.selection.left_out_note()])

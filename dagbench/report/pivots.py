@@ -13,17 +13,8 @@ import pandas as pd
 from dagbench.errors import UsageError
 from dagbench.report.catalogue import shipped
 from dagbench.report.frame import canonical_key, column, is_method_key, metric_named
-from dagbench.report.labels import applying, joined, listed
-from dagbench.report.scores import (
-    OTHER_DATA,
-    OTHER_MACHINE,
-    Label,
-    Scores,
-    group_numbers,
-    heading,
-    label_column,
-    scores_of,
-)
+from dagbench.report.labels import joined, listed, true_keys
+from dagbench.report.scores import OTHER_MACHINE, Label, Scores, group_numbers, heading, label_column, scores_of
 from dagbench.report.selection import NothingToShow, Selection, has
 from dagbench.report.statistics import BOLD, judged, loss_sign, summarise
 from dagbench.report.table import Entry, Number, Table
@@ -32,6 +23,7 @@ from dagbench.report.views import View, kind
 DEFAULT_METRICS = ["tpr", "fdr", "shd", "f1"]
 MAX_ENTRIES = 1_000_000
 MAX_COLUMNS = 16  # past this, a data set's main table keeps only the plain methods that fill every row
+OTHER_DATA = "†"
 VERDICTS = ["agrees", "better", "worse"]
 
 
@@ -40,6 +32,7 @@ def table_view(selection: Selection) -> Iterator[Table]:
     """Yield the table of the view's rows, columns and metrics."""
     view = selection.view
     scores, rows, columns = arranged(selection)
+    # Methods are compared along the side that they are on, so a method's setting on the other side separates rivals.
     other_side = rows if "method" in columns else columns if "method" in rows else []
     cells = judged(scores, within=list(filter(is_method_key, other_side)))
     cells["entry"] = [entry(cell) for cell in cells.itertuples()]
@@ -58,6 +51,7 @@ def arranged(selection: Selection) -> tuple[Scores, list[str], list[str]]:
     rows, columns = (list(dict.fromkeys(map(canonical_key, keys))) for keys in (view.rows, view.columns))
     for key in set(rows) & set(columns):
         raise UsageError(f"{key} is in both rows and columns")
+    # Unless they are placed, the methods are the columns, and the metrics go on the side opposite them.
     if not any(map(is_method_key, rows + columns)) and "method" not in view.pool:
         (rows if columns else columns).append("method")
     scores = scores_of(selection, rows + columns, view.metrics or DEFAULT_METRICS).with_pooled_instances()
@@ -69,8 +63,8 @@ def arranged(selection: Selection) -> tuple[Scores, list[str], list[str]]:
     if "method" in unplaced:  # it goes before its settings
         unplaced.remove("method")
         methods_side.insert([*map(is_method_key, methods_side)].index(True), "method")
-    unused = [key for key in rows if key in view.optional and scores.labels(key)[-1].value is None]
-    return scores, [key for key in unplaced + rows if key not in unused], columns
+    blank = [key for key in rows if key in view.optional and scores.labels(key)[-1].value is None]  # no fit has one
+    return scores, [key for key in unplaced + rows if key not in blank], columns
 
 
 def pivoted(view: View, cells: pd.DataFrame, rows: list[str], columns: list[str], numbers: Sequence[str]) -> Table:
@@ -82,48 +76,49 @@ def pivoted(view: View, cells: pd.DataFrame, rows: list[str], columns: list[str]
         raise UsageError(f"the table would have {size:,} cells; add filters, or move a key from columns to rows")
     cells = cells.set_index(["row", "column"])
     entries = cells.entry.unstack(fill_value="not run").to_numpy()
-    body = [[*(label.text for label in labels), *own] for labels, own in zip(row_labels, entries)]
+    body = [[*(label.text for label in labels), *row] for labels, row in zip(row_labels, entries)]
     unnamed = ["none" if columns else "mean"]
-    phrases = [[label.phrase for label in labels if label.phrase] or unnamed for labels in column_labels]
-    header = [heading(view, key) for key in rows] + [own[-1] for own in phrases]
-    above = [""] * len(rows) + [", ".join(own[:-1]) for own in phrases] if len(columns) > 1 else []
+    column_phrases = [[label.phrase for label in labels if label.phrase] or unnamed for labels in column_labels]
+    header = [heading(view, key) for key in rows] + [phrases[-1] for phrases in column_phrases]
+    above = [""] * len(rows) + [", ".join(phrases[:-1]) for phrases in column_phrases] if len(columns) > 1 else []
 
+    # The same table for CSV and Python, under the labels' values
     frame = cells[list(numbers)].astype(float).unstack().rename_axis(None)
-    values = [[label.value for label in labels] or ["mean"] for labels in column_labels]
-    names = [own[0] if len(own) == 1 else " ".join(map(str, own)) for own in values]
+    column_values = [[label.value for label in labels] or ["mean"] for labels in column_labels]
+    names = [values[0] if len(values) == 1 else " ".join(map(str, values)) for values in column_values]
     frame.columns = [*names, *(f"{name} {number}" for number in numbers[1:] for name in names)]
     if rows:
-        index = pd.MultiIndex.from_tuples([tuple(label.value for label in own) for own in row_labels], names=rows)
+        index = pd.MultiIndex.from_tuples([tuple(label.value for label in row) for row in row_labels], names=rows)
         frame.index = index if len(rows) > 1 else index.get_level_values(0)
     return Table(view.file or "table", view.title, header, body, keys=len(rows), above=above, numbers=frame)
 
 
 def entry(cell: Any) -> Entry:
-    """Return what a table prints for one of the `judged` cells."""
+    """Return what a table prints for one row of `judged`: its mean ± sd with any marks, or why it has none."""
     if cell.skipped == cell.fits:
         return "skipped"
     share = f"({cell.scored}/{cell.fits})" if cell.scored < cell.fits else ""
     if np.isnan(cell.mean):
         return f"n/a {share}"
-    marks = OTHER_DATA * cell.other_data + OTHER_MACHINE * bool(cell.elsewhere)
+    marks = OTHER_DATA * cell.other_data + OTHER_MACHINE * bool(cell.timed_elsewhere)
     return Number(cell.mean, metric_named(cell.metric.name).decimals, cell.sd, share, marks, cell.best)
 
 
 def legend(cells: pd.DataFrame) -> str:
     """Return the note that explains the numbers and marks of these cells."""
-    sets, seeds = {*cells.sets} - {1}, {*cells.n[cells.sets == 1]} - {0, 1}
-    over = applying({f"{listed(sorted(sets), 'or')} data sets": sets})
-    over += applying({f"{listed(sorted(seeds), 'or')} seeds on one data set": seeds})
+    set_counts, seed_counts = {*cells.sets} - {1}, {*cells.n[cells.sets == 1]} - {0, 1}
+    over = true_keys({f"{listed(sorted(set_counts), 'or')} data sets": set_counts})
+    over += true_keys({f"{listed(sorted(seed_counts), 'or')} seeds on one data set": seed_counts})
     sentences = {
         f"Mean ± sd over {', or over '.join(over)}.": over,
         "Each number is from one seed.": not over,
-        "Over seeds, the spread comes only from a method's randomness and the columns' order.": seeds,
+        "Over seeds, the spread comes only from a method's randomness and the columns' order.": seed_counts,
         BOLD: cells.best.any(),
         "Where an empty graph scores best, bold also needs half the highest TPR.": cells.near_empty.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & (cells.skipped < cells.fits)).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
     }
-    return " ".join(applying(sentences))
+    return " ".join(true_keys(sentences))
 
 
 @kind("tables", "rows suffix files")
@@ -132,25 +127,29 @@ def by_data_view(selection: Selection) -> Iterator[Table]:
     view = selection.view
     data_labels = label_column(selection, "data", view.rows)
     for data in data_labels.cat.categories:
-        for ending, about, part in parts_of_data_set(selection.only(data_labels == data)):
-            file = joined(data.value, view.suffix, ending)
-            title = ", ".join(filter(None, [data.text, view.title, about]))
-            yield from table_view(part.with_view(file=view.files.get(file, file), title=title))
+        for file_suffix, title_suffix, table_fits in parts_of_data_set(selection.only(data_labels == data)):
+            file = joined(data.value, view.suffix, file_suffix)
+            title = ", ".join(filter(None, [data.text, view.title, title_suffix]))
+            yield from table_view(table_fits.with_view(file=view.files.get(file, file), title=title))
 
 
 def parts_of_data_set(selection: Selection) -> Iterator[tuple[str, str, Selection]]:
-    """Yield what each table of one data set adds to its file's name and to its title, and its fits and layout."""
-    fits, view, usual = selection.fits, selection.view, shipped("simulator")["samples"]
-    drawn = fits.drew.iloc[0]
-    metrics = view.metrics or (DEFAULT_METRICS if drawn else ["tpr", "nnz", "fdr", "shd", "f1"])
+    """Split one data set's fits into tables, and yield for each its file's suffix, its title's suffix and its fits.
+
+    The main table has the usual sample size or the first instance. The methods and variants that would crowd it or
+    leave holes in it get a second table, and other sizes or instances get a third.
+    """
+    fits, view, usual_size = selection.fits, selection.view, shipped("simulator")["samples"]
+    seed_drawn = fits.seed_drawn.iloc[0]
+    metrics = view.metrics or (DEFAULT_METRICS if seed_drawn else ["tpr", "nnz", "fdr", "shd", "f1"])
     selection = selection.with_view(metrics=metrics, columns=["method"])
     method = fits.groupby(["method", "method_variant"]).ngroup()
     row = fits.groupby([column(fits, key) for key in view.rows], dropna=False, sort=False).ngroup()
-    has_usual_size = has(fits, "data.samples", usual) | has(fits, "samples", usual)
-    is_main = has_usual_size if drawn else has(fits, "instance", [1, None])
-    if is_main.any():  # variants that would leave holes in the table are listed in another, under their plain methods
+    has_usual_size = has(fits, "data.samples", usual_size) | has(fits, "samples", usual_size)
+    is_main = has_usual_size if seed_drawn else has(fits, "instance", [1, None])
+    if is_main.any():
         main = selection.only(is_main)
-        is_plain = main.fits.method_variant == ""
+        is_plain = main.fits.method_variant == ""  # run with no override
         is_variant = ~is_plain & is_plain.groupby(main.fits.method).transform("any")
         fills_rows = row[is_main].groupby(method).transform("nunique") == row[is_main].nunique()
         is_crowded = method[is_main].nunique() > MAX_COLUMNS and fills_rows.any()
@@ -160,12 +159,13 @@ def parts_of_data_set(selection: Selection) -> Iterator[tuple[str, str, Selectio
         else:
             notes = [*view.notes, "Other methods and variants are in a table of their own."]
             yield "", "", main.only(stays).with_view(notes=notes)
-            others = main.only(~stays | (is_plain & main.fits.method.isin(main.fits.method[~stays])))
-            yield "more", "other methods and variants", others.with_view(rows=[*view.rows, "method"], columns=[])
+            # The variants that move are shown beside their plain methods.
+            moved = main.only(~stays | (is_plain & main.fits.method.isin(main.fits.method[~stays])))
+            yield "more", "other methods and variants", moved.with_view(rows=[*view.rows, "method"], columns=[])
     if not is_main.all():
-        series = selection.only((~is_main).groupby([method, row]).transform("any"))
-        by, keys = ("by sample size", ["samples"]) if drawn else ("by instance", ["samples", "instance"])
-        yield by, by, series.with_view(rows=view.rows + keys)
+        with_further_sizes = selection.only((~is_main).groupby([method, row]).transform("any"))
+        suffix, keys = ("by sample size", ["samples"]) if seed_drawn else ("by instance", ["samples", "instance"])
+        yield suffix, suffix, with_further_sizes.with_view(rows=view.rows + keys)
 
 
 def read_published(view: View) -> list[dict[str, Any]]:
@@ -176,8 +176,9 @@ def read_published(view: View) -> list[dict[str, Any]]:
             for keys in csv.DictReader(file):
                 row = {"metric": keys.pop("metric"), "table": keys.pop("table", "")}
                 row |= {"mean": float(keys.pop("mean")), "sd": float(keys.pop("sd", "") or "nan")}
+                # The row is repeated for each of our methods that `also` sets against this published one.
                 stand_ins = [{"method": ours} for ours, theirs in view.also.items() if theirs == keys.get("method")]
-                rows += [row | {"filters": keys | other} for other in [{}, *stand_ins]]
+                rows += [row | {"filters": keys | stand_in} for stand_in in [{}, *stand_ins]]
     except OSError as error:
         raise UsageError(f"cannot read {view.published}: {error.strerror}") from error
     except (KeyError, TypeError, ValueError) as error:
@@ -186,7 +187,7 @@ def read_published(view: View) -> list[dict[str, Any]]:
 
 
 def published_cells(scores: Scores) -> pd.DataFrame:
-    """Return the published numbers that there are fits for, by the numbers of those fits' cells, with their keys."""
+    """Return the published `mean` and `sd` for each of our cells that has them, with the cell's number and keys."""
     fits, frame, cell = scores.selection.fits, scores.frame, scores.cell.to_numpy()
     found: dict[int, dict[str, Any]] = {}
     rows_with = cache(lambda key, value: has(fits, key, value)[frame.fit_row].to_numpy())
@@ -225,16 +226,18 @@ def verdicts_view(selection: Selection) -> Iterator[Table]:
     notes = [rule, *replace(scores, selection=shown).notes()]
     if view.counts:
         counts = pd.crosstab(cells.method, cells.verdict).reindex(columns=VERDICTS, fill_value=0)
-        rows = [[method.text, *(Number(count, 0) for count in own)] for method, *own in counts.itertuples()]
+        rows = [[method.text, *(Number(count, 0) for count in tally)] for method, *tally in counts.itertuples()]
         counts.index = pd.Index([method.value for method in counts.index], name="method")
         yield Table(view.file, view.title, ["method", *VERDICTS], rows, notes, numbers=counts)
         return
-    source = cells[["their_table"]].set_axis(["table"], axis=1) if any(cells.their_table) else cells[[]]
+    # The first column names the paper's table, if the CSV does.
+    paper_table = cells[["their_table"]].set_axis(["table"], axis=1) if any(cells.their_table) else cells[[]]
     labels = cells[scores.keys].astype(object)
-    printed = source.join(labels.map(lambda label: label.text))
+    printed = paper_table.join(labels.map(lambda label: label.text))
     printed["ours"] = [entry(cell) for cell in cells.itertuples()]
     printed = printed.assign(published=cells.their_entry, verdict=cells.verdict)
-    numbers = source.join(labels.map(lambda label: label.value)).assign(metric=[label.name for label in cells.metric])
+    numbers = paper_table.join(labels.map(lambda label: label.value))
+    numbers["metric"] = [label.name for label in cells.metric]
     numbers = numbers.assign(ours=cells["mean"], published=cells.their_mean, verdict=cells.verdict)
     numbers[["ours sd", "published sd"]] = cells[["sd", "their_sd"]]
     header, rows = list(printed), printed.to_numpy().tolist()

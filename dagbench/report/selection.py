@@ -11,20 +11,12 @@ import pandas as pd
 from dagbench.errors import UsageError, counted, some, unknown
 from dagbench.records.fits import current_fits
 from dagbench.report.catalogue import Catalogue
-from dagbench.report.frame import (
-    ALIASES,
-    Config,
-    canonical_key,
-    column,
-    distinct,
-    frame_of,
-    is_method_key,
-    metric_named,
-)
+from dagbench.report.frame import ALIASES, canonical_key, column, distinct, frame_of, is_method_key, metric_named
 from dagbench.report.labels import listed, word
 from dagbench.report.views import KINDS, Filters, View, items
 
-INTERNAL = {"fit", "record", "method_config", "data_config", "data_set", "unit", "drew", "timed_elsewhere"}  # columns
+# The columns of the frame that are not keys for users
+INTERNAL = {"fit", "record", "method_config", "data_config", "data_set", "unit", "seed_drawn", "timed_elsewhere"}
 
 
 class NothingToShow(UsageError):
@@ -101,7 +93,7 @@ def passes(fits: pd.DataFrame, filters: Filters) -> pd.Series:
         found = has(fits, key, wanted)
         if key.endswith("!"):
             found = ~found
-        elif canonical_key(key).startswith("method.") and found.any():
+        elif canonical_key(key).startswith("method.") and found.any():  # methods without the setting pass too
             found |= has(fits, key, None).groupby(fits.method).transform("all")
         passing &= found
     return passing
@@ -118,10 +110,11 @@ def selected(folder: Folder, view: View) -> Selection:
         if not (keep := passes(selection.fits, {key: wanted})).any():
             raise no_fits(selection.fits, key, wanted, among_others=len(selection.fits) < len(fits))
         if canonical_key(key).startswith("method."):  # other methods may have a setting of the same name
-            stays = keep.groupby(selection.fits.method).transform("any")
-            selection = selection.only(stays, f"of {listed(selection.fits.method[~stays])}, with another {key}")
+            method_stays = keep.groupby(selection.fits.method).transform("any")
+            dropped = listed(selection.fits.method[~method_stays])
+            selection = selection.only(method_stays, f"of {dropped}, with another {key}")
         selection = selection.only(keep[selection.fits.index])
-    if view.needs:
+    if view.needs:  # each value that the filter on this key lists must still have fits
         check_values(selection.fits, view.needs, view.where.get(view.needs, []), among_others=True)
     return preferring(selection, view.prefer)
 
@@ -146,15 +139,15 @@ def check_names(fits: pd.DataFrame, view: View) -> None:
     known = {*fits.columns, *settings, *ALIASES, "metric", "violation", "tune"} - INTERNAL
     for key in (canonical_key(key) for key in view.used_keys if key not in view.optional):
         if key not in known and not key.startswith("notes."):
-            siblings = {name for name in known if "." in key and name.startswith(key.partition(".")[0] + ".")}
+            same_prefix = {name for name in known if "." in key and name.startswith(key.partition(".")[0] + ".")}
             undotted = {name for name in known if "." not in name} | {"method.SETTING", "data.SETTING", "view", "out"}
-            raise unknown("key", key, siblings or {*undotted, *KINDS[view.kind].settings})
+            raise unknown("key", key, same_prefix or {*undotted, *KINDS[view.kind].settings})
 
 
 def check_values(fits: pd.DataFrame, key: str, wanted: Any, among_others: bool = False) -> None:
     """Refuse a filter unless each of its values finds some fit."""
     absent = [option for option in items(wanted) if not has(fits, key, [option]).any()]
-    if absent and not (isinstance(wanted, str) and has(fits, key, [wanted]).any()):
+    if absent and not (isinstance(wanted, str) and has(fits, key, [wanted]).any()):  # one value may have commas
         raise no_fits(fits, canonical_key(key), absent, among_others)
 
 
@@ -167,13 +160,17 @@ def no_fits(fits: pd.DataFrame, key: str, wanted: Any, among_others: bool) -> No
 
 def with_clean_at_zero(fits: pd.DataFrame) -> pd.DataFrame:
     """Return the fits, with each on clean data repeated as strength 0 of the violations that have no such fit yet."""
-    configs, zero = fits.data_config.unique(), {"violation.strength": 0}
-    unviolated = {c: repr([c.name, {k: v for k, v in c.settings.items() if "violation" not in k}]) for c in configs}
-    at_zero = {c: Config("data", c.name, c.overrides | zero, c.settings | zero, c.keys | zero) for c in configs}
-    rows = fits.assign(unviolated=fits.data_config.map(unviolated), violation=column(fits, "violation"))
-    rows["strength"], same = column(fits, "violation.strength"), ["method_config", "scale", "unviolated"]
-    weakest = rows[rows.violation.notna()].sort_values("strength").drop_duplicates([*same, "violation"])
-    curves = weakest.loc[weakest.strength > 0, [*same, "data_config"]]
-    copies = rows[rows.violation.isna()].drop(columns="data_config").merge(curves, on=same)
+    zero, clean_data, at_zero = {"violation.strength": 0}, {}, {}
+    for config in fits.data_config.unique():
+        clean_data[config] = repr([config.name, {k: v for k, v in config.settings.items() if "violation" not in k}])
+        at_zero[config] = replace(
+            config, overrides=config.overrides | zero, settings=config.settings | zero, keys=config.keys | zero
+        )
+    rows = fits.assign(clean_data=fits.data_config.map(clean_data), violation=column(fits, "violation"))
+    rows["strength"] = column(fits, "violation.strength")
+    shared = ["method_config", "scale", "clean_data"]  # what a clean fit has in common with its violated ones
+    weakest = rows[rows.violation.notna()].sort_values("strength").drop_duplicates([*shared, "violation"])
+    lacking_zero = weakest.loc[weakest.strength > 0, [*shared, "data_config"]]
+    copies = rows[rows.violation.isna()].drop(columns="data_config").merge(lacking_zero, on=shared)
     copies["data_config"] = copies.data_config.map(at_zero)
     return pd.concat([fits[~fits.fit.isin(copies.fit)], copies[fits.columns]], ignore_index=True)

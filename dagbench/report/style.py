@@ -51,7 +51,7 @@ def chart(width: float, height: float, layout: Literal["constrained"] | None = "
 
 
 def inches(text: str) -> float:
-    """Return about how wide a text is."""
+    """Return about how many inches wide a text's longest line is."""
     return max(map(len, text.split("\n"))) * 0.6 * FONT / 72
 
 
@@ -70,26 +70,26 @@ def plain_log_ticks(axis: Axis, most: int = 8) -> None:
 
 def line_style(colour: int, marker: int, dashes: int) -> dict[str, Any]:
     """Return matplotlib's arguments for the colour, marker and dashes at these positions, which wrap around."""
-    choices = {"color": COLOURS, "marker": MARKERS, "linestyle": DASHES}
-    return {name: own[k % len(own)] for (name, own), k in zip(choices.items(), (colour, marker, dashes))}
+    choices = {"color": (COLOURS, colour), "marker": (MARKERS, marker), "linestyle": (DASHES, dashes)}
+    return {name: options[position % len(options)] for name, (options, position) in choices.items()}
 
 
 def method_styles(fits: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """Return the line style of each method in a folder. Controls are grey.
 
-    A method has its name's own colour, or the next free one if a method that came to the folder earlier has that.
+    A method's name picks its colour. If a method that came to the folder earlier has that, it takes the next free one.
     So it keeps its style in every figure of a folder, whatever is filtered or added.
     """
-    order, styles, size = shipped("view/base")["order"], {}, len(COLOURS)
+    order, styles, colour_count = shipped("view/base")["order"], {}, len(COLOURS)
     requests = {(record.planned, record.method, "control" in record.tags) for record in fits.record}
     arrivals = sorted((time, [*order, name].index(name), name, control) for time, name, control in requests)
     is_control = {name: control for *_, name, control in arrivals}
-    for controls in (False, True):
+    for for_controls in (False, True):  # controls use up none of the other methods' colours
         free: list[int] = []
-        for k, name in enumerate(name for name in is_control if is_control[name] == controls):
-            own_colour = order.index(name) if name in order else zlib.crc32(name.encode())
-            free = free or list(range(size))
-            free.remove(colour := min(free, key=lambda colour: (colour - own_colour) % size))
-            lap = k // size  # once the colours are used up, markers and dashes tell methods apart
-            styles[name] = line_style(colour, colour + 3 * lap, lap) | ({"color": GREY} if controls else {})
+        for k, name in enumerate(name for name in is_control if is_control[name] == for_controls):
+            wanted = order.index(name) if name in order else zlib.crc32(name.encode())
+            free = free or list(range(colour_count))
+            free.remove(colour := min(free, key=lambda colour: (colour - wanted) % colour_count))
+            lap = k // colour_count  # once the colours are used up, markers and dashes tell methods apart
+            styles[name] = line_style(colour, colour + 3 * lap, lap) | ({"color": GREY} if for_controls else {})
     return styles

@@ -62,11 +62,12 @@ class Table:
         """Return rows with their leading keys blank where they are those of the row above. The last key stays."""
         result = rows[:1]
         for above, row in pairwise(rows):
-            same = sum(row[:count] == above[:count] for count in range(1, self.keys))
-            result.append([*[""] * same, *row[same:]])
+            repeated = sum(row[:count] == above[:count] for count in range(1, self.keys))
+            result.append([*[""] * repeated, *row[repeated:]])
         return result
 
     def markdown_rows(self) -> str:
+        """Return the table in Markdown, without its title and notes."""
         rows = [self.headings, ["---"] * len(self.header), *self.rows]
         return "\n".join(f"| {' | '.join(map(in_markdown, row))} |" for row in rows)
 
@@ -81,6 +82,7 @@ class Table:
         return self.numbers
 
     def csv(self) -> str:
+        """Return the numbers as CSV. A named index, which holds the rows' keys, gives the first columns."""
         frame = self.frame()
         return csv_of(frame.reset_index(allow_duplicates=True) if frame.index.names[0] else frame)
 
@@ -105,14 +107,14 @@ class Table:
     def padded_columns(self, narrow: bool) -> list[list[str]]:
         """Return each column's lines at one width. In `narrow` columns, the headings are broken over several lines."""
         bodies = [list(map(in_terminal, column)) for column in zip(*self.without_repeats(self.rows))]
-        heads = []
-        for body, *texts in zip(bodies, self.above or [""] * len(bodies), self.header):
+        headings = []
+        for body, *heading_levels in zip(bodies, self.above or [""] * len(bodies), self.header):
             width = max(9, *map(len, body)) if narrow else TERMINAL_WIDTH
             wrapper = textwrap.TextWrapper(width, break_long_words=False)
-            heads.append([line for text in texts for line in wrapper.wrap(in_terminal(text))])
-        height, columns = max(map(len, heads)), []
-        for k, (head, body) in enumerate(zip(heads, bodies)):
-            lines = [*[""] * (height - len(head)), *head, *body]
+            headings.append([line for text in heading_levels for line in wrapper.wrap(in_terminal(text))])
+        height, columns = max(map(len, headings)), []
+        for k, (heading, body) in enumerate(zip(headings, bodies)):
+            lines = [*[""] * (height - len(heading)), *heading, *body]
             gap = 1 if narrow and k < self.keys else 2  # a star takes one of the two spaces after its number
             width = max(len(line.removesuffix("*")) for line in lines) + gap
             columns.append([line.ljust(width) for line in lines])

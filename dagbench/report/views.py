@@ -118,14 +118,14 @@ def mapping(key: str, value: Any) -> dict[str, Any]:
 
 
 def view_files(name: str, catalogue: Catalogue, extending: tuple[Path, ...] = ()) -> dict[Path, dict[str, Any]]:
-    """Return the settings in the file of a view, given by name or by path, after those of the files that it extends."""
+    """Return the settings in a stored view's file, after those in the files that it extends. `name` may be a path."""
     if name.endswith((".yaml", ".yml")):
         path = (extending[-1].parent if extending else Path()) / name
     elif name in catalogue.views():
         path = catalogue.views()[name]
     else:
         raise unknown("view", name, catalogue.views())
-    if path.resolve() in extending:
+    if path.resolve() in extending:  # the files that led here by `extends`
         raise UsageError(f"{path} extends itself")
     settings = {"file": path.stem} | read_yaml(path)
     if settings.get("published"):
@@ -147,7 +147,7 @@ def make_view(kind: str, given: dict[str, Any], catalogue: Catalogue) -> View:
     view = changed(View(kind=kind), shipped("view/base"))
     for path, settings in stored.items():
         view = changed(view, settings)
-        if path.is_relative_to(CONF):
+        if path.is_relative_to(CONF):  # a built-in view may use keys that this folder lacks
             view = view.but(optional=view.used_keys)
     return changed(view, {key: value for key, value in given.items() if key != "view"})
 
@@ -169,4 +169,5 @@ def changed(view: View, settings: dict[str, Any]) -> View:
             fields[field] = [str(item) for item in items(value) if item]
         else:
             fields[key] = value
+    # A key that these settings name must occur in the folder, so it is no longer optional.
     return checked(View, fields | {"optional": [key for key in view.optional if key not in settings]})
