@@ -12,19 +12,20 @@ from dagbench.records.versions import current
 
 
 def current_fits(folder: str | Path, all_versions: bool = False, edges: bool = False) -> list[Record]:
-    """Return a record for each fit. One that was planned and never ran has the status `missing`.
+    """Return a record for each fit in a folder. One that was planned and never ran has the status `missing`.
 
-    A fit is listed under each name that a sweep has asked for it by, as a name is no part of its identity.
+    A fit is listed under each name that a sweep has asked for it by, as a name is no part of its identity. Fits from
+    before an edit of their method or data need `all_versions`, and the graphs are kept only with `edges`.
     """
     store = Store(folder)
     records = store.records(edges)
-    cells: dict[str, dict[str, Record]] = defaultdict(dict)
+    cells: dict[str, dict[str, Record]] = defaultdict(dict)  # by the hash of their settings, then by identity
     for record in records:
         cells[record.cell][record.id] = record
-    for plan, replicates in planned_cells(store, store.folder / "plans"):
+    for plan, planned_fits in planned_cells(store, store.folder / "plans"):
         records.append(plan)
-        for identity in (identity for identity in replicates if identity not in cells[plan.cell]):
-            cells[plan.cell][identity] = replace(plan, id=identity, **replicates[identity])
+        for identity in (identity for identity in planned_fits if identity not in cells[plan.cell]):
+            cells[plan.cell][identity] = replace(plan, id=identity, **planned_fits[identity])
 
     # The latest request for a cell under some names says what its fits are called now.
     records.sort(key=lambda record: record.planned)
@@ -45,7 +46,7 @@ def current_fits(folder: str | Path, all_versions: bool = False, edges: bool = F
 
 
 def warn_of_hidden(cells: dict[str, dict[str, Record]]) -> None:
-    """Say how many fits these outdated cells have, if they have any."""
+    """Warn of how many fits are left out as outdated, if any. They are given by settings' hash and by identity."""
     if hidden := [record for cell in cells.values() for record in cell.values() if record.status != "missing"]:
         which = some(sorted({f"{record.method} on {record.data}" for record in hidden}), 4)
         warn(f"left out {len(hidden)} fits from before an edit ({which}); --all-versions shows them")

@@ -29,16 +29,17 @@ def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
     return {"kind": estimate.kind, **edges, **{key: value for key, value in optional.items() if value}}
 
 
-def graph_of(record: Record, prefix: str = "", **fields: Any) -> Graph:
-    """Return a record's estimate or, with the prefix `true_`, its true graph."""
+def graph_of(record: Record, truth: bool = False, weights: np.ndarray | None = None) -> Graph:
+    """Return a record's estimated graph or, with `truth`, its true graph."""
+    edges, marked_edges = (record.true_edges, record.true_marks) if truth else (record.edges, record.marks)
     nodes = record.nodes or 0
     adjacency = np.zeros((nodes, nodes), dtype=bool)
-    adjacency[tuple(np.array(getattr(record, f"{prefix}edges"), dtype=int).reshape(-1, 2).T)] = True
+    adjacency[tuple(np.array(edges, dtype=int).reshape(-1, 2).T)] = True
     marks = plain_marks(adjacency)
-    for i, j, symbol in getattr(record, f"{prefix}marks") or []:
+    for i, j, symbol in marked_edges or []:
         marks[j, i], marks[i, j] = ENDS[symbol]
     names = record.names or numbered(nodes)
-    return Graph.from_marks(names, marks, promised=None if prefix else record.kind, **fields)
+    return Graph.from_marks(names, marks, promised=None if truth else record.kind, weights=weights)
 
 
 def dataset_of(record: Record) -> Dataset:
@@ -97,6 +98,6 @@ def with_all_scores(record: Record, detail: Callable[[], dict[str, Any]]) -> Rec
         return record
     entries = detail().get("weights")
     weights = None if entries is None else weight_matrix(entries, record.nodes or 0)
-    scores = score(graph_of(record, "true_"), graph_of(record, weights=weights), newer)
+    scores = score(graph_of(record, truth=True), graph_of(record, weights=weights), newer)
     scores["blank_reason"] = record.scores.get("blank_reason") or scores["blank_reason"]
     return replace(record, scores=record.scores | scores)

@@ -14,12 +14,12 @@ TAGS = {"Empty": ["control"], "Random": ["control"], "SortAndRegress": ["control
 
 
 @cache
-def settings_and_key(text: str, trusted: bool) -> tuple[dict[str, Any], str]:
+def settings_and_key(settings_json: str, trusted: bool) -> tuple[dict[str, Any], str]:
     """Return format 1's settings as format 2 has them, and their hash.
 
     A fit that is not `trusted` gets a revision that no config has, so that it is shown but never reused.
     """
-    settings = canonical(json.loads(text))
+    settings = canonical(json.loads(settings_json))
     method, data = (without_neutral(settings[part], {}) for part in ("method", "data"))
     if method.get("output") == "pattern":
         method["output"] = "cpdag"
@@ -34,13 +34,14 @@ def settings_and_key(text: str, trusted: bool) -> tuple[dict[str, Any], str]:
 def misread_marks(record: Stored) -> bool:
     """Return whether a user's function may have returned end marks, which were read as undirected edges' weights."""
     edges = {(i, j) for i, j in record.get("edges", [])}
-    weighted = record["settings"]["method"]["_target_"].endswith(".Function") and record.get("auprc") is not None
-    return weighted and bool(edges) and all((j, i) in edges for i, j in edges)
+    is_function = record["settings"]["method"]["_target_"].endswith(".Function")
+    had_weights = record.get("auprc") is not None
+    return is_function and had_weights and bool(edges) and all((j, i) in edges for i, j in edges)
 
 
 def migrated(record: Stored) -> Stored:
     """Return a record of format 1 as format 2. It has no true graph, which is made again when a metric needs it."""
-    settings, cell = settings_and_key(json.dumps(record["settings"]), not misread_marks(record))
+    settings, cell = settings_and_key(json.dumps(record["settings"]), trusted=not misread_marks(record))
     identity = fit_identity(cell, record["seed"], record["instance"])
     tags = TAGS.get(settings["method"]["_target_"], [])
     return record | {"format": 2, "id": identity, "cell": cell, "settings": settings, "tags": tags}
@@ -49,12 +50,12 @@ def migrated(record: Stored) -> Stored:
 def migrated_plan(cells: list[dict[str, Any]]) -> dict[str, Any]:
     """Return a plan of format 1, which was a bare list of cells with no time, as format 2."""
 
-    def described(cell: dict[str, Any]) -> Stored:
+    def as_record(cell: dict[str, Any]) -> Stored:
+        """Return a planned method and data setting in the form of a record of format 2, with a stand-in seed."""
         samples, nodes = cell["shape"] or (None, None)
         record = {part: cell[part]["name"] for part in ("method", "data")} | {"nodes": nodes, "samples": samples}
         record["changes"] = {part: cell[part]["changes"] for part in ("method", "data")}
-        return migrated(
-            record | {"seed": 0, "instance": None} | {key: cell[key] for key in ("scale", "settings", "replicates")}
-        )
+        record |= {"seed": 0, "instance": None} | {key: cell[key] for key in ("scale", "settings", "replicates")}
+        return migrated(record)
 
-    return {"format": 2, "planned": "", "cells": list(map(described, cells))}
+    return {"format": 2, "planned": "", "cells": list(map(as_record, cells))}

@@ -77,9 +77,9 @@ class Record:
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
         """Return the record that a JSON object holds. Each key that is not a field is a score."""
-        own = {key: value for key, value in stored.items() if key in FIELDS}
+        field_values = {key: value for key, value in stored.items() if key in FIELDS}
         scores = {key: value for key, value in stored.items() if key not in FIELDS and key != "format"}
-        return cls(**own, scores=scores)
+        return cls(**field_values, scores=scores)
 
     def stored(self) -> dict[str, Any]:
         """Return the JSON object that is stored: the fields that apply and the scores, without the detail."""

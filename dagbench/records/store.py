@@ -12,6 +12,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from dagbench.records.record import FORMAT, Record
 from dagbench.specs.identity import DIGITS
 
 UNREADABLE = (OSError, ValueError, EOFError, zlib.error, KeyError, TypeError)
+MAX_LINE_BYTES = 1 << 28
 NAMED_BY_IDENTITY = re.compile(rf"[0-9a-f]{{{DIGITS}}}\.")  # format 1's identities are shorter
 
 
@@ -63,8 +65,8 @@ def decode(line: bytes) -> tuple[Record, int]:
         raise ValueError("not a record") from None
 
 
-def is_later(line: bytes) -> bool:
-    """Return whether a line was written in a later format."""
+def is_later_format(line: bytes) -> bool:
+    """Return whether a line of JSON was written by a later dagbench, in a format that this one cannot read."""
     try:
         check_format(json.loads(line))
     except ValueError as error:
@@ -89,10 +91,11 @@ class Store:
         path = self.folder / "records" / f"{identity}{'' if settled else '.failed'}.jsonl"
         try:
             with path.open("rb") as file:
-                taken = is_later(file.readline(1 << 28))
+                is_taken = is_later_format(file.readline(MAX_LINE_BYTES))
         except OSError:
             return path
-        return path.with_suffix(f".format{FORMAT}.jsonl") if taken else path
+        # A file that a later dagbench wrote is never overwritten.
+        return path.with_suffix(f".format{FORMAT}.jsonl") if is_taken else path
 
     def write(self, record: Record) -> None:
         """Store a record. Its weights and trace go on a second line, which is read only on demand."""
@@ -106,7 +109,7 @@ class Store:
         """Return the record in a file, or None if there is none. A file that cannot be read is reported."""
         try:
             with open(path, "rb", 8192) as file:  # noqa: PTH123  (a Path for each of 100,000 files is slow)
-                line = file.readline(1 << 28)
+                line = file.readline(MAX_LINE_BYTES)
                 record, detail_bytes = decode(line)
                 if os.fstat(file.fileno()).st_size != len(line) + detail_bytes:
                     raise ValueError("it is cut short")
@@ -124,12 +127,12 @@ class Store:
             warn(f"skipped {where}: {'torn, or not JSON' if isinstance(error, json.JSONDecodeError) else error}")
 
     def files(self) -> Iterator[os.DirEntry]:
-        """Yield the files of the loose records."""
+        """Yield the files in records/, each of which holds one record."""
         if (self.folder / "records").is_dir():
             yield from (entry for entry in os.scandir(self.folder / "records") if not entry.name.startswith("."))
 
     def pack_lines(self, path: Path) -> Iterator[bytes]:
-        """Yield the lines of a pack, as far as it can be read."""
+        """Yield the lines of a pack, which is a gzipped file of many records, as far as it can be read."""
         try:
             with gzip.open(path) as file:
                 yield from file
@@ -143,7 +146,7 @@ class Store:
         for path in sorted(self.folder.glob("*.jsonl.gz")):
             for line in self.pack_lines(path):
                 try:
-                    yield with_all_scores(decode(line)[0], dict)
+                    yield with_all_scores(decode(line)[0], detail=dict)  # a pack holds no detail
                 except UNREADABLE as error:
                     self.skip(f"a line of {path}", error)
 
@@ -182,34 +185,30 @@ class Store:
         """Return each fit's record. The graphs are left out unless asked for, as they take most of the memory."""
         if not self.folder.is_dir():
             raise UsageError(f"{self.folder} is not a folder")
-
-        def stream() -> Iterator[Record]:
-            yield from self.read_packs()
-            yield from filter(None, (self.read(entry.path) for entry in self.files()))
-
-        return list(merged(stream(), () if edges else GRAPH_FIELDS).values())
+        loose = filter(None, (self.read(entry.path) for entry in self.files()))
+        return list(merged(chain(self.read_packs(), loose), drop=() if edges else GRAPH_FIELDS).values())
 
     def pack(self, records: Iterable[Record], name: str = "records") -> Path:
         """Write records, without weights and traces, as one file that is read like the loose ones."""
         path = self.folder / f"{name}.jsonl.gz"
         lines = (encode(record.stored()) for record in sorted(records, key=lambda record: (record.cell, record.id)))
-        later = (line.rstrip() + b"\n" for line in self.pack_lines(path) if is_later(line))
+        later = (line.rstrip() + b"\n" for line in self.pack_lines(path) if is_later_format(line))  # these are kept
         write_atomically(path, gzip.compress(b"".join([*lines, *later]), mtime=0))
         return path
 
 
 def merged(records: Iterable[Record], drop: tuple[str, ...] = ()) -> dict[str, Record]:
-    """Return records by identity, without the fields in `drop`. To save memory, a cell's share equal values."""
+    """Return the preferred record of each identity, with the fields in `drop` set to None."""
     by_identity: dict[str, Record] = {}
     first_of_cell: dict[str, Record] = {}
     for record in records:
         for key in drop:
             setattr(record, key, None)
         first = first_of_cell.setdefault(record.cell, record)
-        for key in ("settings", "changes", "presets", "tags", "versions", "loaded"):
+        for key in ("settings", "changes", "presets", "tags", "versions", "loaded"):  # shared if equal, to save memory
             if getattr(record, key) == getattr(first, key):
                 setattr(record, key, getattr(first, key))
-        rival = by_identity.setdefault(record.id, record)
-        if rival is not record and preferred(rival, record) is record:
+        earlier = by_identity.setdefault(record.id, record)
+        if earlier is not record and preferred(earlier, record) is record:
             by_identity[record.id] = record
     return by_identity
