@@ -11,12 +11,13 @@ from dagbench.specs.spec import Spec
 def describe_samples(samples: TableSamples) -> None:
     """Print the table's size, each column's kind, the environments, and how many edges the knowledge decides."""
     columns = list(zip(samples.names, samples.kinds))
-    kinds = [f"{kind}: {some(name for name, own in columns if own == kind)}" for kind in sorted(set(samples.kinds))]
+    kinds = [f"{each}: {some(name for name, kind in columns if kind == each)}" for each in sorted(set(samples.kinds))]
     warn(f"read {len(samples.X):,} rows of {len(samples.names):,} variables ({'; '.join(kinds)})")
     environments = []
-    for k, (label, own) in enumerate(zip(samples.labels, samples.targets)):
-        targets = "targets unknown" if own is None else f"acted on {some(samples.names[j] for j in own) or 'nothing'}"
-        environments.append(f"{label} ({(samples.environment == k).sum():,} rows, {targets})")
+    for k, (label, targets) in enumerate(zip(samples.labels, samples.targets)):
+        names = some(samples.names[j] for j in targets or [])
+        action = "targets unknown" if targets is None else f"acted on {names or 'nothing'}"
+        environments.append(f"{label} ({(samples.environment == k).sum():,} rows, {action})")
     if environments:
         warn(f"environments: {some(environments)}")
     if samples.has_knowledge:
@@ -34,20 +35,21 @@ def describe_rows_used(samples: TableSamples, method: Spec, style: Style) -> Non
     start = f"{method.name} cannot use environments, so it gets only the {rows:,}"
     if samples.targets[kept[0]] == []:
         warn(f"{start} observational rows, those of environment {labels}")
-    else:
-        known = {label: [samples.names[j] for j in own] for label, own in zip(samples.labels, samples.targets) if own}
+    else:  # suggest the `targets=` that would declare this environment observational
+        environments = zip(samples.labels, samples.targets)
+        known = {label: [samples.names[j] for j in targets] for label, targets in environments if targets}
         known[labels] = []
         remedy = advice(style, targets=known) if all(map(KEY.fullmatch, known)) else "a file of targets that says so"
         warn(f"{start} rows of environment {labels}. None is known to be observational; if these are, give {remedy}")
 
 
 def describe_result(samples: TableSamples, method: Spec, result: FitResult) -> None:
-    """Print the method's remarks, where the table has the rows that it set aside, and whether the graph is cyclic."""
+    """Print the method's remarks, which of the table's rows it left out of its fit, and whether there is a cycle."""
     for remark in result.remarks:
         warn(remark)
     if result.set_aside:
         places = samples.places if method.has(Tag.ENVIRONMENTS) else samples.places[samples.is_observational]
-        start = " (counted from 0)" if places.name == "position" else ""
-        warn(f"the rows that were set aside are at {places.name} {some(places[sorted(result.set_aside)], 20)}{start}")
+        note = " (counted from 0)" if places.name == "position" else ""
+        warn(f"the rows that were set aside are at {places.name} {some(places[sorted(result.set_aside)], 20)}{note}")
     if result.graph.kind == "cyclic":
         warn("the graph has a cycle")

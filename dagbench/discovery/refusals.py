@@ -21,10 +21,10 @@ def check_abilities(samples: Samples, method: Spec, options: TableOptions) -> No
     if lacking[0] == Tag.CATEGORIES:
         remedy = f"give {options.advice(exclude=samples.unordered())}"
     else:
-        others = methods_with(set(needs)) or methods_with(needs.keys() - {Tag.CATEGORIES})
-        remedy = f"give {' or '.join(advice(options.style, method=name) for name in others[:3])}"
+        able_methods = methods_with(set(needs)) or methods_with(needs.keys() - {Tag.CATEGORIES})
+        remedy = f"give {' or '.join(advice(options.style, method=name) for name in able_methods[:3])}"
         remedy += f", and leave out the setting {some(method.changes)}" if method.changes else ""
-        remedy += f", or let its function take the parameter `{lacking[0]}`" if method.own.roots else ""
+        remedy += f", or let its function take the parameter `{lacking[0]}`" if method.has_users_code else ""
     raise UsageError(f"{method.name} {needs[lacking[0]]}; {remedy}")
 
 
@@ -33,6 +33,6 @@ def methods_with(tags: set[Tag]) -> list[str]:
     configs = Configs()
     files = {name: configs.file(f"method/{name}") for name in configs.names("method")}
     optional = {name for name, file in files.items() if "requires" in file and optional_markers(file["requires"])}
-    has = {name: set(file.get("tags", [])) for name, file in files.items() if name not in optional}
-    names = [name for name in has if tags <= has[name] and Tag.CONTROL not in has[name]]
-    return sorted(names, key=lambda name: (name != DEFAULT_METHOD, Tag.BATCHED in has[name], name))
+    tags_of = {name: set(file.get("tags", [])) for name, file in files.items() if name not in optional}
+    names = [name for name in tags_of if tags <= tags_of[name] and Tag.CONTROL not in tags_of[name]]
+    return sorted(names, key=lambda name: (name != DEFAULT_METHOD, Tag.BATCHED in tags_of[name], name))

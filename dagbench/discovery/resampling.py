@@ -25,7 +25,7 @@ from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 
-WHOLE = -1  # the replicate that has all the rows
+ALL_ROWS = -1  # the replicate that is the whole table, and not a half
 
 
 class FitResult(NamedTuple):
@@ -55,8 +55,11 @@ class Resamples:
         return replace(self, replicates=replicates)
 
     def drawn(self, replicate: int) -> tuple[Samples, int]:
-        """Return a replicate's samples and seed. A half has half of each environment, and no constant column."""
-        if replicate == WHOLE:
+        """Return the samples and seed of the half numbered `replicate`; 2k and 2k + 1 are the halves of one split.
+
+        A half has half of each environment's rows, and no constant column.
+        """
+        if replicate == ALL_ROWS:
             return self.samples, self.seed
         rng = np.random.default_rng([self.seed, replicate // 2, 1])
         shuffled = np.lexsort([rng.random(len(self.samples.X)), self.samples.environment])  # within each environment
@@ -65,7 +68,7 @@ class Resamples:
 
 
 def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]) -> list[FitResult | str]:
-    """Fit each of the task's replicates, in a worker."""
+    """Fit each of the task's halves of the rows, or all rows, in a worker. `started` starts the time limit."""
     batch, seeds = map(list, zip(*map(task.drawn, task.replicates)))
     started()
     with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
@@ -75,9 +78,9 @@ def fit_resamples(task: Resamples, learner: Learner, started: Callable[[], None]
 def result_or_error(outcome: Outcome) -> FitResult | str:
     """Return what a user is shown of a fit, or the reason why it gave no graph."""
     estimate, graph, error = outcome
-    return (
-        str(error) if graph is None else FitResult(graph, estimate.remarks, list(estimate.notes.get("set_aside", [])))
-    )
+    if graph is None:
+        return str(error)
+    return FitResult(graph, estimate.remarks, list(estimate.notes.get("set_aside", [])))
 
 
 def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None = None) -> Outcome:
@@ -92,47 +95,52 @@ def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None 
 
 
 def fit_with_resamples(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> FitResult:
-    """Return the fit of all rows. If `count` is not 0, its graph has each edge's frequency in that many halves."""
+    """Return the fit of all rows. If `count` is not 0, its graph has each edge's frequency in that many halves.
+
+    An edge of one half counts only if the other half of the same split joins that pair too, in either direction.
+    """
     may_use_gpu = method.has(Tag.GPU) and (
         resources.device == "cuda" or (resources.device == "auto" and may_have_gpus())
     )
-    if count or may_use_gpu or method.own.roots:  # a user's code needs a process with no earlier import
-        results = fit_in_workers(Resamples(method, samples, seed, [WHOLE], samples.X.shape), count, resources)
+    if count or may_use_gpu or method.has_users_code:  # a user's code needs a process with no earlier import
+        results = fit_in_workers(Resamples(method, samples, seed, [ALL_ROWS], samples.X.shape), count, resources)
     else:
-        results = iter([(WHOLE, result_or_error(fit_here(method, samples, seed, Runtime(compile=resources.compile))))])
+        outcome = fit_here(method, samples, seed, Runtime(compile=resources.compile))
+        results = iter([(ALL_ROWS, result_or_error(outcome))])
     unpaired: dict[int, np.ndarray] = {}
     confirmed = np.zeros(samples.allowed.shape)
     for replicate, result in results:
         if isinstance(result, str):
-            rows = "" if replicate == WHOLE else " for half of the rows"
+            rows = "" if replicate == ALL_ROWS else " for half of the rows"
             raise UsageError(f"the method gave no graph{rows}: {result}")
-        if replicate == WHOLE:
-            whole = result
+        if replicate == ALL_ROWS:
+            full_fit = result
             continue
         edges, partner = result.graph.over(samples.names).adjacency, replicate ^ 1  # the other half of its split
-        if (others := unpaired.pop(partner, None)) is None:
+        if (partner_edges := unpaired.pop(partner, None)) is None:
             unpaired[replicate] = edges
             continue
-        confirmed += edges & (others | others.T) if replicate < count else 0  # an odd count has a half to spare
-        confirmed += others & (edges | edges.T) if partner < count else 0
-    return whole._replace(graph=replace(whole.graph, frequency=confirmed / count)) if count else whole
+        # With an odd count, the last half only confirms its partner's edges.
+        confirmed += edges & (partner_edges | partner_edges.T) if replicate < count else 0
+        confirmed += partner_edges & (edges | edges.T) if partner < count else 0
+    return full_fit._replace(graph=replace(full_fit.graph, frequency=confirmed / count)) if count else full_fit
 
 
-def fit_in_workers(whole: Resamples, count: int, resources: Resources) -> Iterator[tuple[int, FitResult | str]]:
-    """Yield the replicate and the result of the whole, and of `count` halves rounded up to pairs, as they finish."""
+def fit_in_workers(full_task: Resamples, count: int, resources: Resources) -> Iterator[tuple[int, FitResult | str]]:
+    """Yield the number and result of each fit as it ends: of all rows, and of `count` halves, rounded up to even."""
     from rich.console import Console
     from rich.progress import Progress
 
     from dagbench.runs.pool import Pool
     from dagbench.runs.worker import Failure
 
-    halves = whole.only(list(range(count + count % 2)))
-    pool, console = Pool(f"{__name__}:fit_resamples", [whole, halves], resources), Console(stderr=True)
+    halves = full_task.only(list(range(count + count % 2)))
+    pool, console = Pool(f"{__name__}:fit_resamples", [full_task, halves], resources), Console(stderr=True)
     progress = Progress(console=console, transient=True, disable=not (count and console.is_terminal))
     with contextlib.closing(pool.run()) as finished, progress:
         bar = progress.add_task("bootstrap", total=len(halves.replicates) + 1)
         for task, results, _, printed in finished:
-            if task.replicates == [WHOLE]:
+            if task.replicates == [ALL_ROWS]:
                 print(printed, end="", file=sys.stderr)
             progress.advance(bar, len(task.replicates))
             yield from zip(task.replicates, [results.error] if isinstance(results, Failure) else results)

@@ -73,12 +73,12 @@ class Discovery(TableReader):
 
 
 def choose_method(overrides: Sequence[str], config_dir: str | Path | None) -> Spec:
-    """Return the checked method that the overrides describe. Its `full_dag`, if it has one, is false unless given."""
+    """Return the checked method that the overrides describe."""
     method = method_spec(Configs(config_dir), [f"method={DEFAULT_METHOD}", *overrides])
     if "full_dag" in method.config and "method.full_dag" not in parse(overrides):
-        method = replace(method, config=method.config | {"full_dag": False})
+        method = replace(method, config=method.config | {"full_dag": False})  # undecided edges stay undirected
     check_method(method)
-    if method.own.roots or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
+    if method.has_users_code or method.changes:  # refuse a faulty set-up at once, and learn what its code can use
         with left_as_found(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
             method.description = Learner(method).description
     return method

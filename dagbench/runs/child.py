@@ -39,11 +39,11 @@ def serve(connection: Connection) -> None:
                 import torch
 
                 torch.set_flush_denormal(True)  # vanishing weights would slow some processors a hundredfold
-            dtype, work = default_dtype(), pkgutil.resolve_name(request.work)
-            results = work(request.task, learner, lambda: connection.send(("started", None)))
+            dtype_before, fit = default_dtype(), pkgutil.resolve_name(request.work)
+            results = fit(request.task, learner, lambda: connection.send(("started", None)))
             sys.stdout.flush()
             # After a fit that changed global state, the next one gets a new process.
-            connection.send(("done" if default_dtype() == dtype else "done, and spoilt", results))
+            connection.send(("done" if default_dtype() == dtype_before else "done, and spoilt", results))
         except CaptureError as error:
             connection.send(("capture error", str(error)))
         except BaseException:  # a library's sys.exit too

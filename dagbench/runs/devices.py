@@ -52,11 +52,11 @@ def gpus_for(device: str) -> list[str]:
     faults = [] if device == "cpu" else gpu_faults()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     names = map(str.strip, visible.split(",")) if visible else map(str, range(len(faults)))
-    gpus, torch = dict(zip(names, faults)), f"torch {installed('torch')}"
-    usable = [name for name, fault in gpus.items() if fault is None]
-    unusable = "; ".join(f"{torch} cannot use GPU {name}: {fault}" for name, fault in gpus.items() if fault)
+    faults_by_gpu, build = dict(zip(names, faults)), f"torch {installed('torch')}"
+    usable = [name for name, fault in faults_by_gpu.items() if fault is None]
+    unusable = "; ".join(f"{build} cannot use GPU {name}: {fault}" for name, fault in faults_by_gpu.items() if fault)
     if device == "cuda" and not usable:
-        cause = unusable or f"{torch} sees no GPU"
+        cause = unusable or f"{build} sees no GPU"
         raise UsageError(f"device=cuda, but {cause}; use device=cpu, or another build of torch")
     if unusable:
         warn(unusable)

@@ -40,10 +40,10 @@ def batch_count(task: Task, most_fits: int) -> int:
     return math.ceil(len(task.replicates) / max(1, size))
 
 
-def split(task: Task, parts: int) -> list[Task]:
-    """Return that many tasks of nearly equal size, or one for each fit if there are fewer."""
-    count, parts = len(task.replicates), min(parts, len(task.replicates))
-    return [task.only(task.replicates[count * k // parts : count * (k + 1) // parts]) for k in range(parts)]
+def split(task: Task, count: int) -> list[Task]:
+    """Return the task's fits as `count` tasks of nearly equal size, or as one task each if there are fewer."""
+    fits, count = len(task.replicates), min(count, len(task.replicates))
+    return [task.only(task.replicates[fits * k // count : fits * (k + 1) // count]) for k in range(count)]
 
 
 @dataclass
@@ -58,6 +58,7 @@ class Bundle:
 
     @property
     def specs(self) -> list[Spec]:
+        """The method and the data set of the first cell. The other cells run the same code."""
         return self.parts[0].specs
 
 
@@ -66,21 +67,21 @@ def parts_of(task: Any) -> list[Any]:
     return task.parts if isinstance(task, Bundle) else [task]
 
 
-def bundled(first: Task, queue: deque[Task], most_cells: int, apart: set[str]) -> Task | Bundle:
-    """Return `first` together with the queued cells that can share its batch, which leave the queue.
+def bundled(task: Task, queue: deque[Task], most_cells: int, kept_alone: set[str]) -> Task | Bundle:
+    """Return `task` together with queued tasks of the same method and shape, as one batch. Those leave the queue.
 
-    The cells whose keys are in `apart` share no batch.
+    The batch has at most `most_cells` different data settings. Tasks whose keys are in `kept_alone` share no batch.
     """
-    if first.key in apart or not first.shape or not first.method.has(Tag.BATCHED):
-        return first
-    parts = {first.key: first}
-    room = min(GPU_BATCH, BUNDLE_VALUES // math.prod(first.shape)) - len(first.replicates)
-    for task in list(queue):
+    if task.key in kept_alone or not task.shape or not task.method.has(Tag.BATCHED):
+        return task
+    parts = {task.key: task}
+    room = min(GPU_BATCH, BUNDLE_VALUES // math.prod(task.shape)) - len(task.replicates)  # for further fits
+    for queued in list(queue):
         if room <= 0 or len(parts) >= most_cells:
             break
-        alike = (task.shape, task.method) == (first.shape, first.method) and family(task) == family(first)
-        if alike and task.key not in parts and task.key not in apart and len(task.replicates) <= room:
-            parts[task.key] = task
-            room -= len(task.replicates)
-            queue.remove(task)
-    return Bundle(list(parts.values())) if len(parts) > 1 else first
+        alike = (queued.shape, queued.method) == (task.shape, task.method) and family(queued) == family(task)
+        if alike and queued.key not in parts and queued.key not in kept_alone and len(queued.replicates) <= room:
+            parts[queued.key] = queued
+            room -= len(queued.replicates)
+            queue.remove(queued)
+    return Bundle(list(parts.values())) if len(parts) > 1 else task

@@ -50,12 +50,12 @@ class GpuFailure(NamedTuple):
 
 
 def fits_of(task: Task) -> set[tuple[str, Any]]:
-    """Return the task's fits, each as its cell's key and its replicate."""
+    """Return the task's fits, each as the hash of its method and data settings, with its seed and instance."""
     return {(part.key, replicate) for part in parts_of(task) for replicate in part.replicates}
 
 
 def step_of(task: Task) -> str:
-    """Return a key that is the same for all tasks that could share a compiled step."""
+    """Return a key for the task's method settings and data shape, which decide its compiled training step."""
     return digest([task.method.settings, task.shape])
 
 
@@ -63,23 +63,24 @@ class Pool:
     """Runs the function that `work` names on every task, in worker processes."""
 
     def __init__(self, work: str, cells: Sequence[Task], options: Resources) -> None:
+        """Look for GPUs if any cell wants one, and queue the cells' fits in batches, the slowest first."""
         self.work, self.options = work, options
-        self.size = max(1, (options.cores or devices.core_count()) // options.threads)
+        self.max_workers = max(1, (options.cores or devices.core_count()) // options.threads)
         self.busy: list[Worker] = []
         self.idle: list[Worker] = []
         self.for_cores: deque[Task] = deque()
         self.for_gpus: deque[Task] = deque()
         self.fit_counts = Counter[str]()  # for each step
         self.failed_on_gpu: list[GpuFailure] = []
-        self.apart: set[str] = set()  # the cells that failed on a GPU, and so share no batch again
+        self.kept_alone: set[str] = set()  # the cells that failed on a GPU, and so share no batch again
         self.capture_faults: dict[str, str] = {}  # for a step that could not be captured as a CUDA graph, why
-        self.started = False
+        self.has_dispatched = False
         self.gpus: list[str] | None = []  # None while they are being tried
-        wanted = any(wants_gpu(cell, options.device) for cell in cells)
-        if wanted and options.device == "auto" and devices.may_have_gpus():
+        needs_gpus = any(wants_gpu(cell, options.device) for cell in cells)
+        if needs_gpus and options.device == "auto" and devices.may_have_gpus():
             self.gpus = None
             threading.Thread(target=self.find_gpus, daemon=True).start()  # the cores start meanwhile
-        elif wanted:
+        elif needs_gpus:
             self.find_gpus()
         for cell in sorted(cells, key=longest_first):
             queue = self.for_gpus if self.gpus != [] and wants_gpu(cell, options.device) else self.for_cores
@@ -88,6 +89,7 @@ class Pool:
         self.gpu_tasks = len(self.for_gpus)
 
     def find_gpus(self) -> None:
+        """Set `gpus` to the usable GPUs, or to an empty list if the search fails."""
         try:
             self.gpus = devices.gpus_for(self.options.device)
         finally:
@@ -107,22 +109,22 @@ class Pool:
     def dispatch(self) -> bool:
         """Give work to every GPU and core that has room. Return False once none is left, queued or running."""
         gpus = self.gpus
-        if gpus == []:
+        if gpus == []:  # there are none; None means that they are still being tried
             self.for_cores.extendleft(reversed(self.for_gpus))
             self.for_gpus.clear()
         for gpu in (gpus or []) * WORKERS_A_GPU:  # in turn
             if self.for_gpus and self.has_room(gpu, self.for_gpus[0]):
-                share = math.ceil(len(self.for_gpus) / len(gpus or []))
-                self.start(bundled(self.for_gpus.popleft(), self.for_gpus, share, self.apart), gpu)
-        while self.for_cores and (free := self.size - len(self.busy)) > 0:
+                tasks_per_gpu = math.ceil(len(self.for_gpus) / len(gpus or []))
+                self.start(bundled(self.for_gpus.popleft(), self.for_gpus, tasks_per_gpu, self.kept_alone), gpu)
+        while self.for_cores and (free_cores := self.max_workers - len(self.busy)) > 0:
             # At first, few tasks are shared among many cores. Not later: a fit's last digits depend on its batch,
             # so batches must not depend on when the cores fall free.
-            shares = 1 if self.started else math.ceil(free / len(self.for_cores))
+            pieces = 1 if self.has_dispatched else math.ceil(free_cores / len(self.for_cores))
             task = self.for_cores.popleft()
-            first, *rest = split(task, max(batch_count(task, CPU_BATCH), shares))
+            batch, *rest = split(task, max(batch_count(task, CPU_BATCH), pieces))
             self.for_cores.extendleft(reversed(rest))
-            self.start(first, None)
-        self.started = True
+            self.start(batch, None)
+        self.has_dispatched = True
         return bool(self.busy or self.for_gpus)
 
     def has_room(self, gpu: str, task: Task) -> bool:
@@ -130,18 +132,18 @@ class Pool:
         if any(failure.gpu == gpu for failure in self.failed_on_gpu):
             return False  # it rests until the cores have shown whether it was to blame
         sharing = [worker.task for worker in self.busy if worker.gpu == gpu]
-        has_core = len(self.busy) < self.size
+        has_core = len(self.busy) < self.max_workers
         if not sharing:  # a GPU does not stand idle for want of a core that a long fit holds
             return has_core or any(worker.gpu is None for worker in self.busy)
         all_batched = all(each.method.has(Tag.BATCHED) for each in [task, *sharing])
         return has_core and all_batched and len(sharing) < WORKERS_A_GPU
 
     def start(self, task: Any, gpu: str | None) -> None:
-        """Hand the task to an idle worker that has run the same code, or else to a new one."""
+        """Hand the task to an idle worker that has run the same code on this device, or else to a new one."""
         worker = next((w for w in self.idle if (w.family, w.gpu) == (family(task), gpu)), None)
         if worker:
             self.idle.remove(worker)
-        elif unsuited := next((w for w in self.idle if w.gpu == gpu), None):
+        elif unsuited := next((w for w in self.idle if w.gpu == gpu), None):  # the new worker takes its place
             self.idle.remove(unsuited)
             unsuited.stop()
         self.busy.append(worker or Worker(task, gpu, self.options))
@@ -151,9 +153,9 @@ class Pool:
         """Return where and how a worker is to fit the task."""
         step = step_of(task)
         if gpu is None:
-            return Runtime("cpu", self.options.compile, fits_ahead=self.fit_counts[step] // self.size)
+            return Runtime("cpu", self.options.compile, fits_ahead=self.fit_counts[step] // self.max_workers)
         gpu_count = len(self.gpus or [])
-        cores = max(1, self.size // gpu_count)
+        cores = max(1, self.max_workers // gpu_count)
         return Runtime(
             "cuda",
             self.options.compile,
@@ -164,7 +166,7 @@ class Pool:
         )
 
     def collect(self, worker: Worker) -> list[Finished]:
-        """Return what the worker has finished, if anything: an entry for each cell in its task."""
+        """Return the results of the worker's task if it has ended, by data setting. A failed one may be requeued."""
         if (results := worker.poll()) is None:
             return []
         self.busy.remove(worker)
@@ -173,32 +175,31 @@ class Pool:
         if isinstance(results, Failure):
             return [] if self.retry(worker, results) else [Finished(worker.task, results, worker.gpu, worker.printed)]
         self.give_up_faulty_gpus(fits_of(worker.task))
-        each = iter(results)
-        parts = parts_of(worker.task)
-        return [Finished(part, list(islice(each, len(part.replicates))), worker.gpu, worker.printed) for part in parts]
+        stream, cells = iter(results), parts_of(worker.task)  # the results are one list, in the order of the cells
+        return [Finished(cell, [*islice(stream, len(cell.replicates))], worker.gpu, worker.printed) for cell in cells]
 
     def retry(self, worker: Worker, failure: Failure) -> bool:
         """Queue a failed task again. Return False instead if it is one fit that has had all its tries."""
-        parts = parts_of(worker.task)
+        cells = parts_of(worker.task)
         if isinstance(failure, CaptureFailure):  # a new worker does without CUDA graphs
             self.capture_faults[step_of(worker.task)] = failure.error
-            self.for_gpus.extendleft(parts)
-        elif worker.gpu is not None and self.options.device == "auto":
+            self.for_gpus.extendleft(cells)
+        elif worker.gpu is not None and self.options.device == "auto":  # try it on the cores
             if failure.status != "timeout":  # which says little about the GPU
                 self.failed_on_gpu.append(GpuFailure(worker.gpu, failure.error, fits_of(worker.task)))
-            self.for_cores.extendleft(parts)
-        elif len(worker.task.replicates) > 1:  # one fit may be to blame, or the batch's size
+            self.for_cores.extendleft(cells)
+        elif len(worker.task.replicates) > 1:  # split the batch, as one fit or its size may be to blame
             queue = self.for_cores if worker.gpu is None else self.for_gpus
-            for part in parts:
-                self.apart.add(part.key)
-                queue.extendleft(split(part, len(part.replicates) if failure.status == "timeout" else 2))
+            for cell in cells:
+                self.kept_alone.add(cell.key)
+                queue.extendleft(split(cell, len(cell.replicates) if failure.status == "timeout" else 2))
         else:  # the fit is to blame, so a GPU on which it failed goes on
             self.failed_on_gpu = [each for each in self.failed_on_gpu if not each.unfinished & fits_of(worker.task)]
             return False
         return True
 
     def give_up_faulty_gpus(self, succeeded: set[tuple[str, Any]]) -> None:
-        """Note that these fits have succeeded, and drop each GPU whose failed task has now done so whole."""
+        """Note that these fits succeeded. Stop using a GPU once all that failed on it has succeeded on the cores."""
         for gpu, error, unfinished in self.failed_on_gpu:
             unfinished -= succeeded
             if not unfinished and self.gpus and gpu in self.gpus:

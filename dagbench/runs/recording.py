@@ -30,14 +30,14 @@ def watched(cell: Cell) -> Cell:
 
 
 def record_failure(cells: list[Cell], options: Options, planned: str, error: str) -> None:
-    """Record one error for all fits of these cells, which could not even begin."""
+    """Record one error for all fits of these cells, which could not even begin. `planned` is when the sweep began."""
     for cell in cells:
         record(cell, [Failure("error", error, 0)._asdict()] * len(cell.replicates), options, planned, None)
 
 
 def record(cell: Cell, outcomes: list[dict[str, Any]], options: Options, planned: str, gpu: str | None) -> list[Record]:
-    """Store and return a record for each fit of a cell, from the fields that its worker sent."""
-    where: dict[str, Any] = {
+    """Store and return a record for each fit of a cell. `outcomes` are the fields that its worker sent for each."""
+    shared: dict[str, Any] = {
         "device": "cpu" if gpu is None else f"cuda:{gpu}",
         "threads": options.threads,
         "cpu": provenance.cpu_name(),
@@ -45,7 +45,7 @@ def record(cell: Cell, outcomes: list[dict[str, Any]], options: Options, planned
         "planned": planned,
         "finished": provenance.now(),
     }
-    records = [Record(**cell.describe(each) | where | outcome) for each, outcome in zip(cell.replicates, outcomes)]
+    records = [Record(**cell.describe(fit) | shared | outcome) for fit, outcome in zip(cell.replicates, outcomes)]
     for each in records:
         Store(options.out).write(each)
     return records

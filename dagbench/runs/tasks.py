@@ -20,25 +20,28 @@ from dagbench.specs.description import Tag
 
 
 def fit(task: Cell | Bundle, learner: Learner, started: Callable[[], None]) -> list[dict[str, Any]]:
-    """Fit each replicate of a task, and return the fields of its record that only running it can give."""
+    """Make each fit's data, run the method on them as one batch, and return each fit's scores, graphs and times.
+
+    The method gets the columns in a shuffled order. `started` is called as the fitting begins, for the time limit.
+    """
     datasets = [cell.dataset(replicate) for cell in parts_of(task) for replicate in cell.replicates]
     seeds = [dataset.method_seed(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
-    orders = [dataset.column_order(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
-    shown = [dataset.samples.columns(order) for dataset, order in zip(datasets, orders)]
+    column_orders = [dataset.column_order(seed) for dataset, (seed, _) in zip(datasets, task.replicates)]
+    shuffled = [dataset.samples.columns(order) for dataset, order in zip(datasets, column_orders)]
     started()
     # The only children of a batched method are compilers, whose time is set-up.
     with Usage(with_children=not task.method.has(Tag.BATCHED)) as usage:
-        outcomes = learner(shown, seeds)
-    runtime, batch = learner.runtime, len(seeds)
+        outcomes = learner(shuffled, seeds)
+    runtime, batch_size = learner.runtime, len(seeds)
     shared: dict[str, Any] = {
-        "seconds": (usage.seconds - runtime.setup_seconds) / batch,
-        "cpu_seconds": (usage.cpu_seconds - runtime.setup_cpu_seconds) / batch,
-        "setup_seconds": runtime.setup_seconds / batch,
-        "batch": batch,
+        "seconds": (usage.seconds - runtime.setup_seconds) / batch_size,
+        "cpu_seconds": (usage.cpu_seconds - runtime.setup_cpu_seconds) / batch_size,
+        "setup_seconds": runtime.setup_seconds / batch_size,
+        "batch": batch_size,
         "peak_mb": usage.peak_mb,
     }
-    shared |= watched_fields(parts_of(task)[0])  # the cells of a bundle share their own files
-    return [assess(*each) | shared for each in zip(datasets, orders, outcomes)]
+    shared |= watched_fields(parts_of(task)[0])  # the cells of a bundle run the same files of the user's
+    return [assess(*each) | shared for each in zip(datasets, column_orders, outcomes)]
 
 
 def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict[str, Any]:
@@ -47,7 +50,7 @@ def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict
     detail: dict[str, Any] = {"trace": estimate.trace}
     fields = {"samples": len(X), "nodes": X.shape[1], "notes": estimate.notes, "detail": detail}
     fields["samples_hash"] = dataset.samples.content_hash()
-    if not dataset.is_shuffled:
+    if not dataset.is_shuffled:  # the record's graphs have the source's order, so note the one that the method saw
         fields["column_order"] = column_order.tolist()
     if isinstance(error, Declined):
         return fields | {"status": "skipped", "reason": str(error)}

@@ -31,6 +31,7 @@ class Usage:
         return self
 
     def __exit__(self, *error: object) -> None:
+        """Set the wall time, the processor time without the sampler's, and the peak memory in MiB."""
         self.seconds = time.perf_counter() - self.start
         own_cpu_seconds = time.process_time() - self.cpu_start - self.sampling_cpu_seconds
         self.cpu_seconds = max(0, own_cpu_seconds) + max(0, self.children_cpu_seconds() - self.children_start)

@@ -74,7 +74,7 @@ def family(task: Task) -> list[Any]:
     target, algorithm = map(task.method.config.get, ("_target_", "algorithm"))
     is_our_torch_method = task.method.has(Tag.BATCHED) and str(target).startswith("dagbench.")
     libraries = ["torch"] if is_our_torch_method else [target, algorithm]
-    return [*libraries, *(spec.own.paths for spec in task.specs if spec.own.roots)]
+    return [*libraries, *(spec.own.paths for spec in task.specs if spec.has_users_code)]
 
 
 def check_platform() -> None:
@@ -89,31 +89,32 @@ class Worker:
     """A process that fits one task at a time, on the GPU `gpu` or else on a core. runs/child.py is its inside."""
 
     def __init__(self, task: Task, gpu: str | None, options: Resources) -> None:
+        """Start the process, in a process group of its own, for tasks that run the same code as this one."""
         check_platform()
         self.family, self.gpu, self.options = family(task), gpu, options
-        self.connection, theirs = Pipe()
+        self.connection, child_end = Pipe()
         with tempfile.NamedTemporaryFile() as named:  # for what libraries print
             self.output = Path(named.name).open("a+b", buffering=0)  # noqa: SIM115  (appending, so it can be emptied)
         defaults = REUSE_MEMORY | {"PYTHONHASHSEED": "0"}
         environment = defaults | dict(os.environ) | dict.fromkeys(THREAD_VARIABLES, str(options.threads))
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dagbench.runs.child", str(theirs.fileno())],
+            [sys.executable, "-P", "-m", "dagbench.runs.child", str(child_end.fileno())],
             stdin=subprocess.PIPE,
             stdout=self.output,
             stderr=self.output,
-            pass_fds=[theirs.fileno()],
+            pass_fds=[child_end.fileno()],
             env=environment | {"CUDA_VISIBLE_DEVICES": gpu or ""},
             process_group=0,
         )
-        theirs.close()
+        child_end.close()
 
     def start(self, work: str, task: Task, runtime: Runtime) -> None:
-        """Send the process a task, and start the clock of its time limit."""
-        self.task, self.since, self.printed = task, time.monotonic(), ""
-        self.allowed = (self.options.timeout or math.inf) * len(task.replicates)
-        self.deadline = self.since + self.allowed + START_UP_SECONDS
+        """Send the process a task and `work`, the name of the function that fits it. Start the time limit's clock."""
+        self.task, self.started_at, self.printed = task, time.monotonic(), ""
+        self.time_limit = (self.options.timeout or math.inf) * len(task.replicates)
+        self.deadline = self.started_at + self.time_limit + START_UP_SECONDS
         self.output.truncate(0)
-        path = path_with([]) if any(spec.own.roots for spec in task.specs) else None  # a notebook may add to it
+        path = path_with([]) if any(spec.has_users_code for spec in task.specs) else None  # a notebook may add to it
         with contextlib.suppress(OSError):  # if it has died, `poll` says so
             self.connection.send(Request(work, task, runtime, path))
 
@@ -131,7 +132,7 @@ class Worker:
             how = f"was killed: {signal.strsignal(-code)}" if code < 0 else f"exited with status {code}"
             return self.fail("killed", f"the worker {how}")
         if time.monotonic() > self.deadline:
-            return self.fail("timeout", f"no result within {self.allowed:g} s; timeout= sets the limit")
+            return self.fail("timeout", f"no result within {self.time_limit:g} s; timeout= sets the limit")
         if self.options.memory_gb and self.gigabytes() > self.options.memory_gb:
             return self.fail("killed", f"the worker used more than memory_gb={self.options.memory_gb:g}")
         return None
@@ -140,18 +141,18 @@ class Worker:
         """Act on one message from the process, and return the task's outcome if the message has it."""
         now = time.monotonic()
         if kind == "started":
-            self.since, self.deadline = now, now + self.allowed
+            self.started_at, self.deadline = now, now + self.time_limit
         elif kind == "paused" and content:  # the clock stops, for at most the start-up allowance
             self.paused_at = now
             self.deadline += START_UP_SECONDS
-        elif kind == "paused":
+        elif kind == "paused":  # it goes on: take back the allowance, and add the length of the pause
             self.deadline += now - self.paused_at - START_UP_SECONDS
         else:
             self.printed = self.recent_output()
-            if kind != "done":
+            if kind != "done":  # after an error or a change of global state, the process is not used again
                 self.stop()
-            failure = {"error": Failure, "capture error": CaptureFailure}.get(kind)
-            return failure("error", content, now - self.since) if failure else content
+            failure_class = {"error": Failure, "capture error": CaptureFailure}.get(kind)
+            return failure_class("error", content, now - self.started_at) if failure_class else content
         return None
 
     def gigabytes(self) -> float:
@@ -169,7 +170,7 @@ class Worker:
             time.sleep(0.1)
         printed = self.recent_output()
         self.stop()
-        return Failure(status, f"{printed}\n{reason}".strip(), time.monotonic() - self.since)
+        return Failure(status, f"{printed}\n{reason}".strip(), time.monotonic() - self.started_at)
 
     def recent_output(self) -> str:
         """Return the end of what the process has printed during this task."""

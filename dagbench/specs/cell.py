@@ -52,11 +52,11 @@ class Cell:
         return fit_identity(self.key, *replicate)
 
     def only(self, replicates: list[Replicate]) -> Cell:
-        """Return a copy with just these fits."""
+        """Return a copy with just these replicates, each of which is one fit's seed and instance."""
         return replace(self, replicates=replicates)
 
     def source(self, instance: int | None) -> Any:
-        """Return the data source, which is called with a seed and a scale."""
+        """Return the data source, to be called with a seed and a scale. `instance` picks one of a collection."""
         with self.data.own.imported(), seeded(0):  # a user's module may draw as it is imported
             return self.data.build("data", **({} if instance is None else {"instance": instance}))
 
@@ -68,7 +68,7 @@ class Cell:
 
     @cached_property
     def naming(self) -> dict[str, Any]:
-        """The fields of a record that say what this cell's fits are called. None of it is part of their identity."""
+        """The fields of a record that name and label its method and data. They are no part of an identity."""
         return {
             "method": self.method.name,
             "data": self.data.name,

@@ -23,9 +23,9 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:DIGITS]
 
 
-def fit_identity(cell: str, seed: int, instance: int | None) -> str:
-    """Return the `id` of one fit of the cell that has this key."""
-    return digest([cell, seed, instance])
+def fit_identity(cell_key: str, seed: int, instance: int | None) -> str:
+    """Return a fit's `id`. `cell_key` is the hash of the settings of its method and its data."""
+    return digest([cell_key, seed, instance])
 
 
 def content_of(path: str) -> str:
@@ -100,7 +100,8 @@ def canonical(value: Any, exact: bool = False, key: Any = "") -> Any:
     """Return settings in the form that is hashed and recorded.
 
     A class of dagbench's goes by its name alone, so that it may move to another module. Those classes treat 2.0 as 2,
-    so it is written as 2. A user's code may tell the two apart, so its settings are kept `exact`.
+    so it is written as 2. A user's code may tell the two apart, so its settings are kept `exact`, except for
+    `prune`, which dagbench reads itself. `key` is the name of the setting that has this value.
     """
     if isinstance(value, dict):
         exact = exact or runs_users_code(value)
@@ -120,7 +121,10 @@ def as_text(value: Any, exact: bool) -> str:
 
 
 def without_neutral(settings: Config, neutral: Config) -> Config:
-    """Return canonical settings without those at their neutral value, which does what was done before they existed."""
+    """Return canonical settings without those at their `neutral` value.
+
+    That value does what the code did before the setting existed, so adding a setting changes no earlier identity.
+    """
     neutral = canonical(NEUTRAL | neutral, runs_users_code(settings))
     return {key: value for key, value in settings.items() if key not in neutral or repr(value) != repr(neutral[key])}
 

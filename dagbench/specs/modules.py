@@ -31,8 +31,8 @@ def installed_from_source() -> set[str]:
     """Return the files of all that was installed from a folder or a repository, as by `pip install .`."""
     origins = (path for folder in sys.path for path in Path(folder).glob("*.dist-info/direct_url.json"))
     distributions = (metadata.Distribution.at(origin.parent) for origin in origins)
-    own = (each for each in distributions if is_from_source(each) and each.name != "dagbench")
-    return {str(file.locate()) for distribution in own for file in distribution.files or []}
+    from_source = (each for each in distributions if is_from_source(each) and each.name != "dagbench")
+    return {str(file.locate()) for distribution in from_source for file in distribution.files or []}
 
 
 def file_of(module: object) -> str:
@@ -42,7 +42,7 @@ def file_of(module: object) -> str:
 
 
 def path_with(roots: list[str]) -> list[str]:
-    """Return `sys.path` with these folders after the libraries, so that a wrapper may have its library's name."""
+    """Return `sys.path` with `roots` after the libraries, so that a user's file named like a library hides none."""
     working_folder = [folder for folder in sys.path if folder in ("", str(Path.cwd()))]
     libraries = [folder for folder in sys.path if folder not in working_folder]
     return list(dict.fromkeys([*libraries, *roots, *working_folder]))
@@ -58,7 +58,7 @@ class Namespace:
 
     def __enter__(self) -> None:
         """Set aside the user's modules that would hide this code's, and put in its own path and modules."""
-        if not self.modules:
+        if not self.modules:  # nothing is imported yet, and the files may have been edited
             importlib.invalidate_caches()
             for bytecode in (path for root in self.roots for path in Path(root).glob("__pycache__/*.pyc")):
                 remove_stale_bytecode(str(bytecode))
@@ -73,9 +73,9 @@ class Namespace:
         self.path, sys.path[:] = sys.path[:], self.outer_path
         folders = [*self.roots, *(folder for folder in self.path if folder not in self.outer_path)]
         prefixes = tuple(f"{Path(folder).absolute()}/" for folder in folders)
-        new = {name: module for name, module in sys.modules.copy().items() if name not in self.outer_names}
-        packages = {package_of(name) for name, file in own_modules(new).items() if file.startswith(prefixes)}
-        self.modules |= {name: sys.modules.pop(name) for name in new if package_of(name) in packages}
+        new_modules = {name: module for name, module in sys.modules.copy().items() if name not in self.outer_names}
+        packages = {package_of(name) for name, file in own_modules(new_modules).items() if file.startswith(prefixes)}
+        self.modules |= {name: sys.modules.pop(name) for name in new_modules if package_of(name) in packages}
         sys.modules.update(self.outer_modules)
 
 

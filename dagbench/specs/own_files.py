@@ -61,7 +61,7 @@ class OwnFiles:
 
     @cached_property
     def watcher(self) -> Watcher:
-        """What has been seen of this code. A command starts afresh each time, so its tasks share nothing."""
+        """The log of the files that this code uses. A command starts afresh each time, so it shares no log."""
         return Watcher() if self.is_command else shared_watcher(tuple(self.paths))
 
     @contextmanager
@@ -74,12 +74,12 @@ class OwnFiles:
             yield
 
     def loaded(self) -> dict[str, str]:
-        """Return the hash of each input that the watched code has used, beside the files in its identity."""
-        left_out = {*self.paths} - {*self.folders}
+        """Return the hash of each file or folder that the code was seen to use, unless its identity has that hash."""
+        in_identity = {*self.paths} - {*self.folders}
         outputs = tuple(f"{path}/" for path in self.outputs)
         hashes = {}
         for path in self.watcher.inputs(self.folders):
-            if path not in left_out and not f"{path}/".startswith(outputs):
+            if path not in in_identity and not f"{path}/".startswith(outputs):
                 name = self.relative(path)
                 hashes[name] = "changed during the fit" if self.watcher.has_changed(path) else self.hash_now(name)
         return hashes

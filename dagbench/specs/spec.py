@@ -38,6 +38,11 @@ class Spec:
         uses_gpu = Tag.BATCHED in description.tags or self.config.get("device_type") == "gpu"
         return description.tagged({Tag.GPU}) if uses_gpu else description
 
+    @property
+    def has_users_code(self) -> bool:
+        """Whether it runs a function, a class or a command of the user's."""
+        return bool(self.own.roots)
+
     def has(self, tag: Tag) -> bool:
         """Return whether it has this tag."""
         return tag in self.description.tags
@@ -48,6 +53,7 @@ class Spec:
         config = {key: value for key, value in self.config.items() if key not in DESCRIPTIVE}
         config = map_leaves(self.own.hashed, config)
         config["depends_on"] = [*map(content_of, self.own.listed), *self.own.version]
+        # The rest counts only where it differs from the built-in config that runs the same code.
         if input_tags(self.config) != input_tags(self.built_in):
             config["input_tags"] = input_tags(self.config)
         if "algorithm" in self.config and (types := changed_number_types(self.config, self.built_in)):
@@ -55,8 +61,8 @@ class Spec:
         return without_neutral(canonical(config), self.config.get("neutral", {}))
 
     def with_own(self, **changes: Any) -> Spec:
-        """Return a copy whose `own` has these fields changed. It keeps the description, and any unchanged settings."""
-        if not self.own.roots:
+        """Return a copy with these fields of its `OwnFiles` changed. Only a new `version` changes the settings."""
+        if not self.has_users_code:
             return self
         spec = replace(self, own=replace(self.own, **changes))
         spec.description = self.description
@@ -70,7 +76,10 @@ class Spec:
         return self.config.get("tune", {}).get("trials", [{}])
 
     def build(self, where: str, **changes: Any) -> Any:
-        """Return the method or data source itself. Build it, and call it, inside `own.imported()`."""
+        """Return the method or data source itself. Build it, and call it, inside `own.imported()`.
+
+        `where` is "method" or "data", for messages, and `changes` replace settings of the config.
+        """
         if replace(self) != self:  # a copy hashes the files again
             raise UsageError(
                 f"a file of {self.name} has changed since the sweep began; run it again. "
@@ -94,7 +103,10 @@ def changed_number_types(config: Config, built_in: Config) -> dict[str, str]:
         default = built_in.get(key)
         if key in RESERVED or repr(value) == repr(default):
             continue
-        has_whole_float = digest(canonical(value)) != digest(canonical(value, exact=True))
-        if isinstance(value, int) if isinstance(default, float) else has_whole_float:
+        if isinstance(default, float):
+            has_other_type = isinstance(value, int)
+        else:  # the two forms differ if the value has a float such as 2.0
+            has_other_type = digest(canonical(value)) != digest(canonical(value, exact=True))
+        if has_other_type:
             changed[key] = repr(value)
     return changed

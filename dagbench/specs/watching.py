@@ -52,10 +52,11 @@ class Watcher:
         return [path for path in files + folders if not self.is_output(path)]
 
     def is_output(self, path: str) -> bool:
-        """Return whether the code wrote to a file or folder. The writes of other programs show only in its time."""
+        """Return whether the code wrote to a file or folder. Another program's writes show only in its change time."""
         if any(f"{written}/".startswith(f"{path}/") for written in self.logged["write"]):
             return True
-        return bool(self.logged["start"]) and not path.endswith(".py") and self.has_changed(path)
+        started_a_program = bool(self.logged["start"])
+        return started_a_program and not path.endswith(".py") and self.has_changed(path)
 
     def has_changed(self, path: str) -> bool:
         """Return whether a file, or anything in a folder, has changed or gone since the watch began."""
@@ -65,7 +66,7 @@ class Watcher:
             return True
 
     def libraries(self, in_this_process: bool) -> set[Library]:
-        """Return the libraries that the code's Python children imported, and if asked, those that it did itself."""
+        """Return the libraries that the code imported in its child processes and, if `in_this_process`, here too."""
         files = set(self.logged["child_module"])
         if in_this_process:
             files |= self.logged["module"]
@@ -98,6 +99,7 @@ def is_users_file(path: str) -> bool:
     """Return whether a path is a file of the user's, and not of the system, of a library or of a cache."""
     if not is_own(path) or "__pycache__" in path or not Path(path).is_file():
         return False
-    not_own = [*map(os.path.expanduser, SYSTEM_FOLDERS), os.environ.get("TORCHINDUCTOR_CACHE_DIR", "/dev")]
+    system_folders = [*map(os.path.expanduser, SYSTEM_FOLDERS), os.environ.get("TORCHINDUCTOR_CACHE_DIR", "/dev")]
+    is_system_file = path.startswith(tuple(f"{folder}/" for folder in system_folders))
     library = library_of(path)
-    return not path.startswith(tuple(f"{folder}/" for folder in not_own)) and (not library or library.from_source)
+    return not is_system_file and (not library or library.from_source)

@@ -17,7 +17,10 @@ from dagbench.sweep.edits import is_reusable
 
 
 def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
-    """Return the cells, cut down to the fits with no result from the time `since` or later. Each fit is in one."""
+    """Return the cells (method and data pairs), cut down to the fits that still have to be run.
+
+    A result from before the time `since` does not count. A fit that several cells share stays in the first alone.
+    """
     left, seen = [], set()
     reused: list[tuple[Spec, Record]] = []
     for cell in cells:
@@ -38,15 +41,15 @@ def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
 
 
 def warn_of_reuse(reused: list[tuple[Spec, Record]]) -> None:
-    """Say which libraries have changed since the reused fits were made, and what was checked for a command."""
+    """Warn if reused fits were made with other library versions, or by a command whose files are not all known."""
     if changes := provenance.changed_libraries([record for _, record in reused]):
         warn(f"reusing fits that were made with {', '.join(changes)}; force=true refits them")
-    checked: dict[str, set[str]] = {}
+    checked_files: dict[str, set[str]] = {}
     for method, record in reused:
         if method.own.is_command:
-            files = checked.setdefault(method.name, {path.rpartition("/")[2] for path in method.own.paths})
+            files = checked_files.setdefault(method.name, {path.rpartition("/")[2] for path in method.own.paths})
             files.update((record.loaded or {}).get("method", {}))
-    for name, files in checked.items():
+    for name, files in checked_files.items():
         warn(
             f"reusing fits of the command {name}, for which only {some(sorted(files))} could be checked; "
             "list any other file that it reads under `files:`"
@@ -54,7 +57,7 @@ def warn_of_reuse(reused: list[tuple[Spec, Record]]) -> None:
 
 
 def check_data(cells: list[Cell]) -> None:
-    """Refuse data that cannot be made, download those that are published, and give each cell its `shape`."""
+    """Refuse data that cannot be made, download published ones, and set each cell's `shape` to (samples, nodes)."""
     from dagbench.data.simulator import Simulator
 
     shapes: dict[tuple[str, int | None], tuple[int, int]] = {}
@@ -63,14 +66,14 @@ def check_data(cells: list[Cell]) -> None:
             key = digest([cell.data.settings, cell.scale]), instance
             if key not in shapes:
                 if isinstance(source := cell.source(instance), Simulator):
-                    shapes[key] = sum(source.sizes), source.nodes
+                    shapes[key] = sum(source.sizes), source.nodes  # `sizes` are the rows of each environment
                 else:
                     shapes[key] = cell.dataset(Replicate(cell.replicates[0].seed, instance)).samples.X.shape
             cell.shape = shapes[key]
 
 
 def check(cells: list[Cell]) -> None:
-    """Refuse what could not run. Each cell gets its shape, and each method the tags that its code shows."""
+    """Refuse methods and data that could not run. Set the data's shape, and the tags that a method's code shows."""
     descriptions = {}
     for cell in cells:
         check_method(cell.method)
@@ -78,7 +81,8 @@ def check(cells: list[Cell]) -> None:
         check_data(cells)
         for method in (cell.method for cell in cells):
             # Building a method imports its library, which takes seconds, so unchanged built-in ones are trusted.
-            if method.own.roots or method.changes.keys() - {"prune", "tune"} or not is_shipped("method", method.name):
+            changed_settings = method.changes.keys() - {"prune", "tune"}
+            if method.has_users_code or changed_settings or not is_shipped("method", method.name):
                 if (key := (method.name, digest(method.settings))) not in descriptions:
                     from dagbench.fitting.learner import Learner
 

@@ -26,9 +26,10 @@ CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 
 class Configs:
-    """The built-in configs, and those in a user's folder. `names(group)` lists a group's choices."""
+    """The built-in configs, and those in a user's folder. `names(group)` lists a group's YAML files."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
+        """Set up Hydra's loader for conf/ and the user's --config-dir, and cache what it lists, composes and reads."""
         version.setbase("1.3")
         self.folder = Path(folder).absolute() if folder else None
         search_path = create_config_search_path(str(CONF))
@@ -68,18 +69,18 @@ class Configs:
             raise UsageError(one_line(error)) from error
 
     def built_in(self, group: str, name: str) -> Config:
-        """Return the built-in config that this one is, or else the first that runs the same class and algorithm."""
+        """Return the named config if it is built in, else the first built-in one of its class and algorithm, or {}."""
         config = self.cached((f"{group}={name}",))[group]
         if is_shipped(group, name):
             return config
         code = class_and_algorithm(config)
-        for other in self.names(group) if "_target_" in config else []:
-            if is_shipped(group, other) and class_and_algorithm(self.file(f"{group}/{other}")) == code:
-                return self.built_in(group, other)
+        for candidate in self.names(group) if "_target_" in config else []:
+            if is_shipped(group, candidate) and class_and_algorithm(self.file(f"{group}/{candidate}")) == code:
+                return self.built_in(group, candidate)
         return {}
 
     def descriptions(self) -> list[list[str]]:
-        """Return each choice as the override that selects it, with its `about` line."""
+        """Return a row for each YAML file: the override that selects it, such as `method=pc`, and its `about` line."""
         keys = ("method", "data", "data.graph", "data.mechanism", "data.noise", "violation", "experiment")
         groups = {key: key.removeprefix("data.") for key in keys}
         return [
@@ -90,7 +91,7 @@ class Configs:
 
 
 def plain_values(config: DictConfig) -> Config:
-    """Return a composed config as dicts. Of Hydra's own settings, it keeps the choices and the sweeper's grid."""
+    """Return a composed config as dicts. Under `hydra` it keeps only the chosen YAML names and the sweeper's grid."""
     values: Any = OmegaConf.to_container(config)
     hydra = values.pop("hydra")
     return values | {"hydra": {"choices": hydra["runtime"]["choices"], "params": hydra["sweeper"]["params"]}}

@@ -18,21 +18,25 @@ EDIT = "edit sha256:"  # how a version begins. Release 0.2 had the hashes of the
 
 
 def with_versions(cells: list[Cell], records: list[Record]) -> list[Cell]:
-    """Return the cells, with each piece of a user's code in the version that agrees with its files now."""
-    by_code: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    """Return the cells, with each user's method or generator marked by the version that its files are in now.
+
+    A version stands for one state of the files that the code loads. `records` tell which versions exist.
+    """
+    records_by_code: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for record in sorted(records, key=lambda record: record.finished):
         for part in ("method", "data") if record.is_settled else ():
-            by_code[part, str(code_of(record.settings[part]))].append(record)
-    chosen: dict[tuple[str, str], dict[tuple, list[str]]] = defaultdict(dict)  # for each code, by where it is
+            records_by_code[part, str(code_of(record.settings[part]))].append(record)
+    versions_by_code: dict[tuple[str, str], dict[tuple, list[str]]] = defaultdict(dict)
 
     def versioned(part: str, spec: Spec) -> Spec:
-        """Two copies of one file may import different helpers, so each folder has a version of its own."""
-        if not spec.own.roots:
+        """Return the method or data (`part`) with its version. Copies of a file in two folders get one each."""
+        if not spec.has_users_code:
             return spec
         code, place = (part, str(code_of(spec.settings))), (*spec.own.roots, *spec.own.listed)
-        if place not in chosen[code]:
-            chosen[code][place] = choose_version(spec, part, by_code[code], taken=list(chosen[code].values()))
-        return spec.with_own(version=chosen[code][place])
+        versions = versions_by_code[code]
+        if place not in versions:  # each copy may import different helpers
+            versions[place] = choose_version(spec, part, records_by_code[code], taken=list(versions.values()))
+        return spec.with_own(version=versions[place])
 
     return [replace(cell, method=versioned("method", cell.method), data=versioned("data", cell.data)) for cell in cells]
 
@@ -41,40 +45,45 @@ def choose_version(spec: Spec, part: str, records: list[Record], taken: list[lis
     """Return a recorded version whose fits all agree with the files as they are now, or else a new version.
 
     `records` are those of the same code, oldest first. Those under this spec's name are preferred, then the latest.
+    `part` is "method" or "data". Copies of the code in other folders have the `taken` versions. The first is [].
     """
     changed_files: dict[tuple[str, ...], set[str]] = {}  # for each version, with the preferred one last
     for record in sorted(records, key=lambda record: getattr(record, part) == spec.name):
         if (version := version_in(record, part, spec)) is not None:
             changed = changed_files.pop(tuple(version), set())
             changed_files[tuple(version)] = changed | changed_since(record, part, spec)
-    for known, changed in reversed(changed_files.items()):
-        if not changed and list(known) not in taken:
-            return list(known)
+    for recorded_version, changed in reversed(changed_files.items()):
+        if not changed and list(recorded_version) not in taken:
+            return list(recorded_version)
     if not changed_files and [] not in taken:
         return []
     last_changes = next(reversed(changed_files.values()), None)
     if last_changes and any(getattr(record, part) == spec.name for record in records):
         warn(f"{spec.name} is fitted again wherever it used {some(sorted(last_changes))}, which changed")
-    seen = {name for record in records for name in (record.loaded or {}).get(part, {})}
-    return [EDIT + digest([spec.own.roots, {name: spec.own.hash_now(name) for name in seen}])]
+    loaded_names = {name for record in records for name in (record.loaded or {}).get(part, {})}
+    return [EDIT + digest([spec.own.roots, {name: spec.own.hash_now(name) for name in loaded_names}])]
 
 
 def version_in(record: Record, part: str, spec: Spec) -> list[str] | None:
-    """Return the version of a record's method or data, or None if the files under `files:` were not the spec's."""
-    depends_on, count = record.settings[part].get("depends_on", []), len(spec.own.listed)
-    return depends_on[count:] if depends_on[:count] == spec.settings.get("depends_on", [])[:count] else None
+    """Return the version of the code of a record's "method" or "data" (`part`), or None if its `files:` differ.
+
+    A record's `depends_on` has the hashes of the files listed under `files:`, and then the version.
+    """
+    depends_on, listed = record.settings[part].get("depends_on", []), len(spec.own.listed)
+    return depends_on[listed:] if depends_on[:listed] == spec.settings.get("depends_on", [])[:listed] else None
 
 
 def changed_since(record: Record, part: str, spec: Spec) -> set[str]:
-    """Return the files that a fit's method or data loaded, and that are different now."""
-    own, version = spec.own, version_in(record, part, spec) or []
+    """Return the files that a fit's "method" or "data" (`part`) loaded, and that are different now."""
+    version = version_in(record, part, spec) or []
     hashes = (record.loaded or record.imported or {}).get(part, {})
-    changed = {name for name, content in hashes.items() if own.hash_now(name) != content}
+    changed = {name for name, content in hashes.items() if spec.own.hash_now(name) != content}
+    # Before release 0.3, the version was a list of the imported files' hashes.
     is_older = record.loaded is None or not all(each.startswith(EDIT) for each in version)
     if is_older and set(version) != set(older_hashes(spec).values()):
         changed.add("an imported file")
-    if record.loaded is None:  # it holds nothing of what a folder's files were
-        changed |= set(map(own.relative, own.folders))
+    if record.loaded is None:  # such a record has no hashes of folders, so they count as changed
+        changed |= set(map(spec.own.relative, spec.own.folders))
     return changed
 
 
@@ -90,14 +99,14 @@ def is_reusable(record: Record, cell: Cell) -> bool:
     return record.is_settled and not any(
         version_in(record, part, spec) is None or changed_since(record, part, spec)
         for part, spec in cell.parts.items()
-        if spec.own.roots
+        if spec.has_users_code
     )
 
 
 def loaded_files(record: Record, cell: Cell) -> dict[str, dict[str, str]] | None:
-    """Return a reusable record's `loaded`. For an older record, it is made from the files that were found to agree."""
+    """Return the hashes of the user's files that a reusable fit loaded. If it predates 0.3, they are rebuilt."""
     if record.loaded is not None:
         return record.loaded
-    own_parts = {part: spec for part, spec in cell.parts.items() if spec.own.roots}
+    users_specs = {part: spec for part, spec in cell.parts.items() if spec.has_users_code}
     imported = record.imported or {}
-    return {part: older_hashes(spec) | imported.get(part, {}) for part, spec in own_parts.items()} or None
+    return {part: older_hashes(spec) | imported.get(part, {}) for part, spec in users_specs.items()} or None

@@ -19,8 +19,8 @@ def grids_of(configs: Configs, experiment: str | None) -> list[Overrides]:
     grids: Any = config["grids"] or [{}]
     if not isinstance(grids, list) or not all(isinstance(grid, dict) for grid in grids):
         raise UsageError(f"experiment={experiment}: `grids` is a list, and each of its items maps keys to values")
-    shared = config["hydra"]["params"] or {}
-    return [parse([f"{key}={values}" for key, values in (shared | grid).items()]) for grid in grids]
+    in_all_grids = config["hydra"]["params"] or {}
+    return [parse([f"{key}={values}" for key, values in (in_all_grids | grid).items()]) for grid in grids]
 
 
 def selecting(experiment: str | None) -> list[str]:

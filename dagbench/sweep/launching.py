@@ -44,24 +44,25 @@ class Job:
 
     cells: Path  # pickled, as the launcher pickles the job itself
     options: Options
-    size: int = 1  # cells a job
+    cells_per_job: int = 1
     environment: dict[str, str | None] = field(default_factory=dict)  # to put back, where a launcher changes it
 
     def __call__(self, config: DictConfig) -> None:
+        """Run the unrecorded fits in this job's slice of the cells. `config.job` is the job's index."""
         for name, value in self.environment.items():
             if value is None:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
-        planned, cells = pickle.loads(self.cells.read_bytes())
-        since = planned if self.options.force else ""  # so that a requeued job keeps what it has refitted
-        first = config.job * self.size
-        cells = unfinished(cells[first : first + self.size], Store(self.options.out), since)
+        sweep_start, cells = pickle.loads(self.cells.read_bytes())
+        since = sweep_start if self.options.force else ""  # so that a requeued job keeps what it has refitted
+        first = config.job * self.cells_per_job
+        cells = unfinished(cells[first : first + self.cells_per_job], Store(self.options.out), since)
         try:
-            for record in fit_cells(cells, self.options, planned):
+            for record in fit_cells(cells, self.options, sweep_start):
                 print(record.id, record.status, record.error or "", file=sys.stderr)
         except UsageError as error:  # such as a GPU that the job holds and cannot use
-            record_failure(unfinished(cells, Store(self.options.out), since), self.options, planned, str(error))
+            record_failure(unfinished(cells, Store(self.options.out), since), self.options, sweep_start, str(error))
             raise
 
 
@@ -96,11 +97,11 @@ class Submission:
             raise UsageError("device=cuda needs cluster.gpus=1 or more")
         if has_gpus and str(installed("torch")).endswith("+cpu"):
             warn("this build of torch cannot use the GPUs that jobs ask for; `make install TORCH=torch` changes it")
-        size = (self.config.get("cluster") or {}).get("array_size", 1000)
+        array_size = (self.config.get("cluster") or {}).get("array_size", 1000)
         for on_gpu in (False, True):
             group = [cell for cell in cells if (has_gpus and cell.method.has(Tag.GPU)) == on_gpu]
-            for first in range(0, len(group), size):
-                config, array = copy.deepcopy(self.config), group[first : first + size]
+            for first in range(0, len(group), array_size):
+                config, array = copy.deepcopy(self.config), group[first : first + array_size]
                 config.hydra.launcher.name = self.logs.name
                 slurm.set_gpus(config, on_gpu)
                 cores = self.options.cores or config.hydra.launcher.cpus_per_task
@@ -136,11 +137,11 @@ class Submission:
 
     def is_running(self) -> bool:
         """Return whether any job may still write. Slurm is asked, as submitit may not notice a cancelled job."""
-        waiting = sum(thread.is_alive() for thread in self.threads)
+        live_threads = sum(thread.is_alive() for thread in self.threads)
         # submitit leaves one of these scripts for each array that sbatch has accepted.
-        accepted = len(list(self.logs.glob("**/*_submission.sh")))
-        if not waiting or self.launcher != "SlurmLauncher" or accepted < waiting:
-            return bool(waiting)
+        accepted_arrays = len(list(self.logs.glob("**/*_submission.sh")))
+        if not live_threads or self.launcher != "SlurmLauncher" or accepted_arrays < live_threads:
+            return bool(live_threads)  # each thread waits for one array of jobs
         return slurm.is_queued(self.logs.name) is not False
 
 
@@ -153,20 +154,20 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
     options = options.model_copy(update={"out": str(Path(options.out).absolute())})
     awaited = {cell.identity(replicate) for cell in cells for replicate in cell.replicates}
     submission = Submission(configs, config, options, start)
-    earlier = slurm.queued_sweeps(Store(options.out), awaited) if submission.launcher == "SlurmLauncher" else {}
-    taken = set().union(*earlier.values())
-    if taken:
-        warn(f"waiting for {len(taken)} fits that the jobs of {', '.join(earlier)} are still at")
+    earlier_sweeps = slurm.queued_sweeps(Store(options.out), awaited) if submission.launcher == "SlurmLauncher" else {}
+    in_earlier_jobs = set().union(*earlier_sweeps.values())
+    if in_earlier_jobs:
+        warn(f"waiting for {len(in_earlier_jobs)} fits that the jobs of {', '.join(earlier_sweeps)} are still at")
 
     def is_running() -> bool:
-        return submission.is_running() or any(slurm.is_queued(name) is not False for name in earlier)
+        return submission.is_running() or any(slurm.is_queued(name) is not False for name in earlier_sweeps)
 
-    for fits in (awaited - taken, taken):
-        wanted = fits & awaited
+    for fits in (awaited - in_earlier_jobs, in_earlier_jobs):
+        wanted = fits & awaited  # `new_records` removes each fit from `awaited` as it is recorded
         left = [cell.only([r for r in cell.replicates if cell.identity(r) in wanted]) for cell in cells]
         if left := [cell for cell in left if cell.replicates]:
             submission.submit(left)
-        if left or taken & awaited:
+        if left or in_earlier_jobs & awaited:
             yield from new_records(Store(options.out), awaited, start, is_running)
         for error in submission.errors:
             warn(f"launcher: {str(error).strip()}")
@@ -175,12 +176,12 @@ def launch(configs: Configs, config: DictConfig, cells: list[Cell], options: Opt
 
 def new_records(store: Store, awaited: set[str], start: str, is_running: Callable[[], bool]) -> Iterator[Record]:
     """Yield the record of each awaited fit as it appears, and remove it from `awaited`, until no job is running."""
-    going = True
-    while going:
+    jobs_remain = True
+    while jobs_remain:
         time.sleep(POLL_SECONDS + len(awaited) / 1000)
-        going = is_running()
+        jobs_remain = is_running()  # asked before reading, so that the last job's records are not missed
         for identity in sorted(awaited):
-            for settled in (True, False):
+            for settled in (True, False):  # the file of its result, then that of its failure
                 record = store.loose(identity, settled)
                 if record and record.finished >= start and identity in awaited:
                     awaited.remove(identity)

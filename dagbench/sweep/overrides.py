@@ -58,8 +58,8 @@ def range_values(sweep: RangeSweep) -> Iterable[float]:
     """Return the values of a `range()`. Fractions are added as the decimals that were typed, so 0.1 + 0.2 is 0.3."""
     if sweep.step == 0:
         raise UsageError("the step of a range() cannot be 0")
-    if isinstance(whole := sweep.range(), range):
-        return whole
+    if isinstance(integers := sweep.range(), range):
+        return integers
     return FloatRange(*(Decimal(str(number)) for number in (sweep.start, sweep.stop, sweep.step)))
 
 

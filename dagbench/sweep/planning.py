@@ -22,7 +22,7 @@ from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import GROUPS, Configs, resolved
 from dagbench.sweep.experiments import changes_other_configs, grids_of, selecting
 from dagbench.sweep.overrides import Overrides, added_keys, only_value, parse, values_of
-from dagbench.sweep.point import CELL_KEYS, CHOICES, MAX_FITS, GridPoint
+from dagbench.sweep.point import CELL_GROUPS, CELL_KEYS, MAX_FITS, GridPoint
 
 MAX_CELLS = 20_000
 METHOD_KEYS = ("method", "prune", "tune")  # with the keys below them, these configure the method
@@ -76,34 +76,38 @@ def plan(configs: Configs, arguments: Sequence[str], multirun: bool = False) -> 
     settings = resolved({key: given_options.get(key, defaults[key]) for key in SweepOptions.model_fields})
     options = checked(SweepOptions, settings | {"out": str(settings["out"] or "")})
 
-    baselines = []
+    baselines = []  # the experiment's methods that `method=` has replaced, for reuse= to copy
     if options.reuse and "method" in given:
         data_overrides = {key: value for key, value in given.items() if key.partition(".")[0] not in METHOD_KEYS}
-        _, listed = expand(configs, [(name, grid) for name, grid in grids if "method" in grid], data_overrides)
-        baselines = [cell for key, cell in listed.items() if key not in cells]
+        grids_with_methods = [(name, grid) for name, grid in grids if "method" in grid]
+        _, experiment_cells = expand(configs, grids_with_methods, data_overrides)
+        baselines = [cell for key, cell in experiment_cells.items() if key not in cells]
     return Sweep(list(cells.values()), options, selecting(experiments[-1]) + for_launcher, baselines)
 
 
 def expand(
-    configs: Configs, grids: list[tuple[Any, Overrides]], given: Overrides
+    configs: Configs, grids: list[tuple[Any, Overrides]], command_line: Overrides
 ) -> tuple[list[GridPoint], dict[tuple, Cell]]:
-    """Return the points of each (experiment, grid) under the command line's overrides, and their distinct cells."""
-    all_points, fits = [], 0
+    """Return every combination of values in the experiments' grids, and the distinct method and data pairs (cells).
+
+    The command line's overrides replace a grid's values. A key of a grid that has no effect is refused.
+    """
+    all_points, fit_count = [], 0
     cells: dict[tuple, Cell] = {}
     for experiment, grid in grids:
         base = selecting(experiment) if changes_other_configs(configs, experiment) else []
-        points = grid_points(configs, base, grid | given)
+        points = grid_points(configs, base, grid | command_line)
         for point in points:
             cell = point.cell()
-            if (fits := fits + len(cell.replicates)) > MAX_FITS:
+            if (fit_count := fit_count + len(cell.replicates)) > MAX_FITS:
                 raise UsageError(f"the sweep is above the limit of {MAX_FITS:,} fits")
             key = cell.key, *((spec.name, *spec.own.roots) for spec in cell.specs)
             merged = cells.setdefault(key, cell)  # points that differ only in their seeds are one cell
             merged.replicates = list(dict.fromkeys(merged.replicates + cell.replicates))
         if experiment:
-            excused = keys_of_replaced_choices(configs, base, grid, given)
+            excused = command_line.keys() | keys_for_replaced_configs(configs, base, grid, command_line)
             try:
-                refuse_unused({key: value for key, value in grid.items() if key not in {*given, *excused}}, points)
+                refuse_unused({key: value for key, value in grid.items() if key not in excused}, points)
             except UsageError as error:
                 raise UsageError(f"experiment={experiment}: {error}") from None
         all_points += points
@@ -111,20 +115,24 @@ def expand(
 
 
 def grid_points(configs: Configs, base: list[str], axes: Overrides) -> list[GridPoint]:
-    """Return a point for each combination of the overrides' values."""
+    """Return a point for each combination of the values in `axes`. The `base` overrides select any experiment."""
     values = [values_of(configs, override) for override in axes.values()]
     if not 0 < (count := math.prod(map(len, values))) <= MAX_CELLS:
         raise UsageError(f"the sweep has {count:,} combinations of settings; it needs 1 to {MAX_CELLS:,}")
     return [GridPoint(configs, base, dict(zip(axes, each)), added_keys(axes)) for each in itertools.product(*values)]
 
 
-def keys_of_replaced_choices(configs: Configs, base: list[str], grid: Overrides, given: Overrides) -> set[str]:
-    """Return the keys that a grid may leave unused, as the command line has replaced the choice that they were for."""
+def keys_for_replaced_configs(configs: Configs, base: list[str], grid: Overrides, command_line: Overrides) -> set[str]:
+    """Return the keys of an experiment's grid that may go unused, as the command line selects another config.
+
+    If it says `method=pc`, then the settings of the grid's own methods are no mistake, although PC lacks them.
+    """
     keys: set[str] = set()
-    for group in grid.keys() & given.keys() & set(CHOICES):
+    for group in grid.keys() & command_line.keys() & set(CELL_GROUPS):
         for name in filter(None, values_of(configs, grid[group])):
-            keys |= {*flat(configs.load(*base, f"{group}={name}")[group], f"{group}."), "violation", "prune"}
-            keys |= added_keys(grid) | {key for key in grid if key.startswith("violation.")}
+            keys |= flat(configs.load(*base, f"{group}={name}")[group], f"{group}.").keys() | added_keys(grid)
+            # The new method may give no weights to prune, and the new data may not be simulated, as a violation needs.
+            keys |= {"prune", "violation", *(key for key in grid if key.startswith("violation."))}
     return keys
 
 

@@ -16,8 +16,8 @@ from dagbench.user.yaml_files import Locator, with_defaults
 MAX_FITS = 1_000_000
 SCALES = ("raw", "standardized", "iscm")
 SIZE_KEYS = ("instance", "nodes", "samples")  # tables give these a column each, so they are no part of a label
-CHOICES = ("method", "data", "violation", "tune")  # the keys whose value is the name of a YAML file
-CELL_KEYS = (*CHOICES, "seed", "scale", "prune")  # the other keys say how to run, and cannot be swept
+CELL_GROUPS = ("method", "data", "violation", "tune")  # the keys whose value is the name of a YAML file
+CELL_KEYS = (*CELL_GROUPS, "seed", "scale", "prune")  # the other keys say how to run, and cannot be swept
 SIMULATOR_PARTS = {"graph": "graph", "mechanism": "mechanism", "noise": "noise", "root_noise": "noise"}  # and groups
 
 
@@ -31,7 +31,7 @@ class GridPoint:
         self.names: dict[str, str] = config["hydra"]["choices"]
         self.config: Config = {key: config.get(key) for key in CELL_KEYS}
         self.config |= {key: values[key] for key in ("seed", "scale", "prune") if key in values}
-        self.changes: dict[str, Config] = {group: {} for group in CHOICES}  # what differs from each YAML
+        self.changes: dict[str, Config] = {group: {} for group in CELL_GROUPS}  # what differs from each YAML
         self.offered: set[str] = set()  # the keys that could have been given
         self.used: set[str] = set()  # the given keys that had an effect
 
@@ -61,7 +61,7 @@ class GridPoint:
         return bool(self.config["tune"]) and not self.config["method"].get("space")
 
     def configure_method(self) -> None:
-        """Load the chosen method and search, and apply `method.KEY`, `prune` and `tune.KEY`."""
+        """Load the YAML files of the method and of any tuning, and apply `method.KEY`, `prune` and `tune.KEY`."""
         if self.config["prune"] is not None:
             self.values["method.prune"] = self.config["prune"]
         for group in ("method", "tune"):
@@ -74,17 +74,17 @@ class GridPoint:
         self.choose("violation")
         if self.config["data"]["_target_"] in ("Simulator", "dagbench.data.simulator.Simulator"):
             self.choose_simulator_parts()
-        else:
+        else:  # only simulated data can have a violation of an assumption
             self.config["violation"] = None
         self.override("data")
         self.override("violation")
 
     def choose(self, group: str) -> None:
-        """Load the YAML that `GROUP=NAME` selects, if that is given."""
+        """Load the YAML that `GROUP=NAME` selects, if given. Note its keys, and what an experiment changes in it."""
         if (name := self.values.get(group)) is not None:
             self.names[group] = str(name)
             self.config[group] = self.configs.load(*self.base, f"{group}={name}")[group]
-        elif group == "violation" and group in self.values:
+        elif group == "violation" and group in self.values:  # violation=null
             self.config[group] = None
         if group in ("method", "data"):
             config = self.config[group] = with_defaults(group, self.names[group], self.config[group])
@@ -109,12 +109,12 @@ class GridPoint:
         if canonical(chosen) != canonical(default):
             self.changes["data"] |= names
         self.offered |= {*filter(is_setting, flat(chosen, "data.")), *(f"data.{key}" for key in SIMULATOR_PARTS)}
-        for key in names:
+        for key in names:  # so that `override` does not put the name back in place of its config
             del self.values[f"data.{key}"]
             self.used.add(f"data.{key}")
 
     def override(self, group: str) -> None:
-        """Apply each `GROUP.KEY=VALUE` whose key this config has, or which is being added."""
+        """Apply each `GROUP.KEY=VALUE` whose key this config has or `+` adds, and note real changes for the label."""
         for key, value in self.values.items():
             if not (key.startswith(f"{group}.") and is_setting(key)):
                 continue
@@ -123,7 +123,7 @@ class GridPoint:
             for step in path:
                 mapping = mapping.get(step) if isinstance(mapping, dict) else None
             if isinstance(mapping, dict) and (name in mapping or key in self.added):
-                exact = tells_types_apart(self.config[group])
+                exact = tells_types_apart(self.config[group])  # whether 1 and 1.0 count as different
                 new_value = canonical(value, exact, name)
                 if name not in mapping or digest(canonical(mapping[name], exact, name)) != digest(new_value):
                     in_label = as_text(value, exact) if isinstance(value, str) else new_value
@@ -136,9 +136,10 @@ class GridPoint:
         method, changes = self.method_with({}), self.changes["method"]
         if self.config["tune"] and not self.goes_untuned:
             search = checked(RandomSearch, resolved(self.config)["tune"] | {"space": method["space"]}, "tune")
-            given = {name: self.values[key] for name in search.space if (key := f"method.{name}") in self.values}
-            method = method | {"tune": {"criterion": search.criterion, "trials": search.draw(self.method_with, given)}}
-            changes |= canonical(given, tells_types_apart(method)) | {"tune": self.names["tune"]} | self.changes["tune"]
+            # A setting that is given by an override is not searched over.
+            fixed = {name: self.values[key] for name in search.space if (key := f"method.{name}") in self.values}
+            method = method | {"tune": {"criterion": search.criterion, "trials": search.draw(self.method_with, fixed)}}
+            changes |= canonical(fixed, tells_types_apart(method)) | {"tune": self.names["tune"]} | self.changes["tune"]
         return self.spec("method", method, changes)
 
     def method_with(self, settings: Config) -> Config:
@@ -159,13 +160,13 @@ class GridPoint:
         return self.spec("data", data, changes)
 
     def spec(self, group: str, config: Config, changes: Config) -> Spec:
-        """Return the `Spec` of a finished method or data config."""
-        name, own = self.names[group], Locator(group, self.configs.folder).own_files(config)
-        return Spec(name, config, changes, preset_hash(self.preset(group)), own, self.configs.built_in(group, name))
+        """Return a finished method or data config as a `Spec`, with its name and the user's files that it names."""
+        name, files = self.names[group], Locator(group, self.configs.folder).own_files(config)
+        return Spec(name, config, changes, preset_hash(self.preset(group)), files, self.configs.built_in(group, name))
 
 
 def is_setting(key: str) -> bool:
-    """Return whether a key such as `method.alpha` may be overridden. Those that the runner reads may not."""
+    """Return whether a key such as `method.alpha` may be overridden. Those such as `method.tags` may not."""
     name = key.split(".")[1]
     return name == "prune" or name not in {*RESERVED, "_target_"}
 
@@ -178,7 +179,10 @@ def preset_hash(preset: Config) -> str:
 
 
 def with_parts(configs: Configs, data: Config, names: Config) -> Config:
-    """Return a simulator's config with these parts, and with each part that is a name replaced by its config."""
+    """Return a simulator's config in which each name of a graph, mechanism or noise is replaced by its config.
+
+    `names`, such as {"noise": "laplace"}, take the place of those in `data`.
+    """
     data = data | names
     if "noise" in names and "root_noise" not in names:  # a noise that is chosen is the roots' too
         data.pop("root_noise", None)
@@ -191,7 +195,7 @@ def with_parts(configs: Configs, data: Config, names: Config) -> Config:
 
 
 def without_description(group: str, name: str, config: Config) -> Config:
-    """Return the config of a simulator's part or of a violation, without the keys that only describe it."""
+    """Return the config of a graph, mechanism, noise or violation, without the keys that only describe it."""
     if "_target_" not in config:
         raise UsageError(f"{group}/{name}.yaml needs `_target_`, the name of its class")
     return {key: value for key, value in config.items() if key not in Description.model_fields}

@@ -21,23 +21,26 @@ def follow(records: Iterable[Record], cells: list[Cell]) -> None:
     seconds: dict[str, list[float]] = defaultdict(list)
     columns = BarColumn(), MofNCompleteColumn(), "fits", TimeElapsedColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=console, redirect_stdout=False) as progress:
-        bar, estimated = progress.add_task("", total=total), start
+        bar, last_estimate = progress.add_task("", total=total), start
         for record in records:
             if record.error is not None:
                 console.print(f"{record.status}: {describe_fit(record.stored())}\n{record.error.rstrip()}")
             left[record.cell] -= 1
-            seconds[record.cell].append((record.seconds or 0) + 1e-3)
+            seconds[record.cell].append((record.seconds or 0) + 1e-3)  # so that the work done is never 0
             progress.advance(bar)
-            if (now := time.monotonic()) > estimated + 1:
-                estimated = now
+            if (now := time.monotonic()) > last_estimate + 1:
+                last_estimate = now
                 remaining = timedelta(seconds=round((now - start) * work_ratio(left, seconds)))
                 progress.update(bar, description=f"about {remaining} left")
         progress.update(bar, description="")
 
 
-def work_ratio(left: Counter[str], seconds: dict[str, list[float]]) -> float:
-    """Return the work left divided by the work done. A cell that has not started counts as an average one."""
+def work_ratio(fits_left: Counter[str], seconds: dict[str, list[float]]) -> float:
+    """Return the seconds of fitting left, divided by those done. Both arguments are by cell (method and data pair).
+
+    A cell that has not started counts as an average one.
+    """
     means = {cell: sum(times) / len(times) for cell, times in seconds.items()}
-    usual = sum(means.values()) / len(means)
-    work_left = sum(count * means.get(cell, usual) for cell, count in left.items())
+    overall_mean = sum(means.values()) / len(means)
+    work_left = sum(count * means.get(cell, overall_mean) for cell, count in fits_left.items())
     return work_left / sum(map(sum, seconds.values()))

@@ -32,7 +32,7 @@ class Copier:
     def copy_fit(self, cell: Cell, replicate: Replicate) -> bool:
         """Copy one fit if need be, and return whether the target has it. A copy takes this sweep's names."""
         identity = cell.identity(replicate)
-        if (held := self.target.get(identity)) and is_reusable(held, cell):
+        if (existing := self.target.get(identity)) and is_reusable(existing, cell):
             return True
         if not (record := self.find(cell, replicate)):
             return False
@@ -46,7 +46,7 @@ class Copier:
     def find(self, cell: Cell, replicate: Replicate) -> Record | None:
         """Return the source's record of a fit. For a user's code, any version will do whose files are unchanged."""
         identities = [cell.identity(replicate)]
-        if cell.method.own.roots or cell.data.own.roots:
+        if cell.method.has_users_code or cell.data.has_users_code:
             identities = self.in_any_version.get((without_versions(cell.settings), *replicate), [])
         records = filter(None, map(self.source.get, identities))
         return next((record for record in records if is_reusable(record, cell)), None)
@@ -54,7 +54,7 @@ class Copier:
     @cached_property
     def in_any_version(self) -> dict[tuple, list[str]]:
         """The identities of the source's records, by their settings without versions, their seed and their instance."""
-        identities, keys = defaultdict(list), {}
+        identities, keys = defaultdict(list), {}  # `keys` saves hashing the same settings for each seed
         for record in self.source.records():
             if record.cell not in keys:
                 keys[record.cell] = without_versions(record.settings)
@@ -68,21 +68,24 @@ def without_versions(settings: Config) -> str:
 
 
 def reuse(name: str, store: Store, asked: list[Cell], baselines: list[Cell]) -> list[Cell]:
-    """Copy into `store` what `reuse=NAME` holds of both lists, and return the `baselines` that it then has."""
+    """Copy the fits of `asked` and `baselines` from the folder `name`, or the shipped study, into `store`.
+
+    `baselines` are an experiment's other methods, which are never fitted. Return them, cut down to the fits found.
+    """
     source = Store(STUDY if name == "study" else Path(name))
     if not (any(source.files()) or source.packed):
         fault = "holds no records" if source.folder.is_dir() else "is not a folder"
         raise UsageError(f"reuse={name} {fault}; give reuse=study, or the `out` folder of an earlier run")
     copier = Copier(source, store, name)
     copier.copy(asked)
-    held = copier.copy(baselines)
+    held_baselines = copier.copy(baselines)
     origin = "the study" if name == "study" else name
     warn(f"copied {copier.copied:,} fits from {origin}")
-    present = {cell.identity(replicate) for cell in held for replicate in cell.replicates}
+    present = {cell.identity(replicate) for cell in held_baselines for replicate in cell.replicates}
     lacking = [cell.method.name for cell in baselines for each in cell.replicates if cell.identity(each) not in present]
     if lacking:
         warn(
             f"left out {len(lacking):,} fits of the experiment's other methods, which {origin} lacks "
             f"({some(dict.fromkeys(lacking))}); a method that you name is fitted"
         )
-    return held
+    return held_baselines

@@ -34,7 +34,7 @@ def run(configs: Configs, sweep: Sweep) -> list[Record]:
     check_platform()
     check_launcher(config, options)
 
-    cells, baselines = copy_what_is_held(sweep, store)
+    cells, baselines = copy_reusable_fits(sweep, store)
     to_fit = unfinished(cells, store, since)
     check(to_fit)
     shapes = {cell.key: cell.shape for cell in to_fit}
@@ -66,10 +66,13 @@ def check_launcher(config: DictConfig, options: Options) -> None:
         gpus_for("cuda")
 
 
-def copy_what_is_held(sweep: Sweep, store: Store) -> tuple[list[Cell], list[Cell]]:
-    """Return the cells and baselines in their present versions, and copy in the fits that need not be run again."""
+def copy_reusable_fits(sweep: Sweep, store: Store) -> tuple[list[Cell], list[Cell]]:
+    """Copy into the store the fits that need not run again: from before an edit of a user's code, and from `reuse=`.
+
+    Return the sweep's cells and its baselines, each with the present version of any such code.
+    """
     cells, baselines, options = sweep.cells, sweep.baselines, sweep.options
-    if any(spec.own.roots for cell in cells + baselines for spec in cell.specs):
+    if any(spec.has_users_code for cell in cells + baselines for spec in cell.specs):
         records = store.records() if store.folder.is_dir() else []
         versioned = with_versions(cells + baselines, records)
         cells, baselines = versioned[: len(cells)], versioned[len(cells) :]
@@ -93,24 +96,28 @@ def fit(configs: Configs, config: DictConfig, cells: list[Cell], options: Option
 
 
 def outcome(cell: Cell, replicate: Replicate, store: Store, since: str, start: str) -> Record:
-    """Return a fit's record under this sweep's names. If the fit never ran, its status is `missing`."""
+    """Return a fit's record under this sweep's names. If the fit never ran, its status is `missing`.
+
+    `start` is when the sweep began. A result from before the time `since` does not count, as under force=true.
+    """
     identity = cell.identity(replicate)
     record = store.get(identity)
-    is_earlier = record and record.is_settled and record.finished < start
-    if record and (record.finished < since or (is_earlier and not is_reusable(record, cell))):
-        record = store.loose(identity, settled=False)  # the refit failed, so the earlier result is still stored
+    predates_sweep = record and record.is_settled and record.finished < start
+    if record and (record.finished < since or (predates_sweep and not is_reusable(record, cell))):
+        record = store.loose(identity, settled=False)  # an outdated result is still there, so read the refit's failure
     return replace(record, **cell.naming) if record else Record(**cell.describe(replicate), status="missing")
 
 
 def warn_of_edits(fitted: list[Cell], records: list[Record]) -> None:
     """Name the user's files that changed while the sweep ran, as its fits may have seen different contents."""
-    now = {cell.key: {part: replace(spec.own) for part, spec in cell.parts.items()} for cell in fitted}
+    # A copy of a method's or a data set's `OwnFiles` has no cached hashes, so it reads the files again.
+    files_now = {cell.key: {part: replace(spec.own) for part, spec in cell.parts.items()} for cell in fitted}
     changed = {
         name
         for record in records
         for part, hashes in (record.loaded or {}).items()
-        for name, content in hashes.items()
-        if record.cell in now and now[record.cell][part].hash_now(name) != content
+        for name, recorded_hash in hashes.items()
+        if record.cell in files_now and files_now[record.cell][part].hash_now(name) != recorded_hash
     }
     if changed:
         warn(

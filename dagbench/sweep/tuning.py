@@ -27,7 +27,7 @@ class RandomSearch(Settings):
         rng = random.Random(0)
         space = {name: values for name, values in sorted(self.space.items()) if name not in fixed}
         points: dict[str, Config] = {}
-        for _ in range(100 * self.trials):
+        for _ in range(100 * self.trials):  # bounded, as the space may have fewer points than `trials`
             if len(points) < self.trials:
                 point = {name: rng.choice(values) for name, values in space.items()}
                 points[repr(point)] = point

@@ -29,7 +29,7 @@ class UserCode(Settings):
         if self.own_class:
             cls = find_class(self.own_class, self.own_class)
             refuse_unknown_settings(cls, self.model_extra or {})
-            self.__dict__["loaded"] = checked(cls, self.model_extra or {}, self.own_class)
+            self.__dict__["loaded"] = checked(cls, self.model_extra or {}, self.own_class)  # a cached property
         else:
             refuse_unknown_settings(self.loaded, self.model_extra or {})
 
@@ -44,7 +44,7 @@ class UserCode(Settings):
 
     @property
     def wanted(self) -> set[str]:
-        """The parameters that it names and its YAML does not set."""
+        """The parameters of the user's function that its YAML does not set, and that dagbench may therefore fill."""
         return parameters_of(self.loaded).keys() - (self.model_extra or {}).keys()
 
     def call(self, *arguments: Any, **offered: Any) -> Any:
@@ -71,11 +71,11 @@ def load(file: str) -> ModuleType:
 
 
 def load_unnamed(file: str) -> ModuleType:
-    """Run a file that has a library's name or no valid one, and return it as a module. joblib is sent its code."""
+    """Run a file that has a library's name or no valid one, and return it as a module."""
     import cloudpickle
 
     module = sys.modules["dagbench_user"] = ModuleType("dagbench_user")
     module.__file__ = file
-    cloudpickle.register_pickle_by_value(module)
+    cloudpickle.register_pickle_by_value(module)  # joblib's workers could not import it, so they get its code
     exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))
     return module

@@ -47,9 +47,9 @@ def is_library(name: str) -> bool:
 
 def module_files(name: str) -> list[str]:
     """Return the user's files that importing a dotted name runs, outermost first. It may end in attributes."""
-    first, *rest = name.replace(":", ".").split(".")
+    package, *rest = name.replace(":", ".").split(".")
     try:
-        spec = None if first in sys.stdlib_module_names else importlib.util.find_spec(first)
+        spec = None if package in sys.stdlib_module_names else importlib.util.find_spec(package)
     except ImportError, ValueError:
         return []
     return [file for file in files_along(spec, rest) if is_own(file)]

@@ -34,7 +34,7 @@ class Function(UserCode, Method):
     model_config = ConfigDict(extra="allow")
 
     def tags(self) -> set[Tag]:
-        """Return the tags for the parameters that it names."""
+        """Return the tags that the function's parameters imply. One that takes `allowed`, say, can use knowledge."""
         return set() if isinstance(self.loaded, Method) else {TAGS[name] for name in self.wanted & TAGS.keys()}
 
     def fit_batch(self, batch: list[Samples], seeds: list[int], runtime: Runtime) -> list[Estimate]:
@@ -76,9 +76,9 @@ def from_matrix(matrix: np.ndarray) -> Estimate:
     return Estimate(weights=matrix.astype(float))
 
 
-def from_graph(graph: Graph, names: list[str], what: str) -> Estimate:
-    """Return a graph as an estimate over these columns. `what` is its name in a message about unknown nodes."""
-    graph = graph.over(names, what)
+def from_graph(graph: Graph, names: list[str], description: str) -> Estimate:
+    """Return a graph as an estimate over these columns. `description` is its name in a message about unknown nodes."""
+    graph = graph.over(names, description)
     return Estimate(weights=graph.weights, marks=graph.marks)
 
 
@@ -102,11 +102,11 @@ class Command(Method):
 
     @property
     def wanted(self) -> list[str]:
-        """Those of `INPUTS` that it asks for as files. A setting of the same name goes first."""
+        """The optional input files, such as {targets}, that the command names. A setting of that name goes first."""
         return [name for name in INPUTS if self.mentions(name) and name not in (self.model_extra or {})]
 
     def tags(self) -> set[Tag]:
-        """Return the tags for the files that it asks for."""
+        """Return the tags that the command's input files imply. One that names {allowed}, say, can use knowledge."""
         return {TAGS[name] for name in self.wanted if name in TAGS}
 
     def fit(self, samples: Samples, seed: int) -> Estimate:
@@ -131,7 +131,7 @@ class Command(Method):
 
 
 def input_table(samples: Samples, name: str) -> list[list[Any]]:
-    """Return one of `INPUTS` as the rows of a CSV file, with its header."""
+    """Return one field of the samples as the rows of a CSV file with a header. `name` is one of `INPUTS`."""
     names = samples.names
     if name == "environment":
         return [["environment"], *([label] for label in samples.environment.tolist())]
@@ -143,4 +143,5 @@ def input_table(samples: Samples, name: str) -> list[list[Any]]:
             if columns is not None:  # an unknown target has no row, and an observational environment an empty cell
                 rows += [[label, names[j]] for j in columns] or [[label, ""]]
         return rows
+    # What is left is `allowed` or `required`, a Boolean matrix of edges.
     return [["source", "target"], *([names[i], names[j]] for i, j in np.argwhere(getattr(samples, name)))]

@@ -18,23 +18,26 @@ from dagbench.user.yaml_files import is_function
 
 
 def imported_files(spec: Spec) -> list[str]:
-    """Return the user's further files that the code imports now, by loading it and then reading its imports."""
-    own = spec.own
-    entries = [*([spec.config["file"]] if is_function(spec.config) else []), *own.classes.values()]
-    with own.imported(), left_as_found(), contextlib.redirect_stdout(sys.stderr), contextlib.suppress(UsageError):
-        for file in entries:
+    """Return the user's files that a method or generator imports, directly or not, beside those that its YAML names.
+
+    They are found by loading the code, and then following the import statements in each file.
+    """
+    files = spec.own
+    entry_files = [*([spec.config["file"]] if is_function(spec.config) else []), *files.classes.values()]
+    with files.imported(), left_as_found(), contextlib.redirect_stdout(sys.stderr), contextlib.suppress(UsageError):
+        for file in entry_files:
             load(file)
-    found = list(dict.fromkeys([*entries, *own_modules(own.namespace.modules).values()]))
-    with own.imported():
+    found = list(dict.fromkeys([*entry_files, *own_modules(files.namespace.modules).values()]))
+    with files.imported():
         for file in found:  # which grows
             for dots, name in import_statements(Path(file)):
                 found += [each for each in files_of_import(Path(file), dots, name) if each not in found]
-    return [file for file in found if file not in entries and file not in own.listed]
+    return [file for file in found if file not in entry_files and file not in files.listed]
 
 
 def files_of_import(file: Path, dots: int, name: str) -> list[str]:
-    """Return the user's files that one import statement in a file runs."""
+    """Return the user's files that one import statement in a file runs. A relative one has leading `dots`."""
     if not dots:
         return module_files(name)
-    first, *rest = name.split(".")
-    return files_along(PathFinder.find_spec(first, list(map(str, file.parents[dots - 1 : dots]))), rest)
+    package, *rest = name.split(".")
+    return files_along(PathFinder.find_spec(package, list(map(str, file.parents[dots - 1 : dots]))), rest)

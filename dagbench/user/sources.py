@@ -87,6 +87,6 @@ class Generator(UserCode):
         check_shape(n, d)
         if not np.isfinite(samples.X).all():
             raise UsageError(f"{name} returned missing or infinite values")
-        for fault, faulty, _ in degenerate(samples.X):
-            raise UsageError(f"in what {name} returned, {fault}: {some(samples.names[j] for j in faulty)}")
+        for fault, columns, _ in degenerate(samples.X):
+            raise UsageError(f"in what {name} returned, {fault}: {some(samples.names[j] for j in columns)}")
         return Dataset(samples, Graph(samples.names, truth != 0))

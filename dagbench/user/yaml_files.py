@@ -59,7 +59,7 @@ class Locator:
         return [Path.cwd()] if folder is None else [folder / self.group, folder, folder.parent, Path.cwd()]
 
     def required(self, value: Any, places: list[Path], exists: Callable[[str], bool] = os.path.isfile) -> str:
-        """Return the first path that a value leads to, and refuse it if there is none."""
+        """Return the first existing path that `value` gives from one of the folders `places`, or refuse it."""
         if not (found := matches(value, places, exists)):
             where = " or ".join(map(str, dict.fromkeys(places)))
             raise UsageError(f"{self.group}: there is no file {value} in {where}")
@@ -81,7 +81,7 @@ class Locator:
         return config
 
     def own_files(self, config: Config) -> OwnFiles:
-        """Return the user's files that an `absolute` config names."""
+        """Return the user's scripts, classes, input files and folders that a config with absolute paths names."""
         listed = [self.required(path, self.places, os.path.exists) for path in config.get("files", [])]
         if config["_target_"] == TABLE:
             return OwnFiles(named={config[key]: [config[key]] for key in file_keys(config)}, listed=listed)
@@ -91,17 +91,19 @@ class Locator:
         texts = [(key, value) for key, value in leaves(settings) if isinstance(value, str)]
         roots = self.roots([script for script in scripts if script.endswith(".py") or not command])
         classes = class_files([value for key, value in texts if key in CLASS_KEYS and not is_built_in(value)], roots)
-        if not classes and config["_target_"] not in (FUNCTION, GENERATOR, COMMAND):
+        if not classes and config["_target_"] not in (FUNCTION, GENERATOR, COMMAND):  # it runs no user's code
             return OwnFiles(listed=listed)
 
+        # Any text among the settings of a user's code may be the path of a file or a folder.
         places = [Path.cwd(), *(Path(script).parent for script in scripts), *self.places]
         output_keys = config.get("writes", [])
         inputs = [value for key, value in texts if key not in ("function", *CLASS_KEYS, *output_keys)]
         named = {value: files for value in inputs if (files := matches(value, places))}
         if command and (program := shutil.which(command[0])):
             named[command[0]] = [os.path.abspath(program)]  # noqa: PTH100  (a link is not followed)
-        option_values = [argument.partition("=")[2] for argument in command]
+        option_values = [argument.partition("=")[2] for argument in command]  # as in --weights=FOLDER
         folders = [path for value in inputs + option_values for path in matches(value, places, is_data_folder)]
+        # An output need not exist yet, so `bool` accepts every path.
         outputs = [path for key, value in texts if key in output_keys for path in matches(value, places, bool)]
         listed += included_by(scripts)[len(scripts) :]
         return OwnFiles(named, classes, listed, list(dict.fromkeys(folders)), outputs, roots, bool(command))

@@ -21,10 +21,10 @@ logged: set[tuple[str, str]] = set()
 
 def log(kind: str, text: str) -> None:
     """Append an entry to the log, unless this process has already done so."""
-    path, entry = os.environ[LOG_VARIABLE], f"{kind} {text}\0"
-    if text != path and (path, entry) not in logged:
-        logged.add((path, entry))
-        descriptor = os.open(path, os.O_WRONLY | os.O_APPEND)
+    log_path, entry = os.environ[LOG_VARIABLE], f"{kind} {text}\0"
+    if text != log_path and (log_path, entry) not in logged:  # opening the log is itself an event
+        logged.add((log_path, entry))
+        descriptor = os.open(log_path, os.O_WRONLY | os.O_APPEND)
         os.write(descriptor, os.fsencode(entry))
         os.close(descriptor)
 
@@ -42,12 +42,12 @@ def audit(event: str, arguments: tuple) -> None:
             log("write" if flags & (os.O_WRONLY | os.O_CREAT) else "read", path)
             remove_stale_bytecode(path)
         elif event == "os.rename":
-            log("write", absolute(arguments[1]))
+            log("write", absolute(arguments[1]))  # the new name
         elif event == "subprocess.Popen":
-            log_command(arguments[1], arguments[2] or "")
+            log_command(arguments[1], arguments[2] or "")  # its words and its working folder
         elif event == "os.system":
             log_command([arguments[0]], "")
-        else:
+        else:  # a shared library or a database
             log("read", absolute(arguments[0]))
 
 
