@@ -101,7 +101,7 @@ def request(arguments: argparse.Namespace) -> tuple[Results, dict[str, str]]:
     from dagbench.report.commands import Results
 
     folder, words = arguments.folder, getattr(arguments, "overrides", [])
-    if "=" in folder and not Path(folder).is_dir():
+    if "=" in folder and not Path(folder).is_dir():  # no folder was given, so argparse took a setting for one
         folder, words = DEFAULT_FOLDER, [folder, *words]
     for word in words:
         if "=" not in word:
@@ -140,7 +140,8 @@ def compare(arguments: argparse.Namespace) -> None:
     """Test one method against each other, on the same data."""
     results, settings = request(arguments)
     show = printer(settings)
-    show(results.compare(settings)[0])
+    tables, _figure = results.compare(settings)
+    show(tables)
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -194,6 +195,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(function: Callable[..., Any], name: str = "", **options: Any) -> argparse.ArgumentParser:
+        """Add and return the parser of a command that calls `function`, whose docstring is its help."""
         about, layout = function.__doc__, argparse.RawDescriptionHelpFormatter
         subparser = subparsers.add_parser(
             name or function.__name__, help=about, description=about, formatter_class=layout, **options

@@ -20,6 +20,7 @@ class Declined(ValueError):
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:
+    """Return the error for a name that is not among the choices, with the closest one as a suggestion."""
     choices = sorted(choices)
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, choices, 1, 0.75))
     return UsageError(f"unknown {kind} '{name}'.{guess} Choices: {', '.join(choices) or 'none'}")
@@ -31,7 +32,7 @@ def warn(message: str) -> None:
 
 @contextmanager
 def one_font_warning(prefix: str = "") -> Iterator[None]:
-    """Around drawing, in place of matplotlib's warning for each character that the font lacks."""
+    """Hide the warnings in this block, and print a single one if matplotlib's font lacked any characters."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         yield
     if any("missing from" in str(warning.message) for warning in caught):
@@ -39,7 +40,7 @@ def one_font_warning(prefix: str = "") -> Iterator[None]:
 
 
 def some(names: Iterable[object], limit: int = 10) -> str:
-    """A list for a message."""
+    """Return the first `limit` names as text for a message, with a count of the rest."""
     names = list(names)
     return ", ".join(map(str, names[:limit])) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 

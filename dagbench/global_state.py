@@ -41,20 +41,20 @@ def left_as_found() -> Iterator[None]:
     """
     from threadpoolctl import threadpool_limits
 
-    root, environment = logging.getLogger(), dict(os.environ)
+    root_logger, environment = logging.getLogger(), dict(os.environ)
     with contextlib.ExitStack() as stack:
         stack.callback(restore_environment, environment)
-        stack.callback(root.setLevel, root.level)
-        stack.callback(setattr, root, "handlers", root.handlers[:])
+        stack.callback(root_logger.setLevel, root_logger.level)
+        stack.callback(setattr, root_logger, "handlers", root_logger.handlers[:])
         for context in (warnings.catch_warnings(), np.printoptions(), np.errstate(), seeded(0), threadpool_limits(1)):
             stack.enter_context(context)  # type: ignore[arg-type]
 
-        def keep_torch(torch: Any) -> None:
+        def limit_torch_to_one_thread(torch: Any) -> None:
             stack.callback(torch.set_default_dtype, torch.get_default_dtype())
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
 
-        stack.enter_context(WithTorch(keep_torch))
+        stack.enter_context(WithTorch(limit_torch_to_one_thread))
         yield
 
 
@@ -72,6 +72,7 @@ class WithTorch(MetaPathFinder):
         self.action = action
 
     def __enter__(self) -> None:
+        """Act on torch now if it is loaded, and otherwise wait for it as an import hook."""
         if "torch" in sys.modules:
             self.action(sys.modules["torch"])
         else:

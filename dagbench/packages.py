@@ -67,7 +67,7 @@ def optional_markers(package: str) -> list[Any]:
     from packaging.requirements import Requirement
 
     requirements = map(Requirement, metadata.requires("dagbench") or [])
-    return [own.marker for own in requirements if own.name == package and own.marker]
+    return [each.marker for each in requirements if each.name == package and each.marker]
 
 
 def how_to_install(requirement: str) -> str:

@@ -18,7 +18,7 @@ class Settings(BaseModel):
 
 
 def build(config: Any, where: str) -> Any:
-    """Return a config with each mapping that has a `_target_` made an instance of that class."""
+    """Return a config with each mapping that has a `_target_` made that class's instance. Errors name `where`."""
     if not (isinstance(config, dict) and "_target_" in config):
         return config
     settings = {key: build(value, f"{where}.{key}") for key, value in config.items() if key != "_target_"}
@@ -47,12 +47,12 @@ def checked(cls: Any, settings: dict[str, Any], where: str = "") -> Any:
     try:
         return cls(**settings)
     except ValidationError as error:
-        first = error.errors()[0]
-        name = ".".join(str(part) for part in (where, *first["loc"][:1]) if part)
-        if first["type"] == "extra_forbidden":
+        fault = error.errors()[0]
+        name = ".".join(str(part) for part in (where, *fault["loc"][:1]) if part)
+        if fault["type"] == "extra_forbidden":
             raise unknown("setting", name, cls.model_fields) from None
-        given = f"={first['input']}" if first["loc"] and first["type"] != "missing" else ""
-        raise UsageError(f"{name}{given}: {first['msg'].removeprefix('Value error, ')}") from None
+        given = f"={fault['input']}" if fault["loc"] and fault["type"] != "missing" else ""
+        raise UsageError(f"{name}{given}: {fault['msg'].removeprefix('Value error, ')}") from None
 
 
 def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

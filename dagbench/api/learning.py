@@ -39,9 +39,9 @@ def simulate(
 
     With several environments the frame gains the column `environment`, and `attrs["targets"]` says what each acted on.
     """
-    chosen = {"violation": violation, "violation.strength": strength}
+    optional = {"violation": violation, "violation.strength": strength}
     overrides = [f"data={data}", f"seed={seed}", f"scale={scale}", *as_overrides("data.", settings)]
-    overrides += [f"{key}={value}" for key, value in chosen.items() if value is not None]
+    overrides += [f"{key}={value}" for key, value in optional.items() if value is not None]
     cell = plan(Configs(config_dir), overrides).cells[0]
     if len(cell.replicates) > 1:
         raise UsageError("simulate takes one seed and one instance")
@@ -54,7 +54,7 @@ def simulate(
     if len(samples.targets) > 1:
         frame["environment"] = samples.environment
         frame.attrs["targets"] = {
-            k: [names[j] for j in own] for k, own in enumerate(samples.targets) if own is not None
+            k: [names[j] for j in targets] for k, targets in enumerate(samples.targets) if targets is not None
         }
     return frame, dataset.truth
 
@@ -66,10 +66,10 @@ def discover(
     **settings: Any,
 ) -> Graph:
     """Return the graph of a table. `settings` are those of `dagbench discover`, or the method's."""
-    own = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
-    general = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
-    discovery = checked(Discovery, own | {"style": "python"})
-    overrides = [f"method={method}", *(f"{key}={value}" for key, value in general.items() if value is not None)]
+    discovery_settings = {key: settings.pop(key) for key in list(settings) if key in Discovery.model_fields}
+    unprefixed = {key: settings.pop(key) for key in ("prune", "tune") if key in settings}
+    discovery = checked(Discovery, discovery_settings | {"style": "python"})
+    overrides = [f"method={method}", *(f"{key}={value}" for key, value in unprefixed.items() if value is not None)]
     spec = choose_method(overrides + as_overrides("method.", settings), config_dir)
     return discovery.graph(samples, spec)
 
@@ -78,8 +78,8 @@ def fit_diffusion(
     samples: Table, seed: int = 0, method: Literal["diffusion", "diffusion_paper"] = "diffusion", **settings: Any
 ) -> FittedDiffusion:
     """Fit DAG-Diffusion, and return it as a generative model of the samples in their own units."""
-    own = {key: settings.pop(key) for key in list(settings) if key in TableReader.model_fields}
-    reader = checked(TableReader, own | {"style": "python"})
+    reader_settings = {key: settings.pop(key) for key in list(settings) if key in TableReader.model_fields}
+    reader = checked(TableReader, reader_settings | {"style": "python"})
     spec = choose_method([f"method={method}", *as_overrides("method.", settings)], None)
     estimate, _, error = fit_here(spec, reader.samples(reader.table(samples)), plain(seed))
     if estimate.model is None:
@@ -96,6 +96,7 @@ def as_overrides(prefix: str, settings: dict[str, Any]) -> list[str]:
     """Return keyword arguments as Hydra's overrides, with `prefix` before each key."""
 
     def spelt(value: Any) -> str:
+        """Return a value in Hydra's syntax, which is JSON's except that a mapping's keys have no quotes."""
         if isinstance(value, dict):
             return in_hydra(json.loads(json.dumps(value, default=str)))
         return json.dumps(value, default=str, ensure_ascii=False)

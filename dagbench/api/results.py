@@ -33,7 +33,10 @@ def plot(folder: str | Path = "results/runs", **settings: Any) -> Figure:
 
 
 def compare(folder: str | Path = "results/runs", diagram: bool = False, **settings: Any) -> pd.DataFrame | Figure:
-    """Return a row for each setting and rival, with any mean ranks in `attrs["ranks"]`, or the ranks' `diagram`."""
+    """Return paired tests of a method against its rivals, with a row for each data setting and rival.
+
+    Any mean ranks are in `attrs["ranks"]`. With `diagram`, return their critical-difference diagram instead.
+    """
     (paired, *ranks), figure = results_in(folder, settings).compare(settings, diagram)
     frame = paired.frame()
     frame.attrs["ranks"] = {method: rank for table in ranks for method, rank in table.frame().to_numpy()}

@@ -20,24 +20,25 @@ def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None)
     """
     check_matrices(estimate, len(samples.names))
     strength = edge_strengths(estimate, samples.names, rule)
-    kind, level = parse_rule(0 if rule is None else rule)
-    if kind == "half_mean" and strength.any():
-        level = round(strength[strength > 0].mean() / 2, 1)
-    if kind != "significance":
-        strength = strength * (strength >= level)
-    if output != "dag" and (loops := np.flatnonzero(strength.diagonal()).tolist()):
-        raise ValueError(f"the method returned self-loops, at columns {loops}")
+    rule_kind, cutoff = parse_rule(0 if rule is None else rule)
+    if rule_kind == "half_mean" and strength.any():
+        cutoff = round(strength[strength > 0].mean() / 2, 1)
+    if rule_kind != "significance":
+        strength = strength * (strength >= cutoff)
+    if output != "dag" and (self_loops := np.flatnonzero(strength.diagonal()).tolist()):
+        raise ValueError(f"the method returned self-loops, at columns {self_loops}")
     if output == "dag" or rule is not None:
         strength = np.where(samples.required, np.inf, strength)  # so that no cycle is broken there
         dag = break_cycles(strength)
         estimate.notes["cycle_removals"] = int(np.count_nonzero(strength) - dag.sum())
-        if kind == "significance":
-            dag = significant_edges(AdditiveModels(samples.X), dag, level) | samples.required
+        if rule_kind == "significance":
+            dag = significant_edges(AdditiveModels(samples.X), dag, cutoff) | samples.required
         graph = Graph(samples.names, dag, estimate.weights)
     else:
         marks = plain_marks(strength > 0) if estimate.marks is None else estimate.marks
-        feedback = (strength > 0) & (strength.T > 0) & ((strength != strength.T) | (output == "cyclic"))
-        marks = np.where(feedback, Mark.BOTH, marks)
+        # An edge both ways is undirected, unless its two strengths differ or the method allows cycles.
+        is_two_cycle = (strength > 0) & (strength.T > 0) & ((strength != strength.T) | (output == "cyclic"))
+        marks = np.where(is_two_cycle, Mark.BOTH, marks)
         graph = Graph.from_marks(samples.names, marks, weights=estimate.weights, promised=output)
         if graph.kind == "cyclic":
             estimate.notes["cyclic"] = True
@@ -46,7 +47,10 @@ def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None)
 
 
 def edge_strengths(estimate: Estimate, names: list[str], rule: Any) -> np.ndarray:
-    """Return the (d, d) strengths to prune: the weights' sizes, on the method's own edges unless there is a rule."""
+    """Return the (d, d) strengths to prune, which are 0 where there is no edge.
+
+    They are the absolute weights, or 1 without any. A `prune` rule sees all weights, also outside the method's graph.
+    """
     edges = estimate.graph if estimate.marks is None else Graph.from_marks(names, estimate.marks).adjacency
     if estimate.weights is not None and (edges is None or rule is not None):
         return np.abs(estimate.weights)
@@ -54,7 +58,7 @@ def edge_strengths(estimate: Estimate, names: list[str], rule: Any) -> np.ndarra
         raise ValueError("the method returned neither a graph nor weights")
     if rule is not None and (edges & edges.T).any():
         raise ValueError(f"prune={rule} needs edge weights or directed edges, and the method returned neither")
-    return edges * (1.0 if estimate.weights is None else np.abs(estimate.weights) + 1e-300)  # a weight may be 0
+    return edges * (1.0 if estimate.weights is None else np.abs(estimate.weights) + 1e-300)  # an edge may weigh 0
 
 
 def check_knowledge(graph: Graph, samples: Samples) -> None:
@@ -69,10 +73,10 @@ def check_knowledge(graph: Graph, samples: Samples) -> None:
 
 def with_undirected(graph: Graph, undecided: np.ndarray, samples: Samples) -> Graph:
     """Return the graph with each undecided edge undirected, and weighted both ways, unless knowledge directs it."""
-    free = samples.allowed & ~samples.required
-    opened = graph.adjacency & ~graph.adjacency.T & (undecided | undecided.T) & free & free.T
-    weights = None if graph.weights is None else np.where(opened.T, graph.weights.T, graph.weights)
-    marks = np.where(opened, Mark.TAIL, graph.marks)
+    optional = samples.allowed & ~samples.required
+    to_undirect = graph.adjacency & ~graph.adjacency.T & (undecided | undecided.T) & optional & optional.T
+    weights = None if graph.weights is None else np.where(to_undirect.T, graph.weights.T, graph.weights)
+    marks = np.where(to_undirect, Mark.TAIL, graph.marks)
     return Graph.from_marks(graph.names, marks, weights=weights, promised=graph.promised)
 
 

@@ -28,19 +28,20 @@ class Outcome(NamedTuple):
 
 def required_tags(samples: Samples) -> dict[Tag, str]:
     """Return the tags that a method needs for these samples, each with what would go wrong without it."""
-    unordered = samples.unordered()
-    every = [
+    unordered_columns = samples.unordered()
+    requirements = [
         (Tag.ALLOWED, samples.forbidden.any(), "cannot leave out forbidden edges"),
         (Tag.REQUIRED, samples.required.any(), "cannot keep required edges"),
-        (Tag.CATEGORIES, unordered, f"would take the categories of {some(unordered)} for numbers"),
+        (Tag.CATEGORIES, unordered_columns, f"would take the categories of {some(unordered_columns)} for numbers"),
     ]
-    return {tag: shortcoming for tag, needed, shortcoming in every if needed}
+    return {tag: shortcoming for tag, needed, shortcoming in requirements if needed}
 
 
 class Learner:
     """A configured method with its pruning and its search over settings. It is given samples, never a truth."""
 
     def __init__(self, spec: Spec, runtime: Runtime | None = None) -> None:
+        """Build the method once for each setting that `tune=` tries, or else just once."""
         self.spec, self.runtime = spec, runtime or Runtime()
         with spec.own.imported(), seeded(0):  # a user's module may draw as it is imported
             self.methods: list[Method] = [spec.build("method", **trial) for trial in spec.trials]
@@ -49,7 +50,7 @@ class Learner:
     def __call__(self, batch: list[Samples], seeds: list[int]) -> list[Outcome]:
         """Fit each set of samples with its seed. A batched method fits those of one shape together."""
         outcomes: dict[int, Outcome] = {}
-        groups: dict[object, dict[int, Samples]] = defaultdict(dict)
+        groups: dict[object, dict[int, Samples]] = defaultdict(dict)  # each is fitted at once; k is a place in `batch`
         for k, samples in enumerate(batch):
             try:
                 usable = self.usable_rows(samples)
@@ -57,8 +58,9 @@ class Learner:
             except Declined as error:
                 outcomes[k] = Outcome(Estimate(), None, error)
         for group in groups.values():
-            own_samples, own_seeds = list(group.values()), [seeds[k] for k in group]
-            by_trial = [self.fit_trial(t, own_samples, own_seeds) for t in range(len(self.methods))]
+            group_samples, group_seeds = list(group.values()), [seeds[k] for k in group]
+            # There is a trial for each setting that `tune=` tries, and otherwise just one.
+            by_trial = [self.fit_trial(trial, group_samples, group_seeds) for trial in range(len(self.methods))]
             for (k, usable), *trials in zip(group.items(), *by_trial):
                 outcomes[k] = self.best_trial(usable.X, trials) if "tune" in self.spec.config else trials[0]
                 if len(usable.X) < len(batch[k].X):
@@ -88,7 +90,7 @@ class Learner:
         for estimate, samples in zip(estimates, batch):
             try:
                 outcomes.append(Outcome(estimate, finish(estimate, samples, rule, self.description.output)))
-            except (ValueError, FloatingPointError) as error:  # this fit's alone
+            except (ValueError, FloatingPointError) as error:  # the batch's other fits go on
                 outcomes.append(Outcome(estimate, None, error))
         return outcomes
 
