@@ -133,6 +133,7 @@ def test_a_commands_time_and_memory_count_and_no_version_is_claimed_that_did_not
     assert (record.versions.keys() >= {"python", "PyYAML"}, "numpy" in record.versions) == (True, False)
     write(shell("K=1"))
     run("out=shell")
+    assert not any("zoneinfo" in name for name in Store("shell").records()[0].loaded["method"])
     assert list(Store("shell").records()[0].versions) == ["dagbench"]
 
 

@@ -10,6 +10,8 @@ from pasting import offers, refusal
 from scipy import stats
 
 import dagbench
+from dagbench.records.record import Record
+from dagbench.report.frame import frame_of
 from dagbench.report.paired import critical_difference
 from dagbench.report.statistics import holm
 
@@ -152,3 +154,33 @@ def test_a_generator_that_ignores_the_seed_is_one_data_set(cli):
     [only] = dagbench.compare(method="var_sort").itertuples()
     assert (only.wins, only.sets, np.isnan(only.p)) == (1, 1, True)
     assert dagbench.tables(view="leaderboard").still.to_dict() == {"var_sort": 1, "empty": 0}
+
+
+def test_one_methods_skips_do_not_hide_anothers_failures_from_the_ranks():
+    skips = {"status": np.array(["ok", "skipped", "ok", "skipped"])}
+    records = [
+        [
+            *fits("good", [1] * 4, nodes=nodes),
+            *fits("hard", [1, None] * 2, nodes=nodes),
+            *fits("picky", [1] * 4, nodes=nodes, **skips),
+        ]
+        for nodes in (4, 5)
+    ]
+    assert dagbench.compare(folder(*records), method="good", metric="f1").attrs["ranks"] == {"good": 1, "hard": 2}
+
+
+def test_repeated_samples_are_one_unit_in_whatever_order_their_fits_ended():
+    def two_sets(method, scale, seeds):
+        hashes = np.array([f"{scale} {seed % 2}" for seed in seeds])
+        return fits(method, [len(method)] * 4, seeds, scale=scale, samples_hash=hashes)
+
+    orders = {"raw": [0, 1, 2, 3], "standardized": [3, 2, 1, 0]}
+    records = [Record.from_stored(each) for m in ("a", "bb") for item in orders.items() for each in two_sets(m, *item)]
+    assert frame_of(records).unit.nunique() == 2
+
+
+def test_a_graph_without_arrows_does_not_win_in_order_errors(cli):
+    folder(fits("arrows", [1] * 3, order_errors=2, kind="dag"), fits("lines", [1] * 3, order_errors=0, kind="cpdag"))
+    board = cli("tables", "view=leaderboard", "metric=order_errors")[1]
+    assert ("| 1 | arrows |" in board, "0.0 (undirected)" in board, "**0.0" in board) == (True, True, False)
+    assert "TPR" not in board

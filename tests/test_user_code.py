@@ -95,6 +95,30 @@ def test_an_edit_to_any_file_that_a_method_depends_on_refits_it(cli, layout):
     assert sorted(dagbench.load_results(all_versions=True).nnz) == [3, 4]
 
 
+# For each: the body of a function in which K is 1 before the file is added and 2 after it, its settings, and that file
+ADDITIONS = {
+    "a pattern": ("K = len(glob.glob('in/*.txt'))", "", "in/2.txt"),
+    "a folder with its own log": ("open('in/log', 'w'); K = len(os.listdir(settings['k'])) - 1", "k: in", "in/2.txt"),
+    "a linked subfolder": ("K = len(os.popen('ls links/in/').readlines())", "k: links", "in/2.txt"),
+    "an optional file": ("K = 1\n    with contextlib.suppress(OSError): K += bool(open('extra'))", "", "extra"),
+    "a file of settings at home": ("K = 1 + len(open(os.path.expanduser('~/.config/k')).read())", "", ".config/k"),
+}
+
+
+@pytest.mark.parametrize("addition", ADDITIONS)
+def test_a_file_that_appears_where_a_function_looks_refits_it(cli, monkeypatch, addition):
+    inside, settings, added = ADDITIONS[addition]
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    write(function("fit.py", "import contextlib, glob, os", inside, settings))
+    write({"in/1.txt": "", "links/empty": "", ".config/k": ""}, ".")
+    Path("links/in").symlink_to("../in")
+    Path("links/loop").symlink_to(".")
+    assert ["1 reused" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2] for _ in range(2)] == [False, True]
+    write({added: "x"}, ".")
+    assert "0 reused" in cli("run", "-cd", "mine", "method=mine", *SMALL)[2]
+    assert list(dagbench.load_results().nnz) == [3]
+
+
 def test_an_edit_of_a_helper_hides_the_fits_on_other_data_until_it_is_undone(cli):
     def run(K, *overrides):
         write(function("fit.py", inside="from helper import K") | {"helper.py": f"K = {K}"})

@@ -24,6 +24,7 @@ class Metric:
     decimals: int = 2
     headline: bool = False  # whether a run's summary shows it
     flatters_empty: bool = False  # whether the empty graph gets its best value
+    flatters_undirected: bool = False  # whether it does not count an undirected edge as an error
 
 
 METRICS: dict[str, Metric] = {}
@@ -121,7 +122,7 @@ def parent_aid(graphs: GraphPair) -> int:
     return graphs.parent_aid
 
 
-@metric("Order errors", "lower", decimals=1, flatters_empty=True)
+@metric("Order errors", "lower", decimals=1, flatters_empty=True, flatters_undirected=True)
 def order_errors(graphs: GraphPair) -> int:
     """Return the number of true edges i -> j for which the estimate makes j an ancestor of i."""
     if graphs.truth.kind == "cyclic":

@@ -117,7 +117,7 @@ def variants(configs: Iterable[Config], shown: Collection[str] = ()) -> dict[Con
 
 def frame_of(records: list[Record]) -> pd.DataFrame:
     """Return a row for each fit: its record's fields, scores and main notes, its configs, and what it ran on."""
-    fields = [*FIT_FIELDS, *RUN_FIELDS, "seconds", "batch", "samples_hash"]
+    fields = [*FIT_FIELDS, *RUN_FIELDS, "seconds", "batch", "samples_hash", "kind"]
     field_values = pd.DataFrame(map(attrgetter(*fields), records), columns=fields, dtype=object)
     scores = pd.DataFrame([record.scores for record in records], columns=list(METRICS), dtype=float)
     fits = field_values.join(scores).assign(fit=field_values.index, record=np.fromiter(records, object))
@@ -161,13 +161,13 @@ def data_sets(fits: pd.DataFrame, settings_hash: pd.Series) -> pd.DataFrame:
     # A source is data with certain settings or, in a published collection, one of its data sets.
     source = settings_hash.groupby([settings_hash, fits.instance], dropna=False).ngroup()
     scaled_source = settings_hash.groupby([source, fits.scale]).ngroup()
-    seed = pd.Series(pd.factorize(fits.seed)[0])
+    seed = pd.Series(pd.factorize(fits.seed, sort=True)[0])
     # A failed fit or an old record has no hash, so it takes that of another fit on the same source and seed.
     samples_hash = fits.samples_hash.groupby([scaled_source, seed]).transform("first")
     seed_drawn = varies_with_seed(fits, scaled_source, seed, samples_hash)
 
-    # Samples are numbered by the first seed that drew them, or by -1 if no seed changes them.
-    draw = seed.groupby([scaled_source, samples_hash]).transform("first").fillna(seed).where(seed_drawn, -1)
+    # Samples are numbered by the lowest seed that drew them, or by -1 if no seed changes them.
+    draw = seed.groupby([scaled_source, samples_hash]).transform("min").fillna(seed).where(seed_drawn, -1)
     data_set = settings_hash.groupby([scaled_source, draw]).ngroup()
 
     # Sources that gave the same samples are merged under the lowest of their numbers.

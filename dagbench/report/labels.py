@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from dagbench.records.record import Record
+
 
 def word(value: Any) -> str:
     """Return a value as the command line spells it."""
@@ -37,8 +39,9 @@ def true_keys(conditions: dict[str, Any]) -> list[str]:
     return [text for text, condition in conditions.items() if condition]
 
 
-def describe_fit(stored: dict[str, Any]) -> str:
-    """Return the settings that name the fit of a stored record, as in "method=pc data=gp nodes=10 seed=3"."""
-    which = {key: stored[key] for key in ("data", "instance", "nodes", "seed") if stored[key] is not None}
-    overrides = stored["changes"]
-    return joined(spelt({"method": stored["method"], **overrides["method"], **which}), spelt(overrides["data"]))
+def describe_fit(record: Record) -> str:
+    """Return the settings that name a record's fit, as in "method=pc data=gp nodes=10 seed=3"."""
+    data = {"data": record.data, "instance": record.instance, "nodes": record.nodes, "seed": record.seed}
+    data["scale"] = None if record.scale == "raw" else record.scale
+    given = {key: value for key, value in data.items() if value is not None}
+    return joined(spelt({"method": record.method, **record.changes["method"], **given}), spelt(record.changes["data"]))

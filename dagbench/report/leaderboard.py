@@ -96,18 +96,21 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
     shown = replace(scores, frame=pd.concat([rows, counted_times]), selection=counted)
     sizes = listed(f"{count} in {name}" for name, count in zip(columns, set_counts))
     empty_groups = [name for name in view.groups if name not in columns]
+    has_unranked_failures = metric_named(metric).better != "higher" and rows.failed.any()
     sentences = {
         f"Mean {cells.metric[0].text}, with the rank in its column. A column counts the data sets that nearly all its "
         f"methods were run on: {sizes}. A method is ranked there if it has a score on all of these, and overall, by "
         f"the mean of the columns, if it is ranked in each. {BOLD} Seconds are the processor time for a fit in "
         f"{next(iter(columns))}.": True,
-        "Failing, or finding few edges, could improve this score, so a method is not ranked where it has failures, or "
-        "where its TPR is under half the highest.": cells.unrankable.any(),
+        "Failing could improve this score, so a method is not ranked where it has failures.": has_unranked_failures,
+        "Finding few edges could improve this score, so a method is not ranked where its TPR is under half the "
+        "highest.": cells.near_empty.any(),
+        "An undirected edge is no error in this score, so a method that has any is not ranked.": cells.undecided.any(),
         f"There are no fits for {listed(empty_groups, 'or')}.": empty_groups,
     }
     header = ["Rank", "Method", *columns, "Mean", "Seconds"]
     notes = [*true_keys(sentences), *shown.notes()]
-    yield Table(view.file, view.title or "Leaderboard", header, body, notes, numbers=board)
+    yield Table(view.file, view.title or "Leaderboard", header, body, notes, keys=2, numbers=board)
 
 
 def places(means: pd.Series, metric: str, groups: Any) -> pd.Series:
@@ -121,6 +124,7 @@ def score_entry(cell: Any) -> Entry:
         f"{cell.place:.0f}": not cell.unrankable,
         f"{cell.failed} failed": cell.failed,
         "low TPR": cell.near_empty,
+        "undirected": cell.undecided,
     }
     after = f"({'; '.join(true_keys(details))})"
     if np.isnan(cell.mean):

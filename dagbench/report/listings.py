@@ -89,7 +89,7 @@ def status(folder: Folder) -> str:
 def outcome(fit: Any) -> str:
     """Return a line that says which fit gave no graph, and why."""
     reason = "planned, but not yet run" if fit.status == "missing" else fit.error
-    return f"{fit.status}: {describe_fit(fit.record.stored())}: {reason}"
+    return f"{fit.status}: {describe_fit(fit.record)}: {reason}"
 
 
 def fit_table(folder: str | Path, all_versions: bool) -> pd.DataFrame:

@@ -76,7 +76,7 @@ def paired_tests(scores: Scores, reference: Label) -> pd.DataFrame:
     tests[["low", "high"]] = tests[["low", "high"]].clip(-limit, limit)
     excess_loss = (loss_sign(metric) * differences).round(DECIMALS)  # negative where the reference is better
     # A lead that failures or a near-empty graph may have caused gets no verdict.
-    is_suspect, reference_leads = (cells.failed > 0) | cells.near_empty, excess_loss.mean(axis=1) < 0
+    is_suspect, reference_leads = (cells.failed > 0) | cells.unrankable, excess_loss.mean(axis=1) < 0
     untested = is_suspect[rivals.index].mask(reference_leads, is_suspect[references.index].to_numpy())
     tests = rivals[scores.keys].join(tests.rename(columns={"mean": "difference"}))
     return tests.assign(
@@ -110,7 +110,7 @@ def paired_notes(scores: Scores, tests: pd.DataFrame, reference: Label) -> list[
         "Mean and 95% interval by the paired t-test over data sets. The p-value, but not the interval, is corrected by "
         "Holm's method for the rivals on each setting. Bold marks p < 0.05.": True,
         "Seeds on one data set count once, so a setting with no more has no interval and no test.": 1 in {*tests.sets},
-        f"{UNTESTED} Not tested, as the method that is ahead has failures or near-empty graphs.": any(tests.untested),
+        f"{UNTESTED} Not tested, as the method that is ahead has failures or too few arrows.": any(tests.untested),
         f"Not shown: {counted(unshared, 'setting')} where {reference.text} or all its rivals were not run.": unshared,
         f"Not run on any setting of {reference.text}: {listed(absent)}.": absent,
     }
@@ -198,8 +198,12 @@ def ranking(scores: Scores, reference: Label | None = None) -> Ranking:
     rows = scores.frame.assign(setting=scores.cell.map(cells.rival_group), method=scores.frame.method.astype(object))
     unrankable = sorted(set(cells.method[cells.unrankable]))
     means = rows.groupby(["setting", "unit", "data_set", "method"]).value.mean().unstack().drop(columns=unrankable)
-    block = largest_block(means.notna().groupby("setting").any(), reference)
-    losses = loss_sign(metric.name) * means[block.columns].dropna()
+    # A method that ran on a data set and has no score there lacks that whole setting, so no rival loses the set.
+    ran = rows[rows.fit_row.map(scores.selection.fits.status) != "missing"]
+    has_score = ran.groupby(["setting", "method", "data_set"]).value.count() > 0
+    is_complete = has_score.groupby(["setting", "method"]).all().unstack(fill_value=False)
+    block = largest_block(is_complete.reindex(columns=means.columns, fill_value=False), reference)
+    losses = loss_sign(metric.name) * means.loc[means.index.isin(block.index, "setting"), block.columns].dropna()
     setting_ranks = losses.groupby("setting").mean().round(DECIMALS).rank(axis=1)
     if min(setting_ranks.shape) < 2:
         raise NothingToShow("mean ranks need two methods or more that share several settings, and that can be ranked")
@@ -221,7 +225,7 @@ def ranking(scores: Scores, reference: Label | None = None) -> Ranking:
         "Rank 1 is the best mean on a setting. Two methods are told apart if their mean ranks differ by more than "
         f"Nemenyi's critical difference at 5%, {critical:.2f}, and a paired test over data sets agrees.": True,
         f"Not ranked, for want of scores on some of these settings: {listed(absent)}.": absent,
-        f"Not ranked, for failures or near-empty graphs: {listed(label.text for label in unrankable)}.": unrankable,
+        f"Not ranked, for failures or for too few arrows: {listed(label.text for label in unrankable)}.": unrankable,
         f"Not counted: {counted(unused, 'setting')} on which some of these methods have no score.": unused,
     }
     title = scores.title(f"Mean rank in {metric.text} over {len(setting_ranks)} settings")

@@ -41,6 +41,7 @@ class Scores:
     value: the score. A failure has 0 in a metric where higher is better, and otherwise none.
     fit_row: the fit's index in `selection.fits`, from which come `data_set`, `unit`, `seed_drawn` and `fit_seed`
     recall: the fit's TPR, which shows whether its graph is nearly empty
+    undirected: whether its kind of graph may have undirected edges
     flags: scored, failed, skipped, is_control, timed_elsewhere (on another machine), batched (a batch shares the time)
     """
 
@@ -152,6 +153,7 @@ def long_frame(selection: Selection, labels: pd.DataFrame, metrics: Sequence[str
         **{name: fits[name].to_numpy()[row] for name in ("data_set", "unit", "seed_drawn")},
         "fit_seed": pd.factorize(fits.seed)[0][row],
         "recall": fits.tpr.to_numpy()[row],
+        "undirected": fits.kind.isin(["cpdag", "pag"]).to_numpy()[row],
         "scored": ~np.isnan(value),
         "failed": failed,
         "skipped": status == "skipped",

@@ -31,7 +31,7 @@ def summarise(scores: Scores) -> pd.DataFrame:
     by_cell = rows.groupby(cell)
     cells = rows[scores.keys][~cell.duplicated()].set_axis(cell.unique()).sort_index()
     cells = cells.assign(fits=by_cell.size(), sets=by_cell.unit.nunique(), recall=by_cell.recall.mean())
-    counts = by_cell[["scored", "failed", "skipped", "is_control", "timed_elsewhere", "batched"]].sum()
+    counts = by_cell[["scored", "failed", "skipped", "undirected", "is_control", "timed_elsewhere", "batched"]].sum()
     unit_or_seed = rows.unit.where(cell.map(cells.sets) > 1, rows.fit_seed)
     values = rows.value.groupby([cell, unit_or_seed]).mean().groupby(level=0)
     spread = values.std().where(counts.batched == 0)  # a batch has one time, so its fits show no spread
@@ -112,7 +112,8 @@ def judged(scores: Scores, within: Sequence[str] = ()) -> pd.DataFrame:
     rival_group: a number that it shares with its rivals
     other_data: it did not run on the data sets that most of its rivals did
     near_empty: its metric rewards an empty graph, and its TPR is 0 or under half the highest
-    unrankable: it is near empty, or it has failures that its mean leaves out
+    undecided: it has undirected edges, which its metric cannot fault
+    unrankable: it is near empty or undecided, or it has failures that its mean leaves out
     best: it is shown in bold
     """
     cells = summarise(scores)
@@ -130,11 +131,12 @@ def judged(scores: Scores, within: Sequence[str] = ()) -> pd.DataFrame:
     few_edges = (cells.recall == 0) | (cells.recall < highest_recall / 2)
     cells["near_empty"] = few_edges & np.array([metric.flatters_empty for metric in metrics])
     counts_failures = np.array([metric.better == "higher" for metric in metrics])
-    cells["unrankable"] = cells.near_empty | ((cells.failed > 0) & ~counts_failures)
+    cells["undecided"] = (cells.undirected > 0) & np.array([metric.flatters_undirected for metric in metrics])
+    cells["unrankable"] = cells.near_empty | cells.undecided | ((cells.failed > 0) & ~counts_failures)
 
     has_rival = competes.groupby(cells.rival_group).transform("sum") > 1
     has_direction = np.array([metric.better is not None for metric in metrics])
-    contenders = cells[competes & has_rival & has_direction & ~cells.near_empty & (cells.scored == cells.fits)]
+    contenders = cells[competes & has_rival & has_direction & ~cells.unrankable & (cells.scored == cells.fits)]
     return cells.assign(best=leading(scores, contenders).reindex(cells.index, fill_value=False))
 
 

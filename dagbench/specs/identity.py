@@ -46,10 +46,18 @@ def file_hash(path: str, state: tuple[int, ...]) -> str:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def names_hash(folder: Path) -> str:
+    """Return the hash of the names of a folder's entries, without hidden ones and Python's bytecode."""
+    return digest(sorted(entry.name for entry in folder.glob("[!.]*") if entry.name != "__pycache__"))
+
+
 def files_in(folder: str) -> Iterator[str]:
     """Yield the files in a folder and its subfolders, without hidden ones and Python's bytecode."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        visited.add(Path(parent).resolve())  # so that a link back to it is not followed
+        wanted = sorted(name for name in folders if name != "__pycache__" and not name.startswith("."))
+        folders[:] = [name for name in wanted if Path(parent, name).resolve() not in visited]
         paths = (Path(parent, name) for name in files if not name.startswith("."))
         yield from (str(path) for path in paths if path.is_file())
 

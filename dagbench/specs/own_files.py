@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from dagbench.errors import UsageError
-from dagbench.specs.identity import content_of
+from dagbench.specs.identity import content_of, names_hash
 from dagbench.specs.modules import Namespace
 from dagbench.specs.watching import Watcher, shared_watcher
 
@@ -82,18 +82,26 @@ class OwnFiles:
             if path not in in_identity and not f"{path}/".startswith(outputs):
                 name = self.relative(path)
                 hashes[name] = "changed during the fit" if self.watcher.has_changed(path) else self.hash_now(name)
-        return hashes
+        searched = [path for path in self.watcher.searched() if not f"{path}/".startswith(outputs)]
+        return hashes | {name: self.hash_now(name) for name in map(self.relative, searched)}
 
     def relative(self, path: str) -> str:
         """Return a path as records give it: from the first root, so that moving the whole folder changes nothing."""
-        return os.path.relpath(path, self.roots[0])
+        if path.startswith(f"{Path.home()}/.config/"):  # which does not move with it
+            return path
+        return os.path.relpath(path, self.roots[0]) + ("/" if path.endswith("/") else "")
 
     def hash_now(self, name: str) -> str:
-        """Return the hash of the file or folder that a record calls `name`. It is read once for each object."""
+        """Return the hash of the file or folder that a record calls `name`. It is read once for each object.
+
+        A name that ends in a slash stands for the list of a folder's entries, without their contents.
+        """
         if name not in self.hashes:
             self.hashes[name] = "unreadable"
-            with suppress(UsageError):
-                self.hashes[name] = content_of(os.path.normpath(Path(self.roots[0], name)))
+            path = Path(os.path.normpath(Path(self.roots[0], name)))
+            with suppress(UsageError, OSError):
+                is_listing = name.endswith("/")
+                self.hashes[name] = names_hash(path) if is_listing else content_of(str(path))
         return self.hashes[name]
 
     @cached_property

@@ -18,7 +18,8 @@ from dagbench.specs.modules import file_of, is_own
 HOOK_FOLDER = str(Path(hook.__file__).parent)
 # Libraries read these on their own account, and they differ from one machine to the next.
 SYSTEM_FOLDERS = ["/proc", "/sys", "/dev", "/etc", "/run", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin"]
-SYSTEM_FOLDERS += ["/usr/lib", "/usr/lib64", "/usr/share", "/System", "~/.cache", "~/.config", "~/Library/Caches"]
+SYSTEM_FOLDERS += ["/usr/lib", "/usr/lib64", "/usr/share", "/System", "~/.cache", "~/Library/Caches"]
+SYSTEM_FOLDERS += [f"{sys.base_prefix}/share"]  # such as Python's own time zones
 
 
 class Watcher:
@@ -48,8 +49,15 @@ class Watcher:
     def inputs(self, folders: list[str]) -> list[str]:
         """Return the user's files that were run or read, and these folders, without the code's own output."""
         used = self.logged["module"] | self.logged["child_module"] | self.logged["read"]
-        files = [path for path in sorted(used) if is_users_file(path)]
+        files = [path for path in sorted(used) if os.path.isfile(path) and is_users_path(path)]  # noqa: PTH113
         return [path for path in files + folders if not self.is_output(path)]
+
+    def searched(self) -> list[str]:
+        """Return the user's folders that the code listed, each ending in a slash, and the files that it did not find."""
+        folders = [f"{path}/" for path in self.logged["list"] if Path(path).is_dir()]
+        absent = [path for path in self.logged["read"] - self.logged["write"] if not os.path.lexists(path)]
+        could_appear = [path for path in absent if Path(path).parent.is_dir() and not self.logged["start"]]
+        return sorted(filter(is_users_path, folders + could_appear))
 
     def is_output(self, path: str) -> bool:
         """Return whether the code wrote to a file or folder. Another program's writes show only in its change time."""
@@ -95,9 +103,9 @@ def shared_watcher(paths: tuple[str, ...]) -> Watcher:
     return Watcher()
 
 
-def is_users_file(path: str) -> bool:
-    """Return whether a path is a file of the user's, and not of the system, of a library or of a cache."""
-    if not is_own(path) or "__pycache__" in path or not Path(path).is_file():
+def is_users_path(path: str) -> bool:
+    """Return whether a path is the user's, and not of the system, of a library or of a cache."""
+    if not is_own(path) or "__pycache__" in path:
         return False
     system_folders = [*map(os.path.expanduser, SYSTEM_FOLDERS), os.environ.get("TORCHINDUCTOR_CACHE_DIR", "/dev")]
     is_system_file = path.startswith(tuple(f"{folder}/" for folder in system_folders))

@@ -59,7 +59,7 @@ def choose_version(spec: Spec, part: str, records: list[Record], taken: list[lis
         return []
     last_changes = next(reversed(changed_files.values()), None)
     if last_changes and any(getattr(record, part) == spec.name for record in records):
-        warn(f"{spec.name} is fitted again wherever it used {some(sorted(last_changes))}, which changed")
+        warn(f"fits are run again wherever they used {some(sorted(last_changes))}, which changed")
     loaded_names = {name for record in records for name in (record.loaded or {}).get(part, {})}
     return [EDIT + digest([spec.own.roots, {name: spec.own.hash_now(name) for name in loaded_names}])]
 

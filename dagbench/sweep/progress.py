@@ -16,7 +16,7 @@ from dagbench.specs.cell import Cell
 def follow(records: Iterable[Record], cells: list[Cell]) -> None:
     """Show the fits of `cells` as they are recorded, and each failure at once."""
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    left = Counter({cell.key: len(cell.replicates) for cell in cells})
+    left = Counter(cell.key for cell in cells for _ in cell.replicates)
     total, start = left.total(), time.monotonic()
     seconds: dict[str, list[float]] = defaultdict(list)
     columns = BarColumn(), MofNCompleteColumn(), "fits", TimeElapsedColumn(), TextColumn("{task.description}")
@@ -24,7 +24,7 @@ def follow(records: Iterable[Record], cells: list[Cell]) -> None:
         bar, last_estimate = progress.add_task("", total=total), start
         for record in records:
             if record.error is not None:
-                console.print(f"{record.status}: {describe_fit(record.stored())}\n{record.error.rstrip()}")
+                console.print(f"{record.status}: {describe_fit(record)}\n{record.error.rstrip()}")
             left[record.cell] -= 1
             seconds[record.cell].append((record.seconds or 0) + 1e-3)  # so that the work done is never 0
             progress.advance(bar)

@@ -1,6 +1,7 @@
 """Users' methods: a Python function, or a command in any language."""
 
 import copy
+import importlib
 import shutil
 import subprocess
 import tempfile
@@ -90,6 +91,7 @@ class Command(Method):
 
     def model_post_init(self, context: Any) -> None:
         """Refuse a program that is not there, and a setting that no argument passes on."""
+        importlib.import_module("dagbench.files.graph_input")  # now, or the first fit's time would include it
         if not shutil.which(self.command[0]):
             raise UsageError(f"the command {self.command[0]} is not found, or not executable")
         for name in ["data", "edges", *(self.model_extra or {})]:

@@ -1,4 +1,4 @@
-"""An audit hook that logs the files that a Python process runs, reads and writes.
+"""An audit hook that logs the files that a Python process runs, reads and writes, and the folders that it lists.
 
 A worker imports this module. The Python processes that a fit starts find it on PYTHONPATH, and run it at start-up
 because of its name. They may be older Pythons without dagbench, so it uses the standard library alone.
@@ -15,6 +15,7 @@ from importlib.machinery import PathFinder
 
 LOG_VARIABLE = "DAGBENCH_FILE_LOG"  # names the log. Each entry is a kind, a space, a path and a zero byte.
 EVENTS = {"exec", "import", "open", "os.rename", "ctypes.dlopen", "sqlite3.connect", "subprocess.Popen", "os.system"}
+EVENTS |= {"os.listdir", "os.scandir"}
 IS_CHILD = __name__ == "sitecustomize"
 logged: set[tuple[str, str]] = set()
 
@@ -41,6 +42,10 @@ def audit(event: str, arguments: tuple) -> None:
             path, flags = absolute(arguments[0]), arguments[2]
             log("write" if flags & (os.O_WRONLY | os.O_CREAT) else "read", path)
             remove_stale_bytecode(path)
+        elif event in ("os.listdir", "os.scandir"):
+            by_an_import = "importlib" in sys._getframe(1).f_code.co_filename
+            if not by_an_import and (folder := absolute(arguments[0])) not in [*sys.path, os.getcwd()]:  # noqa: PTH109
+                log("list", folder)
         elif event == "os.rename":
             log("write", absolute(arguments[1]))  # the new name
         elif event == "subprocess.Popen":
