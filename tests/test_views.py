@@ -376,3 +376,9 @@ def test_a_wide_spread_does_not_make_a_worse_mean_bold(table):
 def test_settings_that_are_equal_only_as_numbers_are_not_averaged():
     folder(fits("a", [1], settings={"share": 1}), fits("a", [9], settings={"share": 1.0}))
     assert sorted(dagbench.tables(rows="method.share", metric="shd").SHD) == [1, 9]
+
+
+def test_each_block_of_a_wide_leaderboard_names_its_methods(cli):
+    folder(*(fits(method, [1, 2], name=f"source_{k}") for method in ("first", "second") for k in range(20)))
+    board = cli("tables", "view=leaderboard", "format=text")[1]
+    assert board.count("Rank") == board.count(" second ") > 1

@@ -106,12 +106,12 @@ def variants(configs: Iterable[Config], shown: Collection[str] = ()) -> dict[Con
         overrides = spelt({key: value for key, value in sorted(config.overrides.items()) if key not in shown_settings})
         alike[config.name, overrides, *map(config.keys.get, shown)].append(config)
     texts = {}
-    for (_, overrides, *_), group in alike.items():
+    for (_, spelt_overrides, *_), group in alike.items():
         names = {name for config in group for name in config.settings}
         names -= {"nodes", "samples"} if group[0].part == "data" else set()
         differing = sorted(name for name in names if len({repr(config.settings.get(name)) for config in group}) > 1)
         for config in group:
-            texts[config] = joined(overrides, spelt({name: simple(config.settings.get(name)) for name in differing}))
+            texts[config] = joined(spelt_overrides, spelt({name: simple(config.settings.get(name)) for name in differing}))
     return texts
 
 

@@ -110,7 +110,7 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
     }
     header = ["Rank", "Method", *columns, "Mean", "Seconds"]
     notes = [*true_keys(sentences), *shown.notes()]
-    yield Table(view.file, view.title or "Leaderboard", header, body, notes, keys=2, numbers=board)
+    yield Table(view.file, view.title or "Leaderboard", header, body, notes, numbers=board, ranked=True)
 
 
 def places(means: pd.Series, metric: str, groups: Any) -> pd.Series:

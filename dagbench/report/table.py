@@ -52,6 +52,7 @@ class Table:
     keys: int = 1  # how many of the first columns say what a row is
     above: list[str] = field(default_factory=list)  # an upper heading for each column, if there are two levels
     numbers: pd.DataFrame | None = None  # the same table for programs
+    ranked: bool = False  # whether its key is a rank, so that a row's name is in the next column
 
     @property
     def headings(self) -> list[str]:
@@ -94,10 +95,11 @@ class Table:
 
         if not fit_in_line(columns := self.padded_columns(narrow=False)):
             columns = self.padded_columns(narrow=True)
-        blocks = [columns[: self.keys + 1]]
-        for column in columns[self.keys + 1 :]:
+        repeated = self.keys + self.ranked
+        blocks = [columns[: repeated + 1]]
+        for column in columns[repeated + 1 :]:
             if not fit_in_line([*blocks[-1], column]):
-                blocks.append(columns[: self.keys])
+                blocks.append(columns[:repeated])
             blocks[-1].append(column)
         bodies = ["\n".join("".join(row).rstrip() for row in zip(*block)) for block in blocks]
         notes = " ".join(self.notes).replace("Bold marks", "A star marks").replace(", bold also", ", a star also")

@@ -53,7 +53,7 @@ class Watcher:
         return [path for path in files + folders if not self.is_output(path)]
 
     def searched(self) -> list[str]:
-        """Return the user's folders that the code listed, each ending in a slash, and the files that it did not find."""
+        """Return the user's folders that the code listed, each ending in a slash, and the files it did not find."""
         folders = [f"{path}/" for path in self.logged["list"] if Path(path).is_dir()]
         absent = [path for path in self.logged["read"] - self.logged["write"] if not os.path.lexists(path)]
         could_appear = [path for path in absent if Path(path).parent.is_dir() and not self.logged["start"]]
