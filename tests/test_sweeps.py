@@ -258,7 +258,7 @@ def test_hydras_launchers_run_a_users_method_and_survive_its_exit(tmp_path, laun
     )
     assert done.returncode == 1
     assert "4 run, 1 failed" in done.stderr
-    assert len(done.stdout.splitlines()) == 3
+    assert done.stdout.splitlines()[3:] == ["mine: 1 of its fits failed, and count as 0 in TPR, F1"]
     assert not (tmp_path / "multirun").exists()
 
 

@@ -111,7 +111,9 @@ def variants(configs: Iterable[Config], shown: Collection[str] = ()) -> dict[Con
         names -= {"nodes", "samples"} if group[0].part == "data" else set()
         differing = sorted(name for name in names if len({repr(config.settings.get(name)) for config in group}) > 1)
         for config in group:
-            texts[config] = joined(spelt_overrides, spelt({name: simple(config.settings.get(name)) for name in differing}))
+            texts[config] = joined(
+                spelt_overrides, spelt({name: simple(config.settings.get(name)) for name in differing})
+            )
     return texts
 
 

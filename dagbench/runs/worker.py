@@ -12,8 +12,6 @@ from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
-import psutil
-
 from dagbench.errors import UsageError
 from dagbench.runs.options import Resources
 from dagbench.runtime import Runtime
@@ -157,6 +155,8 @@ class Worker:
 
     def gigabytes(self) -> float:
         """Return the resident memory of the process and of all that it started."""
+        import psutil
+
         try:
             process = psutil.Process(self.process.pid)
             return sum(member.memory_info().rss for member in [process, *process.children(True)]) / 2**30

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+import zoneinfo
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ HOOK_FOLDER = str(Path(hook.__file__).parent)
 # Libraries read these on their own account, and they differ from one machine to the next.
 SYSTEM_FOLDERS = ["/proc", "/sys", "/dev", "/etc", "/run", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin"]
 SYSTEM_FOLDERS += ["/usr/lib", "/usr/lib64", "/usr/share", "/System", "~/.cache", "~/Library/Caches"]
-SYSTEM_FOLDERS += [f"{sys.base_prefix}/share"]  # such as Python's own time zones
+SYSTEM_FOLDERS += zoneinfo.TZPATH
 
 
 class Watcher:
