@@ -49,7 +49,7 @@ class Samples:
 
     @property
     def is_observational(self) -> np.ndarray:
-        """Whether each row is from one of the observational environments."""
+        """Whether each row's environment acted on nothing or, if none is known to have, is the first that may have."""
         return np.isin(self.environment, self.observational_environments)
 
     def content_hash(self) -> str:

@@ -122,7 +122,7 @@ class Source:
     def limit_shape(self, rows: int, cells: int) -> None:
         """Refuse a table that has too many rows or cells."""
         self.limit(rows - 1, MAX_ROWS, "rows")  # one may be the header
-        self.limit(cells - 1, self.most_cells, "cells")
+        self.limit(cells, self.most_cells, "cells")
 
     def limit_text(self, rows: int, cells: int) -> None:
         """Refuse delimited text that has too many rows, cells or columns."""

@@ -19,7 +19,7 @@ from dagbench.files.graph_formats import READERS
 from dagbench.files.grid import MAX_COLUMNS, as_cells, read_cells, with_header
 from dagbench.files.numbers import NUMBER
 from dagbench.files.opening import Source
-from dagbench.files.variables import MISSING_MARKS, NO_NUMBER
+from dagbench.files.variables import MISSING_AMONG_NUMBERS, USUAL_MISSING_MARKS
 from dagbench.graphs.graph import numbered
 from dagbench.settings import Settings
 
@@ -74,7 +74,7 @@ class TableOptions(Settings):
 
     def missing_marks(self, typed: bool) -> set[str]:
         """Return the lower-case cells that stand for a missing value. Typed data have nulls, and need no marks."""
-        usual = set() if typed else {""} if self.na == [] else MISSING_MARKS
+        usual = set() if typed else {""} if self.na == [] else USUAL_MISSING_MARKS
         return usual | {str(mark).lower() for mark in as_list(self.na)}
 
     def table(self, data: Any) -> pd.DataFrame:
@@ -143,7 +143,7 @@ class TableOptions(Settings):
         if self.header is not None and not self.transpose:
             return self.header
         first_row, columns_below = list(grid.iloc[0]), grid.iloc[1:200].to_numpy().T
-        missing = self.missing_marks(typed=False) | NO_NUMBER
+        missing = self.missing_marks(typed=False) | MISSING_AMONG_NUMBERS
         numeric = [cell for cell in first_row if NUMBER.fullmatch(cell)]
         words = {j: cell for j, cell in enumerate(first_row) if cell not in numeric and cell.lower() not in missing}
         fractions = sum(not cell.isdigit() for cell in numeric)

@@ -12,9 +12,9 @@ from dagbench.errors import some
 from dagbench.files.grid import as_cells
 from dagbench.files.numbers import YES_OR_NO, is_whole, numbers
 
-MISSING_MARKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "*", "."}  # of text files
+USUAL_MISSING_MARKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "*", "."}  # of text files
 # These are missing values among numbers, but labels among labels.
-NO_NUMBER = {"none", "missing", "n.a.", "-", "--", "\u2013", "\u2014"}
+MISSING_AMONG_NUMBERS = {"none", "missing", "n.a.", "-", "--", "\u2013", "\u2014"}
 MAX_LEVELS = 20
 DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?:\d\d")
 
@@ -51,13 +51,17 @@ def read_variable(column: pd.Series, decimal: str | None, missing_marks: set[str
     is_numeric = column.dtype.kind in "iuf"
     values = column.to_numpy(float, na_value=np.nan) if is_numeric else numbers(column.to_numpy(na_value=""), decimal)
     no_number = np.isnan(values)
-    missing_codes = numbers(np.array(list(missing_marks - MISSING_MARKS), dtype=object), None)  # such as -999
+    missing_codes = numbers(np.array(list(missing_marks - USUAL_MISSING_MARKS), dtype=object), None)  # such as -999
     is_missing_code = np.isin(values, missing_codes)
     values = np.where(is_missing_code, np.nan, values)
     if not is_numeric and no_number.any():
         words = column[no_number].dropna().str.lower()
         # Where the usual marks apply, words such as "none" are gaps too, unless the column has other text.
-        gaps = missing_marks | NO_NUMBER if missing_marks >= MISSING_MARKS and not categorical else missing_marks
+        gaps = (
+            missing_marks | MISSING_AMONG_NUMBERS
+            if missing_marks >= USUAL_MISSING_MARKS and not categorical
+            else missing_marks
+        )
         if len(text := column.loc[words.index[~words.isin(gaps)]]):
             labels = column[~is_missing_code].drop(words.index[words.isin(missing_marks)], errors="ignore")
             return variable_of_labels(labels.reindex(column.index), text, values, categorical)

@@ -47,9 +47,10 @@ def method_named(scores: Scores, name: str) -> Label:
 
 
 def paired_differences(scores: Scores, reference_cell: pd.Series) -> pd.DataFrame:
-    """Return the reference's score minus each cell's, on the data sets that both have, as cells by units.
+    """Return the reference's score minus each cell's, on the data sets that both have, for each cell and unit.
 
     `reference_cell` maps each cell (a method on one data setting) to the reference method's cell on that setting.
+    A unit is one independent observation: all that one seed draws, or one fixed data set.
     """
     means = scores.frame.assign(cell=scores.cell).groupby(["cell", "unit", "data_set"]).value.mean()
     rows = means.reset_index().assign(reference_cell=lambda rows: rows.cell.map(reference_cell))

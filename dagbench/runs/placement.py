@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from dagbench.runs.worker import Task, family
+from dagbench.runs.worker import Task, code_key
 from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 
@@ -79,7 +79,7 @@ def bundled(task: Task, queue: deque[Task], most_cells: int, kept_alone: set[str
     for queued in list(queue):
         if room <= 0 or len(parts) >= most_cells:
             break
-        alike = (queued.shape, queued.method) == (task.shape, task.method) and family(queued) == family(task)
+        alike = (queued.shape, queued.method) == (task.shape, task.method) and code_key(queued) == code_key(task)
         if alike and queued.key not in parts and queued.key not in kept_alone and len(queued.replicates) <= room:
             parts[queued.key] = queued
             room -= len(queued.replicates)

@@ -25,7 +25,7 @@ from dagbench.runs.placement import (
     split,
     wants_gpu,
 )
-from dagbench.runs.worker import CaptureFailure, Failure, Task, Worker, family
+from dagbench.runs.worker import CaptureFailure, Failure, Task, Worker, code_key
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
 from dagbench.specs.identity import digest
@@ -140,7 +140,7 @@ class Pool:
 
     def start(self, task: Any, gpu: str | None) -> None:
         """Hand the task to an idle worker that has run the same code on this device, or else to a new one."""
-        worker = next((w for w in self.idle if (w.family, w.gpu) == (family(task), gpu)), None)
+        worker = next((w for w in self.idle if (w.code_key, w.gpu) == (code_key(task), gpu)), None)
         if worker:
             self.idle.remove(worker)
         elif unsuited := next((w for w in self.idle if w.gpu == gpu), None):  # the new worker takes its place

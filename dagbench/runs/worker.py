@@ -35,7 +35,8 @@ class Task(Protocol):
     shape: tuple[int, int] | None
 
     @property
-    def key(self) -> str: ...
+    def key(self) -> str:
+        """The hash of the cell's settings, which all tasks that are cut from one cell share."""
 
     @property
     def specs(self) -> list[Spec]: ...
@@ -64,7 +65,7 @@ class CaptureFailure(Failure):
     """A step could not be captured as a CUDA graph. The task can still run without that, in a new process."""
 
 
-def family(task: Task) -> list[Any]:
+def code_key(task: Task) -> list[Any]:
     """Return a key for the code that the task runs.
 
     Tasks share a process only if they have the same key, because importing a library can change global state.
@@ -89,7 +90,7 @@ class Worker:
     def __init__(self, task: Task, gpu: str | None, options: Resources) -> None:
         """Start the process, in a process group of its own, for tasks that run the same code as this one."""
         check_platform()
-        self.family, self.gpu, self.options = family(task), gpu, options
+        self.code_key, self.gpu, self.options = code_key(task), gpu, options
         self.connection, child_end = Pipe()
         with tempfile.NamedTemporaryFile() as named:  # for what libraries print
             self.output = Path(named.name).open("a+b", buffering=0)  # noqa: SIM115  (appending, so it can be emptied)

@@ -27,12 +27,12 @@ def exponential(S: Tensor) -> tuple[Tensor, Tensor]:
 def polynomial(S: Tensor) -> tuple[Tensor, Tensor]:
     """Return h = tr (I + S / d)^d - d (Yu et al., 2019) and dh/dS, by repeated squaring."""
     d = S.shape[-1]
-    F = S = materialized(S / d)  # F becomes (I + S)^(d - 1) - I, one binary digit of the exponent at a time
+    F = A = materialized(S / d)  # F becomes (I + A)^(d - 1) - I, one binary digit of the exponent at a time
     for bit in f"{d - 1:b}"[1:]:
         F = squared(F)
         if bit == "1":
-            F = plus_product(F + S, F, S)
-    return trace(plus_product(F + S, F, S)), materialized(plus_identity(F).mT)
+            F = plus_product(F + A, F, A)
+    return trace(plus_product(F + A, F, A)), materialized(plus_identity(F).mT)
 
 
 def squared(F: Tensor) -> Tensor:

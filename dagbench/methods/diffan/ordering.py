@@ -94,7 +94,7 @@ class Diagonal:
 
     def sums_of_squares(self, nodes: Tensor, count: int) -> Tensor:
         """Return the (B, k) sums of squared deviations of the nodes' Hessian entries, over their first `count` rows."""
-        entries = pick(self.jacobian, nodes) + pick(self.residue, nodes)
+        entries = pick(self.jacobian, nodes) + pick(self.residue, nodes)  # the residue corrects for removed leaves
         entries = entries.gather(2, pick(self.row_order, nodes)[:, :, :count])
         return (entries - entries.mean(2, keepdim=True)).square().sum(2).nan_to_num(torch.inf)
 

@@ -15,10 +15,12 @@ class Chain:
     """The noise levels of T steps with variances gamma. The first `middle` noise x, and the rest u = (I - A) x."""
 
     def __init__(self, gamma: np.ndarray) -> None:
-        """Work out alpha_bar, the share of variance that is still signal, which starts afresh in the middle."""
+        """From each step's noise variance, work out the share alpha_bar that is still signal, for each half alone."""
         self.middle = len(gamma) // 2
         self.alpha_bar = np.concatenate([np.cumprod(1 - half) for half in np.split(gamma, [self.middle])])
-        self.elbo_weight = gamma / (2 * (1 - gamma) * (1 - self.alpha_bar))  # of |eps - eps_hat|^2, equation 7
+        self.elbo_weight = gamma / (
+            2 * (1 - gamma) * (1 - self.alpha_bar)
+        )  # of |eps - eps_hat|^2; the paper's equation 7
         self.alpha_bar_middle = float(self.alpha_bar[self.middle - 1])
 
 

@@ -22,7 +22,7 @@ def is_fused(weight_count: int) -> bool:
     return torch.compiler.is_compiling() and weight_count <= FUSED_UP_TO
 
 
-def times(W: Tensor, h: Tensor) -> Tensor:
+def layer_product(W: Tensor, h: Tensor) -> Tensor:
     """Multiply (B, d, out, in) weights by (B, d, in, rows) values, or by (B, 1, in, rows) that all networks share."""
     if is_fused(W.shape[2] * W.shape[3]):
         first, *others = map(torch.mul, W.split(1, 3), h.split(1, 2))  # a term for each input
@@ -46,15 +46,15 @@ def activations(x: Tensor, W: Sequence[Tensor], b: Sequence[Tensor]) -> list[Ten
     """Return the input, and then each layer's (B, d, out, rows) output. The last layer is linear."""
     layers = [x[:, None]]
     for weights, bias in zip(W[:-1], b):
-        layers.append(materialized(leaky_relu(times(weights, layers[-1]) + bias, SLOPE)))
-    return [*layers, materialized(times(W[-1], layers[-1]) + b[-1])]
+        layers.append(materialized(leaky_relu(layer_product(weights, layers[-1]) + bias, SLOPE)))
+    return [*layers, materialized(layer_product(W[-1], layers[-1]) + b[-1])]
 
 
 def backpropagated(delta: Tensor, layers: Sequence[Tensor], W: Sequence[Tensor]) -> list[Tensor]:
     """Return the gradient at each layer's output before its activation, from the gradient `delta` at the last one's."""
     deltas = [materialized(delta)]
     for weights, h in zip(W[:0:-1], layers[-2::-1]):
-        d_h = times(weights.mT, deltas[0])
+        d_h = layer_product(weights.mT, deltas[0])
         deltas.insert(0, materialized(torch.ops.aten.leaky_relu_backward(d_h, h, SLOPE, True)))
     return deltas
 
@@ -93,7 +93,7 @@ def path_sums(W: Sequence[Tensor]) -> list[Tensor]:
 
 
 def path_gradients(W: Sequence[Tensor], sums: Sequence[Tensor], d_adjacency: Tensor) -> list[Tensor]:
-    """Return each layer's gradient in W, by the chain rule from the gradient in the adjacency of `path_sums`."""
+    """Return each layer's gradient in W, given `path_sums(W)` and the (B, child, parent) gradient in the adjacency."""
     gradients, d_inputs = [], d_adjacency
     for weights, sums_to_outputs in zip(W, sums[1:]):
         d_inputs = materialized(d_inputs)[:, :, None]
