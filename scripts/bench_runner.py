@@ -41,6 +41,7 @@ def main() -> None:
     def row(name: str, *command: object) -> float:
         seconds, megabytes = timed(*command)
         rows.append([name, f"{seconds:.2f}", f"{megabytes:.0f}"])
+        print(*rows[-1], file=sys.stderr)
         return seconds
 
     with tempfile.TemporaryDirectory() as folder:

@@ -54,6 +54,7 @@ def test_a_captured_step_gives_the_eager_result_and_its_graphs_end_with_the_batc
     assert all(len(types) == 1 for types in used.copies)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["notears", "notears_mlp"])
 def test_two_graphs_are_captured_anew_together_when_a_fit_leaves(name, card):
     def fit():
@@ -87,6 +88,7 @@ def test_a_graph_that_gives_another_result_is_dropped(card, monkeypatch):
     assert (used.captures, len(used.graphs)) == (1, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings", "work"),
     [

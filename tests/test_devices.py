@@ -52,6 +52,7 @@ def test_the_papers_study_keeps_sixteen_cores_and_a_gpu_busy(cards, monkeypatch)
     assert all(worker.task.method.has("slow") for worker in busy if worker.gpu)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "gpu"),
     [

@@ -34,6 +34,7 @@ def test_ddim_samples_recover_the_covariances_and_the_noises_skew(model):
     assert skew_error < 0.3
 
 
+@pytest.mark.slow
 def test_untrained_denoisers_do_not(model):
     untrained = Elbo(batch_of(X[None]), method("diffusion")).parameters.views[1:]
     covariance_error, skew_error = errors(dataclasses.replace(model, denoisers=list(untrained)))
@@ -54,6 +55,7 @@ def test_the_nonlinear_layer_is_inverted_in_causal_order():
     assert np.corrcoef(effect, np.cos(2 * drawn_cause))[0, 1] > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["diffusion", "diffusion_paper"])
 def test_the_loss_is_the_elbo_with_its_own_weights(name):
     """Against a simulation of the whole chain, with each term written as the divergence in equation 5."""

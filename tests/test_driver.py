@@ -48,6 +48,7 @@ def result(estimate):
     return np.array([entry["loss"] for entry in estimate.trace]) if estimate.weights is None else estimate.weights
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BATCHED)
 def test_a_fit_does_not_depend_on_its_batch_mates(name, monkeypatch):
     fit, X = shortened(name), samples()
@@ -58,6 +59,7 @@ def test_a_fit_does_not_depend_on_its_batch_mates(name, monkeypatch):
         assert result(mate) == pytest.approx(result(alone), abs=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BATCHED)
 def test_a_fit_does_not_depend_on_the_samples_layout_in_memory(name):
     fit, X = shortened(name), samples(1)

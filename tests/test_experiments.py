@@ -52,7 +52,7 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
         ("rivals", 3 * 90 + 80, lambda c: c.method.config.get("variances"), {"auto", "free", None}),
         ("robustness", 880 + 220 + 60 + 60 + 20 + 200 + 100 + 30, lambda c: c.scale, {"raw", "standardized", "iscm"}),
         ("sample_size", 4 * 4 * 5 * 10, lambda c: c.data.config["samples"], {100, 200, 500, 1000, 2000}),
-        ("standardized", (16 + 13) * 4 * 10, lambda c: c.scale, {"standardized"}),
+        ("standardized", (15 + 13) * 4 * 10, lambda c: c.scale, {"standardized"}),
         ("syntren", 16 * 10, lambda c: tuple(r.instance for r in c.replicates), {tuple(range(1, 11))}),
         ("tuned", 4 * 10 + 2 * 5, lambda c: len(c.method.trials), {6}),
         (

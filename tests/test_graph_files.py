@@ -438,6 +438,7 @@ def test_bif_and_dagitty_agree_with_pgmpy(tmp_path):
         assert set(DAG.from_dagitty(filename=tmp_path / "g.dagitty").edges) == set(map(tuple, expected))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dagitty.txt", "modelstring.txt", "net.bif", "tetrad_latent.txt", "strength.csv"])
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, name):
     rng, outcomes = np.random.default_rng(0), set()

@@ -27,6 +27,7 @@ def test_values_that_python_calls_equal_are_different_settings_of_a_users_functi
     assert [str(each.method.changes.get("k")) for each in cells[:4]] == ["None", "1.0", "True", "'1'"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [("k: 1", "k: 1.0"), ("k: {1: a}", "k: {'1': a}"), ("k: 0\nneutral: {k: 0}", "k: false\nneutral: {k: 0}")],
@@ -49,6 +50,7 @@ def test_a_library_is_told_apart_too_and_dagbenchs_own_classes_are_not():
     assert cell("method=notears", "method.c_start=1").key == cell("method=notears").key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sweep", "values"),
     [

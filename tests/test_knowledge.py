@@ -92,6 +92,7 @@ def test_a_faulty_file_is_named_with_its_line(tetrad, text, message):
         tetrad(text, tiers=["c", "d"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -145,6 +146,7 @@ def exact_samples(dag, rng):
     return white @ np.linalg.inv(np.eye(len(dag)) - dag * rng.uniform(0.3, 0.8, dag.shape))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(50))
 def test_pc_directs_just_the_edges_on_which_all_dags_that_fit_the_knowledge_agree(seed):
     rng = np.random.default_rng(seed)

@@ -38,6 +38,7 @@ def test_the_example_of_the_own_method_page(tmp_path):
     assert table.greedy["F1"] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["reproduction.md", "methods.md", "diffusion.md"])
 def test_the_commands_that_repeat_a_check_are_valid(page):
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
@@ -91,6 +92,7 @@ def test_a_faulty_result_is_never_given_a_wrong_score(cli, tmp_path):
     assert "2 of its fits returned a cyclic graph" in table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "source", "settings", "message"),
     [

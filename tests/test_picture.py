@@ -46,6 +46,7 @@ def nearest(labels, point):
     return int(np.argmin([np.hypot(*(point - np.clip(point, box.min, box.max))) for box in labels]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_nothing_touches_a_label_and_every_edge_joins_its_own_nodes(seed):
     rng, d = np.random.default_rng(seed), [5, 20, 8, 20, 60, 12][seed % 6]

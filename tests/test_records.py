@@ -109,6 +109,7 @@ def test_identities_are_pinned():
     assert cell("method=notears", "data=linear_gauss").key == "c679c78750126829ea31bbe5"
 
 
+@pytest.mark.slow
 def test_an_identity_holds_no_module_path_and_no_neutral_setting(tmp_path):
     def key(text):
         (tmp_path / "method").mkdir(exist_ok=True)

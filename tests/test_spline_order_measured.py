@@ -63,6 +63,7 @@ FLAWS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("remark", FLAWS)
 def test_a_flaw_is_named_and_the_graph_is_found(rng, remark):
     estimate, found = fitted(FLAWS[remark](rng))

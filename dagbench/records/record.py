@@ -77,7 +77,7 @@ class Record:
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
         """Return the record that a JSON object holds. Each key that is not a field is a score."""
-        field_values = {key: value for key, value in stored.items() if key in FIELDS}
+        field_values = {name: stored[name] for name in FIELDS if name in stored}
         scores = {key: value for key, value in stored.items() if key not in FIELDS and key != "format"}
         return cls(**field_values, scores=scores)
 
