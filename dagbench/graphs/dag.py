@@ -1,5 +1,6 @@
 """Orders, cycles and equivalence classes of (d, d) Boolean adjacency matrices."""
 
+from bisect import bisect_left
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -85,3 +86,9 @@ def extension(graph: np.ndarray) -> np.ndarray | None:
         if remaining.sum() == count_before:
             return None
     return dag if is_dag(dag) else None
+
+
+def above_acyclic_threshold(weights: np.ndarray) -> np.ndarray:
+    """Return the DAG of the non-negative weights that exceed the lowest threshold which leaves no cycle."""
+    levels = np.unique(weights)  # the first is the diagonal's 0
+    return weights > levels[bisect_left(levels, True, key=lambda level: is_dag(weights > level))]

@@ -1,7 +1,5 @@
 """ICA-LiNGAM (Shimizu et al., 2006): x = B x + e, so independent components give I - B up to its rows' order."""
 
-from bisect import bisect_left
-
 import numpy as np
 from pydantic import PositiveInt
 from scipy.optimize import linear_sum_assignment
@@ -9,7 +7,7 @@ from sklearn.decomposition import FastICA
 
 from dagbench.data.samples import Samples
 from dagbench.fitting.method import Estimate, Method, require_more_rows
-from dagbench.graphs.dag import is_dag
+from dagbench.graphs.dag import above_acyclic_threshold
 from dagbench.regression.lasso import weights_along
 
 
@@ -29,9 +27,7 @@ class IcaLingam(Method):
 
 def causal_order(strength: np.ndarray) -> np.ndarray:
     """Return a topological order of the DAG that is left when just enough of the weakest edges are removed."""
-    levels = np.unique(strength)  # the first is the diagonal's 0
-    threshold = levels[bisect_left(levels, True, key=lambda level: is_dag(strength > level))]
-    dag, remaining = strength > threshold, np.ones(len(strength), dtype=bool)
+    dag, remaining = above_acyclic_threshold(strength), np.ones(len(strength), dtype=bool)
     order: list[int] = []
     while remaining.any():
         is_root = remaining & ~dag[remaining].any(0)

@@ -1,6 +1,5 @@
 """Training GraN-DAG's networks under the acyclicity constraint, and reading a DAG from them."""
 
-from bisect import bisect_left
 from functools import partial
 from typing import Literal
 
@@ -10,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from dagbench.fitting.method import Estimate
-from dagbench.graphs.dag import is_dag
+from dagbench.graphs.dag import above_acyclic_threshold
 from dagbench.methods.gran_dag import networks
 from dagbench.regression.forest import by_extra_trees
 from dagbench.training.batch import Batch, by_step, subsets, to_numpy
@@ -159,6 +158,4 @@ class Likelihood(Problem):
     def estimate(self, b: int) -> Estimate:
         """Return fit b's edge weights without the weakest, of which just enough are removed to leave no cycle."""
         weights = to_numpy(self.weights(b))
-        levels = np.unique(weights)  # the first is the diagonal's 0
-        threshold = levels[bisect_left(levels, True, key=lambda level: is_dag(weights > level))]
-        return Estimate(weights=weights * (weights > threshold))
+        return Estimate(weights=weights * above_acyclic_threshold(weights))
