@@ -53,7 +53,7 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
     scores = scores_of(selection.with_view(pool=["data", "nodes", "samples"]), ["method"], [metric, TIME])
     methods = scores.labels("method")
     # A row for each fit that counts in a column, whose number is its `group`. Times are taken from the first column.
-    ran = scores.frame[scores.frame.fit_row.map(selection.fits.status) != "missing"]
+    ran = scores.frame[scores.has_run]
     rows = pd.concat([ran[ran.fit_row.isin(index)].assign(group=k) for k, index in enumerate(columns.values())])
     is_time = rows.metric.cat.codes == 1  # the second metric
     rows, time_rows = rows[~is_time].reset_index(), rows[is_time & (rows.group == 0)].reset_index()
@@ -105,7 +105,8 @@ def leaderboard_view(selection: Selection) -> Iterator[Table]:
         "Failing could improve this score, so a method is not ranked where it has failures.": has_unranked_failures,
         "Finding few edges could improve this score, so a method is not ranked where its TPR is under half the "
         "highest.": cells.near_empty.any(),
-        "An undirected edge is no error in this score, so a method that has any is not ranked.": cells.undecided.any(),
+        "An undirected edge is no error in this score, so a method that has any is not "
+        "ranked.": cells.lacks_arrows.any(),
         f"There are no fits for {listed(empty_groups, 'or')}.": empty_groups,
     }
     header = ["Rank", "Method", *columns, "Mean", "Seconds"]
@@ -124,7 +125,7 @@ def score_entry(cell: Any) -> Entry:
         f"{cell.place:.0f}": not cell.unrankable,
         f"{cell.failed} failed": cell.failed,
         "low TPR": cell.near_empty,
-        "undirected": cell.undecided,
+        "undirected": cell.lacks_arrows,
     }
     after = f"({'; '.join(true_keys(details))})"
     if np.isnan(cell.mean):

@@ -200,8 +200,7 @@ def ranking(scores: Scores, reference: Label | None = None) -> Ranking:
     unrankable = sorted(set(cells.method[cells.unrankable]))
     means = rows.groupby(["setting", "unit", "data_set", "method"]).value.mean().unstack().drop(columns=unrankable)
     # A method that ran on a data set and has no score there lacks that whole setting, so no rival loses the set.
-    ran = rows[rows.fit_row.map(scores.selection.fits.status) != "missing"]
-    has_score = ran.groupby(["setting", "method", "data_set"]).value.count() > 0
+    has_score = rows[scores.has_run].groupby(["setting", "method", "data_set"]).value.count() > 0
     is_complete = has_score.groupby(["setting", "method"]).all().unstack(fill_value=False)
     block = largest_block(is_complete.reindex(columns=means.columns, fill_value=False), reference)
     losses = loss_sign(metric.name) * means.loc[means.index.isin(block.index, "setting"), block.columns].dropna()

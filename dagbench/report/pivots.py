@@ -115,7 +115,7 @@ def legend(cells: pd.DataFrame) -> str:
         "Over seeds, the spread comes only from a method's randomness and the columns' order.": seed_counts,
         BOLD: cells.best.any(),
         "Where an empty graph scores best, bold also needs half the highest TPR.": cells.near_empty.any(),
-        "Where an undirected edge is never an error, bold also needs a fully directed graph.": cells.undecided.any(),
+        "Where an undirected edge is never an error, bold also needs a fully directed graph.": cells.lacks_arrows.any(),
         "(k/n): only k of n fits gave a value.": ((cells.scored < cells.fits) & (cells.skipped < cells.fits)).any(),
         f"{OTHER_DATA} On other seeds or sets than the rest, so not compared with them.": cells.other_data.any(),
     }

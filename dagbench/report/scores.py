@@ -64,6 +64,11 @@ class Scores:
         """For each row, the number of its cell. A cell is a combination of the keys, and has one mean."""
         return self.frame.groupby(self.keys).ngroup()
 
+    @property
+    def has_run(self) -> pd.Series:
+        """For each row, whether its fit has run, as opposed to being only planned."""
+        return self.frame.fit_row.map(self.selection.fits.status) != "missing"
+
     def labels(self, key: str) -> list[Label]:
         """Return the labels of a key that occur, in their order."""
         return sorted(self.frame[key].unique())

@@ -112,8 +112,8 @@ def judged(scores: Scores, within: Sequence[str] = ()) -> pd.DataFrame:
     rival_group: a number that it shares with its rivals
     other_data: it did not run on the data sets that most of its rivals did
     near_empty: its metric rewards an empty graph, and its TPR is 0 or under half the highest
-    undecided: it has undirected edges, which its metric cannot fault
-    unrankable: it is near empty or undecided, or it has failures that its mean leaves out
+    lacks_arrows: it has undirected edges, which its metric cannot fault
+    unrankable: it is near empty, lacks arrows, or has failures that its mean leaves out
     best: it is shown in bold
     """
     cells = summarise(scores)
@@ -131,8 +131,8 @@ def judged(scores: Scores, within: Sequence[str] = ()) -> pd.DataFrame:
     few_edges = (cells.recall == 0) | (cells.recall < highest_recall / 2)
     cells["near_empty"] = few_edges & np.array([metric.flatters_empty for metric in metrics])
     counts_failures = np.array([metric.better == "higher" for metric in metrics])
-    cells["undecided"] = (cells.undirected > 0) & np.array([metric.flatters_undirected for metric in metrics])
-    cells["unrankable"] = cells.near_empty | cells.undecided | ((cells.failed > 0) & ~counts_failures)
+    cells["lacks_arrows"] = (cells.undirected > 0) & np.array([metric.flatters_undirected for metric in metrics])
+    cells["unrankable"] = cells.near_empty | cells.lacks_arrows | ((cells.failed > 0) & ~counts_failures)
 
     has_rival = competes.groupby(cells.rival_group).transform("sum") > 1
     has_direction = np.array([metric.better is not None for metric in metrics])

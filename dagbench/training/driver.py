@@ -53,8 +53,8 @@ class Driver:
     def release_graphs(self) -> None:
         """Destroy all the CUDA graphs, now and together.
 
-        Destroying one frees a cuBLAS workspace that the others use (PyTorch issue 193402). Left to the garbage
-        collector, one could be destroyed during a later capture, which would then fail (issue 161037).
+        Destroying one makes PyTorch free a cuBLAS workspace that the others use. Left to the garbage collector,
+        one could be destroyed during a later capture, which would then fail.
         """
         self.graphs.clear()
 
