@@ -31,3 +31,17 @@ def discover(cli):
     CHAIN.to_csv("chain.csv", index=False)
     POOLED.to_csv("pooled.csv", index=False)
     return lambda *settings, file="chain.csv": cli("discover", file, *settings)
+
+
+@pytest.fixture
+def table(cli):
+    """The cells of a Markdown table by row, its heading first, and its notes."""
+
+    def read(*settings):
+        code, output, errors = cli("tables", *settings)
+        assert code == 0, errors
+        _, body, *notes = output.split("\n\n")
+        rows = [[cell.strip() for cell in line[1:-1].split(" | ")] for line in body.splitlines() if "---" not in line]
+        return rows, " ".join(notes)
+
+    return read

@@ -30,7 +30,7 @@ class Graph:
     def replay(self):
         self.card.check()
         if not self.has_workspace:
-            self.card.fail("illegal memory access: another graph's end freed the workspace")  # PyTorch issue 193402
+            self.card.fail("illegal memory access: another graph's end freed the workspace")
         with torch.inference_mode():
             for function, args, kwargs, outputs in self.operations:
                 for kept, new in zip(tree_leaves(outputs), tree_leaves(function(*args, **kwargs))):
@@ -73,13 +73,13 @@ class Card:
             self.fail("operation not permitted when stream is capturing")
         graph.inference = torch.is_inference_mode_enabled()
         if not graph.inference and any(other.inference for other in self.graphs):
-            self.fail("in-place update to an inference tensor")  # issue 166792
+            self.fail("in-place update to an inference tensor")
         before = self.destroyed
         with Recording(graph.operations):
             yield
         gc.collect()  # as the collector may at any moment
         if self.destroyed > before:
-            self.fail("a graph was destroyed during a capture")  # issue 161037
+            self.fail("a graph was destroyed during a capture")
         self.graphs.add(graph)
         graph.has_workspace = True
         self.captures += 1

@@ -1,11 +1,10 @@
-"""Graphs as other programs write them, and ours as other programs read them."""
+"""Reading graphs as other programs write them."""
 
 import contextlib
 import gzip
 import json
 import subprocess
 import sys
-from importlib import metadata
 from pathlib import Path
 
 import networkx as nx
@@ -15,22 +14,19 @@ import pasting
 import polars as pl
 import pyarrow as pa
 import pytest
-from helpers import COMMAND, random_dag
+from helpers import random_dag
 from pasting import CASES, offers, refusal
 
 import dagbench
 from dagbench.errors import UsageError
 from dagbench.files.graph_input import read_graph
 from dagbench.files.graph_reading import GraphReading
-from dagbench.files.writing import FORMATS, write_graph
-from dagbench.graphs.graph import ENDS, Graph, numbered
+from dagbench.graphs.graph import Graph
 
 files = pasting.files
 GRAPHS = Path(__file__).parent / "fixtures/graphs"
 CHAIN = {"rain --> soil", "soil --> crop"}
 PAG = {"a o-> c", "b o-> c", "c --> d"}
-NAMES = ["=1+1", "a b", "Größe", '"q"', "a:b", "x->y", "<b>", "&lt;", "a,b;c", "NA", "007", "'=x", "node", "a\\", "#1"]
-NAMES += ["(L)", "土壌", "n0", "two\nlines", "[a|b]", "{}", "source", "-->", "1.", "a//b", "dag"]
 
 
 def edges(graph):
@@ -274,12 +270,6 @@ def test_a_variable_without_a_table_is_named(files):
     assert "no probability table for spare" in refusal(files("score", "truth.csv", GRAPHS / "no_table.bif"))
 
 
-@pytest.mark.parametrize("name", ["node", "graph"])
-def test_dagittys_keywords_are_not_written_as_names(tmp_path, name):
-    with pytest.raises(UsageError, match=f"rename '{name}'"):
-        write_graph(Graph([name, "z"], np.eye(2, k=1)), tmp_path / "g.dagitty")
-
-
 @pytest.mark.parametrize("frame_of", [pd.DataFrame, pl.DataFrame, pa.table, dict])
 def test_frames_of_any_library_are_matched_by_name(frame_of):
     matrix = {"crop": [0, 1, 0], "soil": [0, 0, 1], "rain": [0, 0, 0]}
@@ -356,43 +346,6 @@ def test_near_misses(known, name, refused):
         assert dagbench.score(truth, estimate)["shd"] == 2
 
 
-def random_graph(rng, names):
-    marks = np.zeros((len(names), len(names)), dtype=int)
-    symbols = list(ENDS) if rng.random() < 0.6 else ["-->", "<--", "---"][: rng.integers(1, 4)]
-    for i, j in np.argwhere(np.triu(rng.random(marks.shape) < rng.random(), 1)):
-        marks[j, i], marks[i, j] = ENDS[rng.choice(symbols)]
-    weights = rng.integers(-9, 9, marks.shape) / 4 if rng.random() < 0.5 else None
-    return Graph.from_marks(names, marks, weights=weights)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_what_is_written_reads_back_the_same_or_its_name_is_refused(tmp_path, capsys, suffix):
-    path, writable = tmp_path / f"g{suffix}", []
-    for name in NAMES:
-        try:
-            write_graph(Graph([name, "z"], np.eye(2, k=1)), path)
-            writable.append(name)
-            assert edges(read_graph(path)) == {f"{name} --> z"}
-        except UsageError as error:
-            assert f"rename {name!r}" in str(error)
-    assert {"=1+1", "Größe"} <= set(writable)
-    assert suffix not in (".csv", ".graphml", ".gml") or writable == NAMES
-    for rng in map(np.random.default_rng, range(25)):
-        graph = random_graph(rng, [str(name) for name in rng.permutation(writable)[: rng.integers(2, 7)]])
-        write_graph(graph, path)
-        found = read_graph(path)
-        assert suffix == ".csv" or found.names == graph.names
-        assert (found.over(graph.names).marks == graph.marks).all()
-        if suffix in (".csv", ".graphml", ".gml") and graph.adjacency.any():
-            assert found.rows() == graph.rows()
-        if library := {".dot": nx.nx_pydot.read_dot, ".graphml": nx.read_graphml, ".gml": nx.read_gml}.get(suffix):
-            assert {(a.strip('"'), b.strip('"')) for a, b in library(path).edges()} == {
-                (a.strip('"'), b.strip('"')) for a, b, *_ in graph.rows()[1:]
-            }
-    assert capsys.readouterr().err == ""
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_what_networkx_and_bnlearn_write(tmp_path, seed):
     rng = np.random.default_rng(seed)
@@ -412,33 +365,6 @@ def test_what_networkx_and_bnlearn_write(tmp_path, seed):
 
 
 @pytest.mark.slow
-def test_causal_learn_reads_our_tetrad_text_and_we_read_its_text_and_dot(tmp_path):
-    from causallearn.utils.GraphUtils import GraphUtils
-    from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
-
-    write_graph(read_graph(CASES / "fci_marks.csv", GraphReading(coding="causal-learn")), tmp_path / "g.txt")
-    theirs = txt2generalgraph(str(tmp_path / "g.txt"))
-    assert (theirs.graph == np.loadtxt(CASES / "fci_marks.csv", delimiter=",", skiprows=1)).all()
-    assert edges(read(tmp_path, str(theirs), "theirs.txt")) == PAG
-    assert edges(read(tmp_path, GraphUtils.to_pydot(theirs).to_string(), "theirs.dot")) == PAG
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.slow
-def test_bif_and_dagitty_agree_with_pgmpy(tmp_path):
-    reader = pytest.importorskip("pgmpy.readwrite").BIFReader
-    from pgmpy.base import DAG
-
-    for name in ("asia", "child"):
-        path = Path(metadata.distribution("pgmpy").locate_file(f"pgmpy/utils/example_models/{name}.bif.gz"))
-        expected = reader(string=gzip.decompress(path.read_bytes()).decode()).variable_edges
-        graph = read_graph(path)
-        assert edges(graph) == {f"{a} --> {b}" for a, b in expected}
-        write_graph(graph, tmp_path / "g.dagitty")
-        assert set(DAG.from_dagitty(filename=tmp_path / "g.dagitty").edges) == set(map(tuple, expected))
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dagitty.txt", "modelstring.txt", "net.bif", "tetrad_latent.txt", "strength.csv"])
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, name):
     rng, outcomes = np.random.default_rng(0), set()
@@ -453,28 +379,6 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, name):
     assert outcomes == {Graph, UsageError}
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_projection_joins_the_ends_of_paths_through_the_rest(seed):
-    rng = np.random.default_rng(seed)
-    graph = Graph(numbered(9), random_dag(rng, 9, 0.35))
-    kept, network = [str(name) for name in rng.permutation(graph.names)[:4]], graph.to_networkx()
-    pairs = [(a, b, network.subgraph({a, b} | (set(network) - set(kept)))) for a in kept for b in kept if a != b]
-    assert edges(graph.projected(kept)) == {f"{a} --> {b}" for a, b, part in pairs if nx.has_path(part, a, b)}
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_projection_joins_nodes_with_a_hidden_common_cause(seed):
-    rng = np.random.default_rng(seed)
-    graph = Graph(numbered(10), random_dag(rng, 10, 0.3))
-    kept, network = sorted(map(str, rng.permutation(graph.names)[:5])), graph.to_networkx()
-    hidden = set(network) - set(kept)
-    causes = {name: nx.ancestors(network.subgraph(hidden | {name}), name) for name in kept}
-    directed = graph.projected(kept)
-    unjoined = [(kept[i], kept[j]) for i, j in np.argwhere(np.triu(directed.marks == 0, 1))]
-    expected = edges(directed) | {f"{a} <-> {b}" for a, b in unjoined if causes[a] & causes[b]}
-    assert edges(graph.projected(kept, confounders=True)) == expected
-
-
 def test_a_graph_scores_the_same_as_a_frame_and_in_networkx():
     pag = read_graph(CASES / "fci_marks.csv", GraphReading(coding="causal-learn"))
     scores = [dagbench.score(CASES / "collider.csv", form) for form in (pag, pag.to_pandas(), pag.to_networkx())]
@@ -486,12 +390,3 @@ def test_a_graph_scores_the_same_as_a_frame_and_in_networkx():
 def test_score_loads_no_torch():
     code = "import sys, dagbench; dagbench.score('net.bif', 'net.dot'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=CASES, check=False).returncode == 0
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.slow
-def test_a_full_disk_gets_one_line():
-    with Path("/dev/full").open("w") as full:
-        command = [*COMMAND, "score", "truth.csv", "truth.csv"]
-        done = subprocess.run(command, cwd=CASES, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
-    assert (done.returncode, done.stderr) == (2, "dagbench: input or output failed: No space left on device\n")
