@@ -22,6 +22,7 @@ class Runtime:
     workers_on_device: int = 1  # several processes share a GPU
     capture_fault: str = ""  # why steps are not to be captured as CUDA graphs, if an earlier worker found a reason
     on_pause: Callable[[bool], None] | None = None  # told when the time limit's clock stops, and when it goes on
+    on_stage: Callable[[str], None] = lambda stage: None  # told what a long fit is doing, to show progress
     setup_seconds: float = 0
     setup_cpu_seconds: float = 0
 

@@ -16,7 +16,7 @@ COLUMN_STREAM = 0xC01  # keeps the order of the columns apart from a seed's othe
 class Samples:
     """A table of numbers, with each row's environment and what is known of the edges."""
 
-    X: np.ndarray  # (n, d) numbers; a category is a code
+    X: np.ndarray  # (n, d) numbers; a category is a code, and a missing cell is NaN
     names: list[str]
     kinds: list[ColumnKind]
     environment: np.ndarray  # (n,) each row's place in `targets`
@@ -25,6 +25,8 @@ class Samples:
     required: np.ndarray  # (d, d) Boolean: the edges that there must be
     keep_repeats: bool = False  # the user vouches for repeated rows, so a method must not set them aside
     keep_extremes: bool = False  # and likewise for outlying values
+    group: np.ndarray | None = None  # (n,) codes from 0: rows with the same one come from one unit, such as a patient
+    time: np.ndarray | None = None  # (n,) numbers that give the rows' order in time
 
     @classmethod
     def of(cls, X: np.ndarray, names: list[str] | None = None) -> Samples:
@@ -68,7 +70,8 @@ class Samples:
 
     def rows(self, chosen: np.ndarray) -> Samples:
         """Return the rows that a mask or a list of positions chooses."""
-        return replace(self, X=self.X[chosen], environment=self.environment[chosen])
+        group, time = (None if labels is None else labels[chosen] for labels in (self.group, self.time))
+        return replace(self, X=self.X[chosen], environment=self.environment[chosen], group=group, time=time)
 
     def columns(self, chosen: np.ndarray) -> Samples:
         """Return the columns at these positions, in this order. Targets become unknown if one of them is left out."""
@@ -87,6 +90,8 @@ class Samples:
             self.required[pairs],
             self.keep_repeats,
             self.keep_extremes,
+            self.group,
+            self.time,
         )
 
     def observational(self) -> Samples:

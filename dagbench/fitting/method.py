@@ -18,6 +18,7 @@ class Estimate:
 
     graph: np.ndarray | None = None  # (d, d) Boolean
     weights: np.ndarray | None = None  # (d, d), before any pruning
+    probability: np.ndarray | None = None  # (d, d) of each edge i -> j; [i, j] + [j, i] is at most 1
     marks: np.ndarray | None = None  # (d, d) as `Graph.marks`, in place of `graph`
     undecided: np.ndarray | None = None  # (d, d) Boolean, both ways: edges that are to be left undirected
     remarks: list[str] = field(default_factory=list)  # sentences for a user of `discover`, on what was done

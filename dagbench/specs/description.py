@@ -22,6 +22,9 @@ class Tag(StrEnum):
     CATEGORIES = "categories"
     ALLOWED = "allowed"
     REQUIRED = "required"
+    MISSING = "missing"  # missing cells, as NaN
+    GROUP = "group"
+    TIME = "time"
     # What it claims, which selects its contract tests
     CONTROL = "control"  # no causal reasoning, so it is never marked best
     LINEAR = "linear"  # finds linear mechanisms, if the noises are non-Gaussian and of one variance
