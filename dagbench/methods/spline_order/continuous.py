@@ -1,9 +1,9 @@
-"""The likelihood of a continuous column x, given regressors b and scale regressors s:
+"""The likelihood of a continuous column x, given regressors b of its mean and s of its scale:
 
     h(x) = beta . b + exp(gamma . s) noise
 
-The warp h is increasing and piecewise linear, and the noise has a fitted shape. Either h or gamma may be left out.
-With the Jacobian h'(x) counted, all these are densities of the same values, so their costs can be compared.
+The transformation h is increasing and piecewise linear, and the noise has a fitted shape. Either h or gamma may be
+left out. With the Jacobian h'(x) counted, all these are densities of the same values, so their costs can be compared.
 """
 
 from typing import NamedTuple
@@ -11,102 +11,92 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from dagbench.methods.spline_order.features import unit
+from dagbench.methods.spline_order.columns import standardized
 from dagbench.methods.spline_order.newton import Derivatives, minimum, solved
 from dagbench.methods.spline_order.noise import shape_gain
 
-KNOT_SCORES = np.linspace(-2.6, 2.6, 14)  # a warp bends at the quantiles of these normal scores
-KNOT_PRICE = 1.5  # nats
-SCALE_PRICE = 4.0  # nats for each regressor of the scale
-WARP_DOUBT = 10  # nats: a warp that loses more than this is not tried with gamma
+KNOT_QUANTILES = special.ndtr(np.linspace(-2.6, 2.6, 14))  # where h may bend
+KNOT_PENALTY, SCALE_PENALTY = 1.5, 4.0  # nats for each knot, and for each regressor of the scale
 LEAST_SPREAD = 1e-5
 
 
-class Warp(NamedTuple):
+class Transformation:
     """h(x) = slopes . ramps(x). Ramp k rises with x between two neighbouring knots, and is flat elsewhere."""
 
-    knots: np.ndarray  # (k + 1,) from -inf to inf
-    counts: np.ndarray  # (k,) rows on each ramp
-
-    @classmethod
-    def of(cls, x: np.ndarray, scores: np.ndarray) -> Warp:
-        shares = special.ndtr(scores[special.ndtr(-np.abs(scores)) * len(x) > 4])
-        inner = np.unique(np.quantile(x, shares, method="nearest"))
+    def __init__(self, x: np.ndarray, quantiles: np.ndarray) -> None:
+        inner = np.unique(np.quantile(x, quantiles[np.minimum(quantiles, 1 - quantiles) * len(x) > 4], method="nearest"))
         inner = inner[(inner > x.min()) & (inner < x.max())]
         sides = [np.bincount(np.searchsorted(inner, x, side), minlength=len(inner) + 1) for side in ("left", "right")]
-        return cls(np.concatenate([[-np.inf], inner, [np.inf]]), np.mean(sides, 0))
+        self.knots, self.counts = np.concatenate([[-np.inf], inner, [np.inf]]), np.mean(sides, 0)  # rows on each ramp
+        self.ramps_of_x = self.ramps(x)
 
     def ramps(self, x: np.ndarray) -> np.ndarray:
-        return np.minimum(np.maximum(x, self.knots[:-1, None]), self.knots[1:, None])
+        return np.clip(x, self.knots[:-1, None], self.knots[1:, None])
 
     def slopes(self, S: np.ndarray) -> np.ndarray:
-        """The most likely, which minimise a' S a / 2 - counts . log a, for the ramps' residual products S."""
-        if len(S) == 1:
-            return np.ones(1)
+        """Return the most likely slopes, which minimise a' S a / 2 - counts . log a, for the ramps' residual Gram S."""
 
         def objective(a: np.ndarray) -> tuple[float, Derivatives]:
             value = a @ S @ a / 2 - self.counts @ np.log(a)
             return value, lambda: (S @ a - self.counts / a, S + np.diag(self.counts / a**2))
 
+        if len(S) == 1:
+            return np.ones(1)
         S = S + LEAST_SPREAD**2 * np.diag(self.counts)
-        start = np.sqrt(self.counts / S.diagonal())
-        return minimum(objective, start * np.sqrt(self.counts.sum() / (start @ S @ start)))[1]
+        start = np.sqrt(self.counts / np.abs(S.diagonal()))
+        return minimum(objective, start * np.sqrt(self.counts.sum() / abs(start @ S @ start)))[1]
 
 
 class Regression(NamedTuple):
-    cost: float  # nats: the negative log-likelihood less m / 2 log(2 pi e), plus the prices of h and gamma
-    warp: Warp
+    cost: float  # nats: the negative log-likelihood less m/2 log(2 pi e), plus the penalties of h and gamma
+    transformation: Transformation
     slopes: np.ndarray
     mean: np.ndarray  # (m,) of h(x)
     residual: np.ndarray  # (m,)
-    is_uneven: bool  # whether it has gamma
+    is_heteroscedastic: bool
 
 
 class Continuous:
-    """The models of one column. B and S are (p, m) and (s, m), and centred."""
+    """The models of one column's m values. B and S hold the regressors b and s as rows."""
 
     def __init__(self, x: np.ndarray) -> None:
-        self.x, self.line, self.bent = x, Warp.of(x, KNOT_SCORES[:0]), Warp.of(x, KNOT_SCORES)
-
-    def plain(self, B: np.ndarray) -> Regression:
-        return self.regression(self.line, B)
+        self.identity, self.piecewise = Transformation(x, KNOT_QUANTILES[:0]), Transformation(x, KNOT_QUANTILES)
 
     def best(self, B: np.ndarray, S: np.ndarray) -> Regression:
-        """Of those with and without h and gamma."""
-        plain, warped = self.plain(B), self.regression(self.bent, B)
-        tried = [plain, warped] if warped.cost < plain.cost + WARP_DOUBT else [plain]
-        for even in list(tried):
-            if len(chosen := scale_regressors(even, S)):
-                found = self.regression(even.warp, B, log_scale(even.residual, chosen))
-                tried.append(found._replace(cost=found.cost + SCALE_PRICE * len(chosen)))
-        return min(tried, key=lambda found: found.cost)
-
-    def regression(self, warp: Warp, B: np.ndarray, log_scale: np.ndarray | None = None) -> Regression:
-        """Weighted least squares for beta, and the warp that suits it. The log scales sum to 0."""
-        m, p = len(self.x), len(B) + 1
-        rows = np.vstack([np.ones(m), B, warp.ramps(self.x)])
-        weighted = rows if log_scale is None else rows * np.exp(-log_scale)
-        gram = weighted @ weighted.T
-        beta = solved(gram[:p, :p], gram[:p, p:])
-        slopes = warp.slopes(gram[p:, p:] - gram[p:, :p] @ beta)
-        mean = beta @ slopes @ rows[:p]
-        residual = slopes @ rows[p:] - mean
-        noise = residual if log_scale is None else residual * np.exp(-log_scale)
-        cost = m * np.log(noise.std() + LEAST_SPREAD) - warp.counts @ np.log(slopes) - shape_gain(noise)
-        return Regression(cost + KNOT_PRICE * (len(slopes) - 1), warp, slopes, mean, residual, log_scale is not None)
+        """Return the best of the models with and without h and gamma."""
+        plain, transformed = regression(self.identity, B), regression(self.piecewise, B)
+        tried = [plain, transformed] if transformed.cost < plain.cost else [plain]
+        for model in list(tried) if len(S) else []:
+            if len(chosen := scale_regressors(model, S)):
+                found = regression(model.transformation, B, log_scale(model.residual, chosen))
+                tried.append(found._replace(cost=found.cost + SCALE_PENALTY * len(chosen)))
+        return min(tried, key=lambda model: model.cost)
 
 
-def scale_regressors(found: Regression, S: np.ndarray) -> np.ndarray:
-    """Those of S, the mean and their sizes whose score tests against |residual| promise more than their price."""
-    if not len(S):
-        return S
-    S = np.vstack([S, unit(found.mean)])
-    S = unit(np.vstack([S, np.sqrt(1 + 4 * S**2)]))
-    return S[(S @ unit(np.abs(found.residual))) ** 2 / (2 * S.shape[1]) > SCALE_PRICE + 1]
+def regression(h: Transformation, B: np.ndarray, log_scale: np.ndarray | None = None) -> Regression:
+    """Return the weighted least-squares fit of beta, with the slopes of h that suit it. The log scales sum to 0."""
+    m, p = B.shape[1], len(B) + 1
+    rows = np.vstack([np.ones(m), B, h.ramps_of_x])
+    weighted = rows if log_scale is None else rows * np.exp(-log_scale)
+    gram = weighted @ weighted.T
+    beta = solved(gram[:p, :p], gram[:p, p:])
+    slopes = h.slopes(gram[p:, p:] - gram[p:, :p] @ beta)
+    mean = beta @ slopes @ rows[:p]
+    residual = slopes @ rows[p:] - mean
+    noise = residual if log_scale is None else residual * np.exp(-log_scale)
+    cost = m * np.log(noise.std() + LEAST_SPREAD) - h.counts @ np.log(slopes) - shape_gain(noise)
+    return Regression(cost + KNOT_PENALTY * (len(slopes) - 1), h, slopes, mean, residual, log_scale is not None)
+
+
+def scale_regressors(model: Regression, S: np.ndarray) -> np.ndarray:
+    """Return those of S, the mean and their sizes whose score tests against |residual| exceed their penalty."""
+    S = np.vstack([S, standardized(model.mean)])
+    S = standardized(np.vstack([S, np.sqrt(1 + 4 * S**2)]))
+    return S[(S @ standardized(np.abs(model.residual))) ** 2 / (2 * S.shape[1]) > SCALE_PENALTY + 1]
 
 
 def log_scale(residual: np.ndarray, S: np.ndarray) -> np.ndarray:
-    """gamma . s, as if the noise were Laplace, so that outliers have little say: least sum(|r| / scale + log scale)."""
+    """Return gamma . s for Laplace noise, which gives outliers little say: it minimises sum(|r| / scale + log scale)."""
     size = np.abs(residual) / (np.abs(residual).mean() + 1e-300) + 0.01
     S = np.vstack([np.ones(len(size)), S])
 

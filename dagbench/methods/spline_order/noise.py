@@ -4,15 +4,15 @@ from functools import cache
 
 import numpy as np
 
-from dagbench.methods.spline_order.features import unit
+from dagbench.methods.spline_order.columns import standardized
 
-REACH, BINS = 12, 960  # standard deviations each way
-SHAPE_PRICE = 3.0  # nats: a Gaussian sample seldom gains more
+REACH, BINS = 12, 960  # residuals are counted in bins that reach this many standard deviations each way
+SHAPE_PENALTY = 3.0  # nats: a Gaussian sample seldom gains more
 
 
 @cache
 def log_ratios() -> np.ndarray:
-    """(bins, shapes) log densities over a Gaussian's: a grid of standardised sinh-arcsinh distributions."""
+    """Return the (bins, shapes) log densities, less a Gaussian's, of standardised sinh-arcsinh distributions."""
     skew, tail = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(-1.5, 1.5, 31), 1.15 ** np.arange(-7, 8)))
     nodes, weights = np.polynomial.hermite_e.hermegauss(100)
     draws, weights = np.sinh((np.arcsinh(nodes) + skew) / tail), weights[:, None] / weights.sum()
@@ -27,7 +27,7 @@ def log_ratios() -> np.ndarray:
 
 
 def shape_gain(residual: np.ndarray) -> float:
-    """The best shape's log-likelihood less the Gaussian's and its own price, in nats, or 0."""
-    bins = np.minimum(np.maximum((unit(residual) + REACH) * (BINS / 2 / REACH), 0), BINS - 1).astype(int)
+    """Return the best shape's log-likelihood less the Gaussian's and its own penalty, in nats, or 0."""
+    bins = np.minimum(np.maximum((standardized(residual) + REACH) * (BINS / 2 / REACH), 0), BINS - 1).astype(int)
     counts = np.bincount(bins - (first := bins.min())).astype(np.float32)
-    return max(float((counts @ log_ratios()[first : first + len(counts)]).max()) - SHAPE_PRICE, 0)
+    return max(float((counts @ log_ratios()[first : first + len(counts)]).max()) - SHAPE_PENALTY, 0)

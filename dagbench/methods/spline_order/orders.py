@@ -1,107 +1,125 @@
-"""Local search over causal orders, after BOSS (Andrews et al., 2023) and FLOP (Wienoebst et al., 2025)."""
+"""Iterated local search over causal orders, after BOSS (Andrews et al., 2023) and FLOP (Wienoebst et al., 2025)."""
 
 import copy
 import math
 from collections.abc import Callable
 from itertools import pairwise
 
+import numpy as np
 from numpy.random import Generator
 
-from dagbench.methods.spline_order.parents import Choice, Fit, Node, members
+from dagbench.methods.spline_order.parents import Fit, Node, members
 
 TIE = 1e-6  # nats
 
 
 class Ordering:
-    """An order, with each node's best parents among those before it."""
+    """An order, with each node's best parents among those before it. `cost` is what a node's fit adds to the score."""
 
     def __init__(self, nodes: list[Node], order: list[int], cost: Callable[[Fit], float]) -> None:
         self.nodes, self.order, self.cost = nodes, list(order), cost
-        self.before = [0] * len(order)
+        self.place, self.before = np.argsort(order).tolist(), [0] * len(order)
         for previous, j in pairwise(order):
             self.before[j] = self.before[previous] | 1 << previous
         self.choices = [node.choose(before) for node, before in zip(nodes, self.before)]
+        self.neighbours: list[set[int]] = [set() for _ in nodes]  # those that could be a node's parent or child
+        for node in nodes:
+            for i in (i for block in node.blocks for i in members(block.parents)):
+                self.neighbours[i].add(node.j)
+                self.neighbours[node.j].add(i)
 
-    def total(self) -> float:
-        return sum(self.cost(choice.fit) for choice in self.choices)
+    @property
+    def fits(self) -> list[Fit]:
+        return [choice.fit for choice in self.choices]
+
+    def graph(self) -> np.ndarray:
+        graph = np.zeros((len(self.order),) * 2, dtype=bool)
+        for j, fit in enumerate(self.fits):
+            graph[members(fit.parents), j] = True
+        return graph
+
+    def differences(self, other: Ordering) -> list[tuple[Fit, Fit]]:
+        """Return the other's fit and this one's, for each node at which they differ."""
+        return [(old.fit, new.fit) for old, new in zip(other.choices, self.choices) if old.fit is not new.fit]
+
+    def excess(self, other: Ordering) -> float:
+        """Return how much more this costs than the other."""
+        return sum(self.cost(new) - self.cost(old) for old, new in self.differences(other))
+
+    def copy(self) -> Ordering:
+        twin = copy.copy(self)
+        twin.order, twin.place, twin.before, twin.choices = self.order[:], self.place[:], self.before[:], self.choices[:]
+        return twin
 
     def rearrange(self, start: int, segment: list[int]) -> set[int]:
-        """Put `segment` in place of the same nodes from `start` on. Returns those near a changed parent set."""
+        """Put `segment` in place of the same nodes from `start` on. Return the nodes near a changed parent set."""
         before, touched = self.before[self.order[start]], 0
         self.order[start : start + len(segment)] = segment
-        for j in segment:
+        for place, j in enumerate(segment, start):
             old = self.choices[j]
             if (before ^ self.before[j]) & (old.used | old.wanted):
                 new = self.choices[j] = self.nodes[j].choose(before)
                 if new.fit is not old.fit:
                     touched |= 1 << j | old.fit.parents | new.fit.parents
-            self.before[j] = before
+            self.place[j], self.before[j] = place, before
             before |= 1 << j
         return set(members(touched))
 
     def reinsert(self, v: int, rng: Generator) -> set[int]:
-        """Move v to its best place; of equally good ones, any, which lets later moves off a plateau."""
-        order, choices, cost, bit = self.order, self.choices, self.cost, 1 << v
-        here = order.index(v)
-        changes = [math.inf] * len(order)
-        changes[here] = 0
-        for places in (range(here + 1, len(order)), range(here - 1, -1, -1)):
+        """Move v to its best place, or to any of equally good ones. If that gains, return the nodes that it touches."""
+        order, choices, cost, here = self.order, self.choices, self.cost, self.place[v]
+        places = sorted(self.place[u] for u in self.neighbours[v])
+        changes = {here: 0.0}
+        for passed in ([p for p in places if p > here], [p for p in reversed(places) if p < here]):
             own, before, change = choices[v], self.before[v], 0.0
-            for place in places:
+            for place in passed:
                 u = order[place]
-                other = choices[u]
-                if self.nodes[v].required >> u & 1 or self.nodes[u].required & bit:
+                if self.nodes[v].required >> u & 1 or self.nodes[u].required >> v & 1:
                     break
                 before ^= 1 << u
                 if (own.used | own.wanted) >> u & 1:
                     change -= cost(own.fit)
                     own = self.nodes[v].choose(before)
                     change += cost(own.fit)
-                if (other.used | other.wanted) & bit:
-                    change += cost(self.nodes[u].choose(self.before[u] ^ bit).fit) - cost(other.fit)
+                if (choices[u].used | choices[u].wanted) >> v & 1:
+                    change += cost(self.nodes[u].choose(self.before[u] ^ 1 << v).fit) - cost(choices[u].fit)
                 changes[place] = change
-        lowest = min(changes)
-        best = [place for place, change in enumerate(changes) if change <= lowest + TIE]
+        lowest = min(changes.values())
+        best = [place for place, change in changes.items() if change <= lowest + TIE]
         place = best[rng.integers(len(best))]
-        if place > here:
-            touched = self.rearrange(here, [*order[here + 1 : place + 1], v])
-        else:
-            touched = self.rearrange(place, [v, *order[place:here]])
+        segment = [*order[here + 1 : place + 1], v] if place > here else [v, *order[place:here]]
+        touched = self.rearrange(min(place, here), segment)
         return touched if lowest < -TIE else set()
 
-    def settle(self, waiting: set[int], rng: Generator) -> None:
-        """Reinsert the waiting nodes, and then those that their moves disturb, until none gains."""
-        while waiting:
-            waiting = set().union(*(self.reinsert(v, rng) for v in rng.permutation(sorted(waiting)).tolist()))
-
     def tuck(self, u: int, v: int) -> set[int]:
-        """Bring u, with its ancestors, from after v to just before it, unless one of them requires v."""
-        start, end = self.order.index(v), self.order.index(u)
-        between, moved = self.order[start + 1 : end + 1], 1 << u
+        """Bring u, with its ancestors, from after v to just before it (Lam et al., 2022), unless one requires v."""
+        between, moved = self.order[self.place[v] + 1 : self.place[u] + 1], 1 << u
         for j in reversed(between):
             if moved >> j & 1:
                 moved |= self.choices[j].fit.parents
                 if self.nodes[j].required >> v & 1:
                     return set()
-        return self.rearrange(
-            start, [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
-        )
+        segment = [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
+        return self.rearrange(self.place[v], segment)
 
-    def clone(self) -> Ordering:
-        twin = copy.copy(self)
-        twin.order, twin.before, twin.choices = list(self.order), list(self.before), list(self.choices)
-        return twin
+    def climb(self, waiting: set[int], rng: Generator, limit: float = math.inf) -> None:
+        """Reinsert the waiting nodes, and then those that their moves touch, until none gains or `limit` fits exist."""
+        while waiting and self.nodes[0].features.fit_count < limit:
+            waiting = set().union(*(self.reinsert(v, rng) for v in rng.permutation(sorted(waiting)).tolist()))
 
 
-def search(ordering: Ordering, kicks: int, rng: Generator) -> Ordering:
-    """Settle; then `kicks` times, grant some node a parent that it wants, settle again, and keep any gain."""
-    ordering.settle(set(ordering.order), rng)
-    lowest = ordering.total()
-    for v in rng.permutation(kicks * len(ordering.order)) % len(ordering.order):
-        choice: Choice = ordering.choices[v]
-        if wanted := members(choice.wanted):
-            trial = ordering.clone()
-            trial.settle(trial.tuck(wanted[rng.integers(len(wanted))], int(v)), rng)
-            if (total := trial.total()) <= lowest + TIE:
-                ordering, lowest = trial, total
+def local_search(ordering: Ordering, perturbations: int, budget: int, rng: Generator) -> Ordering:
+    """Return the best order found with `perturbations` restarts for each node, or with about `budget` new fits.
+
+    A perturbation lets a node have a parent that it wants, and climbs from there.
+    """
+    d, features = len(ordering.order), ordering.nodes[0].features
+    limit = features.fit_count + budget
+    ordering.climb(set(ordering.order), rng, limit)
+    for v in (rng.permutation(perturbations * d) % d).tolist():
+        if (wanted := members(ordering.choices[v].wanted)) and features.fit_count < limit:
+            trial = ordering.copy()
+            trial.climb(trial.tuck(wanted[rng.integers(len(wanted))], v), rng, limit)
+            if trial.excess(ordering) <= TIE:
+                ordering = trial
     return ordering

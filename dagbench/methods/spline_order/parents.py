@@ -1,243 +1,189 @@
-"""The best parents of a node among any allowed set, by grow and shrink, with every step remembered.
+"""A node's best parents among any allowed set, by grow and shrink (Andrews et al., 2023), with each step cached.
 
-Sets of nodes are bit masks. Costs are in nats: n / 2 log(unexplained variance), plus a price for each
-parent and each term. Remembering the steps as a tree is BOSS's idea (Andrews et al., 2023).
+Sets of nodes are bit masks. A fit's cost, in nats, is n/2 log(residual variance) plus a penalty for each parent and
+each term. All regressions are solved from one Gram matrix.
 """
 
 import math
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
-RIDGE = 1e-10
-TRUSTED_ROWS = 1000  # with more, a parent costs more
+from dagbench.methods.spline_order.interactions import Sinusoid
+
+RIDGE = 1e-9
 
 
-class Term(NamedTuple):
-    """Consecutive rows of the features: the first few of a parent's splines, a wave, or rows with no parent."""
+class Block(NamedTuple):
+    """Regressors of which a fit uses the first few: a parent's splines, a sinusoid, or lags or environments."""
 
-    start: int
-    size: int
+    rows: range  # of the features
     parents: int
-    price: float
-
-
-class Prices(NamedTuple):
-    parent: float
-    sizes: np.ndarray  # (K,) of a parent's first 1, 2, ... rows
-
-    @staticmethod
-    @cache
-    def of(K: int, responses: int, n: int, false_edge_rate: float) -> Prices:
-        """Each size is priced as a chi-square test, and the sizes share the false-edge rate.
-
-        With many rows any misfit is significant, so past TRUSTED_ROWS a parent's price grows as the root of n.
-        """
-        sizes = np.arange(1, K + 1)
-        prices = special.chdtri(sizes * responses, false_edge_rate / sizes / (1 / sizes).sum()) / 2
-        return Prices(float(prices[0]) * math.sqrt(max(n / TRUSTED_ROWS, 1)), prices - prices[0])
+    penalties: np.ndarray  # of using the first 1, 2, ... rows; infinite for a size that may not be used
+    sinusoid: Sinusoid | None = None
 
 
 class Features:
-    """All responses and candidate regressors, (rows, n), and their Gram matrix. Variable i's K rows start at i K."""
+    """All responses and regressors, as centred rows, with their Gram matrix. The last row is 0, for padding."""
 
-    def __init__(self, rows: np.ndarray, d: int, K: int, false_edge_rate: float) -> None:
-        self.rows, self.d, self.K, self.n, self.false_edge_rate = rows, d, K, rows.shape[1], false_edge_rate
-        self.gram = rows @ rows.T
-        self.gram /= self.n
-        self.gram.flat[:: len(rows) + 1] += RIDGE
-        self.variances = self.gram.diagonal().copy()
-
-    def write(self, row: int, values: np.ndarray) -> None:
-        """Fill a row that no fit has used."""
-        self.rows[row] = values
-        self.gram[row] = self.gram[:, row] = self.rows @ values / self.n
-        self.gram[row, row] = self.variances[row] = self.gram[row, row] + RIDGE
-
-
-class Role(NamedTuple):
-    """What sets one node's regression apart."""
-
-    response: list[int]  # rows of the features: one, or a category's contrasts
-    extras: list[Term]  # on offer beside the splines
-    allowed: int
-    required: int
-    kept: np.ndarray  # the samples in which it is no target
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows, self.gram = rows, rows @ rows.T  # (features, n) and (features, features)
+        self.fit_count = 0  # the measure of a search's work
 
 
 class Choice(NamedTuple):
     fit: Fit
-    used: int  # parents at any step on the way
-    wanted: int  # nodes that would have changed a step, had they been allowed
+    used: int  # the parents at any step on the way
+    wanted: int  # the nodes that would have changed a step, had they been allowed
 
 
 class Node:
-    def __init__(self, features: Features, j: int, role: Role) -> None:
-        self.features, self.j, self.n = features, j, len(role.kept)
-        self.response, self.extras, self.allowed, self.required, self.kept = role
-        self.prices = Prices.of(features.K, len(self.response), self.n, features.false_edge_rate)
-        self.variances, self.lost = features.variances, None
-        if self.n < features.n:
-            # Over the kept samples, and centred on them, the Gram matrix is (gram - lost lost') features.n / n.
-            others = np.delete(features.rows, self.kept, axis=1)
-            lost = np.column_stack([others, others.sum(1) / math.sqrt(self.n)]) / math.sqrt(features.n)
-            self.lost = lost if lost.shape[1] <= len(lost) else np.array(np.linalg.qr(lost.T, "r")).T.copy()
-            self.variances = (features.variances - (self.lost**2).sum(1)) * features.n / self.n
-        self.spline = cache(lambda i, size: Term(i * features.K, size, 1 << i, float(self.prices.sizes[size - 1])))
-        self.fits: dict[frozenset[Term], Fit] = {}
-        self.root = self.fit(frozenset(self.spline(i, 1) for i in members(self.required)))
+    """The regressions of column j on its blocks, in the `kept` samples: those in which no intervention sets it."""
 
-    def gram(self, rows: np.ndarray, square: bool) -> np.ndarray:
-        """These rows of the Gram matrix, and the same columns of it or all."""
-        gram = self.features.gram[rows[:, None], rows] if square else self.features.gram[rows]
-        if self.lost is None:
-            return gram
-        return (gram - self.lost[rows] @ (self.lost[rows] if square else self.lost).T) * (self.features.n / self.n)
+    def __init__(
+        self, features: Features, j: int, response: range, blocks: list[Block], kept: np.ndarray, penalty: float
+    ) -> None:
+        self.features, self.j, self.blocks, self.kept, self.parent_penalty = features, j, blocks, kept, penalty
+        self.n, self.q, self.width = len(kept), len(response), max((len(block.rows) for block in blocks), default=1)
+        rows = np.full((len(blocks), self.width), -1)
+        self.penalties = np.full(rows.shape, np.inf)
+        for b, block in enumerate(blocks):
+            rows[b, : len(block.rows)], self.penalties[b, : len(block.rows)] = block.rows, block.penalties
+        self.rows = np.append(rows, response)  # this node's features: each block, padded, and then the response
+        self.response = list(range(rows.size, len(self.rows)))
 
-    def values(self, rows: np.ndarray, limit: int | None = None) -> np.ndarray:
-        """These rows of the features, in the first `limit` kept samples, and centred."""
-        if self.lost is None:
-            values = self.features.rows[rows, :limit]
-        else:
-            values = self.features.rows[rows[:, None], self.kept[:limit]]
-        return values if values.shape[1] == self.features.n else values - values.mean(1, keepdims=True)
+        # Over the kept samples, and centred on them, the Gram matrix is that of all samples less lost lost'.
+        lost = features.rows[np.ix_(self.rows, np.flatnonzero(np.bincount(kept, minlength=features.rows.shape[1]) == 0))]
+        self.lost = np.column_stack([lost, lost.sum(1) / math.sqrt(self.n)])
+        self.variances = (features.gram.diagonal()[self.rows] - np.vecdot(self.lost, self.lost)) / self.n + RIDGE
+        self.gram = np.empty((len(self.rows), len(self.rows)))  # a block's rows are filled when it is first used
+        self.filled: set[int] = set()
+        self.fill(self.response)
+        self.fits: dict[frozenset[tuple[int, int]], Fit] = {}
+        self.required = 0
 
-    def responses(self, samples: np.ndarray) -> np.ndarray:
-        return self.features.rows[np.array(self.response)[:, None], samples]
+    def fill(self, positions: list[int] | range) -> None:
+        products = self.features.gram[self.rows[positions, None], self.rows] - self.lost[positions] @ self.lost.T
+        self.gram[positions] = products / self.n
+        self.gram[positions, positions] += RIDGE
 
-    def fit(self, terms: frozenset[Term]) -> Fit:
-        if terms not in self.fits:
-            self.fits[terms] = Fit(self, terms)
-        return self.fits[terms]
+    @cached_property
+    def root(self) -> Fit:
+        """The fit with the lines of the required parents alone."""
+        required = (b for b, block in enumerate(self.blocks) if block.parents & self.required and not block.sinusoid)
+        return self.fit(dict.fromkeys(required, 1))
 
-    def choose(self, allowed: int, start: Fit | None = None) -> Choice:
-        fit, wanted, barred = start or self.root, 0, ~allowed
+    def fit(self, sizes: dict[int, int]) -> Fit:
+        """Return the regression on the first `sizes[b]` rows of each block b."""
+        if (key := frozenset(sizes.items())) not in self.fits:
+            for b in sizes.keys() - self.filled:
+                self.fill(range(b * self.width, b * self.width + len(self.blocks[b].rows)))
+                self.filled.add(b)
+            self.fits[key] = Fit(self, sizes)
+            self.features.fit_count += 1
+        return self.fits[key]
+
+    def choose(self, allowed: int) -> Choice:
+        """Return the fit that grow and shrink find among the allowed parents."""
+        fit, wanted, barred = self.root, 0, ~allowed
         while True:
-            for parents, term in fit.offers:
+            for parents, term in fit.additions:
                 if parents & barred:
                     wanted |= parents & barred
-                elif (grown := fit.grown(term)).cost < fit.cost:
-                    fit = grown
+                    continue
+                if term not in fit.grown:
+                    fit.grown[term] = self.fit(fit.sizes | dict([term]))
+                if fit.grown[term].cost < fit.cost:
+                    fit = fit.grown[term]
                     break
             else:
                 return Choice(fit.shrunk, fit.parents, wanted)
 
 
 class Fit:
-    """The regression of a node on some terms."""
+    """The least-squares regression of a node on the first `sizes[b]` rows of each block b."""
 
-    def __init__(self, node: Node, terms: frozenset[Term]) -> None:
-        self.node, self.terms, q = node, terms, len(node.response)
-        self.children: dict[Term, Fit] = {}
-        self.parents = 0
-        for term in terms:
-            self.parents |= term.parents
-        rows = [c for term in sorted(terms) for c in range(term.start, term.start + term.size)]
-        self.columns = np.array(rows + node.response)
-        self.price = node.prices.parent * self.parents.bit_count() + sum(term.price for term in terms)
-        self.free_rows = max(node.n - len(self.columns), 1)
-        # Unexplained, as a share of the node's own; for several responses, the determinant of their covariance.
-        self.variance = max(math.prod(self.factor().diagonal()[-q:].tolist()) ** 2, RIDGE**q)
-        self.cost = node.n / 2 * math.log(self.variance) + self.price
-
-    @property
-    def regressors(self) -> np.ndarray:
-        return self.columns[: -len(self.node.response)]
-
-    @property
-    def optional(self) -> int:
-        """The parents that are not required."""
-        return self.parents & ~self.node.required
-
-    @property
-    def is_linear(self) -> bool:
-        return all(term.size == 1 for term in self.terms if term.parents)
+    def __init__(self, node: Node, sizes: dict[int, int]) -> None:
+        self.node, self.sizes, self.parents, penalty, positions = node, sizes, 0, 0.0, []
+        self.grown: dict[tuple[int, int], Fit] = {}
+        for b, size in sizes.items():
+            self.parents |= node.blocks[b].parents
+            penalty += node.penalties.item(b, size - 1)
+            positions += range(b * node.width, b * node.width + size)
+        self.p, self.positions = len(positions), np.array(positions + node.response)
+        # The share of the variance that is left; for several responses, the determinant of their covariance.
+        self.variance = max(math.prod(self.factor().diagonal()[self.p :].tolist()) ** 2, RIDGE**node.q)
+        self.cost = node.n / 2 * math.log(self.variance) + penalty + node.parent_penalty * self.parents.bit_count()
 
     def factor(self) -> np.ndarray:
-        """The Cholesky factor of the Gram matrix of the regressors and, last, the responses."""
-        return dpotrf(self.node.gram(self.columns, square=True), lower=True)[0]
-
-    def grown(self, term: Term) -> Fit:
-        if term not in self.children:
-            self.children[term] = self.node.fit(frozenset(t for t in self.terms if t.start != term.start) | {term})
-        return self.children[term]
+        """Return the Cholesky factor of the Gram matrix of the regressors and, last, the responses."""
+        return dpotrf(self.node.gram[self.positions[:, None], self.positions], lower=True)[0]
 
     def without(self, parent: int) -> Fit:
-        return self.node.fit(frozenset(term for term in self.terms if not term.parents >> parent & 1))
+        blocks = self.node.blocks
+        return self.node.fit({b: size for b, size in self.sizes.items() if not blocks[b].parents >> parent & 1})
 
     @cached_property
-    def offers(self) -> list[tuple[int, Term]]:
-        """Terms that promise a gain: those with no parent, lest a parent stand in for them, and then the best first.
+    def additions(self) -> list[tuple[int, tuple[int, int]]]:
+        """The parents and the (block, size) of each addition that promises a gain, were its rows uncorrelated.
 
-        The promise treats a term's rows as staying uncorrelated.
+        Blocks with no parent come first, so that no parent stands in for them. The others follow, best first.
         """
-        node, p = self.node, len(self.regressors)
-        d, K, n, prices = node.features.d, node.features.K, node.n, node.prices
-        if p + 1 > n / 4:
+        node, p = self.node, self.p
+        if p + 1 > node.n / 4 or not node.blocks:
             return []
-        # Row by row of the factor: what each regressor explains of every feature; last, each residual does.
-        explained = dtrsm(1.0, self.factor(), node.gram(self.columns, square=False).T, side=1, lower=1, trans_a=1).T
-        left = np.maximum(node.variances - np.einsum("ij,ij->j", explained[:p], explained[:p]), 1e-8)
-        shares = np.einsum("ij,ij->j", explained[p:], explained[p:]) / left
-        gains = -n / 2 * np.log(np.maximum(1 - shares[: d * K].reshape(d, K).cumsum(1), 1e-12)) - prices.sizes
-        gains -= prices.parent
-        for term in self.terms:
-            if term.start < d * K:
-                gains[term.start // K] += term.price
-        gains[members(self.parents)] += prices.parent
-        sizes, gains = gains.argmax(1) + 1, gains.max(1)
-        good = np.flatnonzero(gains > 0)
-        offers = list(zip(gains[good].tolist(), map(node.spline, good.tolist(), sizes[good].tolist())))
-        for term in node.extras:
-            gain = -n / 2 * math.log(max(1 - shares[term.start : term.start + term.size].sum(), 1e-12)) - term.price
-            offers.append((gain - prices.parent * (term.parents & ~self.parents).bit_count(), term))
-        offers = [(gain, term) for gain, term in offers if gain > 0 and not term.parents & ~node.allowed]
-        offers.sort(key=lambda offer: (not offer[1].parents, *offer), reverse=True)
-        return [(term.parents, term) for _, term in offers]
+        # Each feature's covariance with the orthonormalised regressors and, last, with the residuals.
+        loadings = dtrsm(1.0, self.factor(), node.gram[self.positions].T, side=1, lower=1, trans_a=1).T ** 2
+        shares = loadings[p:].sum(0) / np.maximum(node.variances - loadings[:p].sum(0), 10 * RIDGE)
+        explained = shares[: -node.q].reshape(-1, node.width).cumsum(1)
+        gains = -node.n / 2 * np.log(np.maximum(1 - explained, RIDGE)) - node.penalties
+        for b, size in self.sizes.items():
+            gains[b, :size] = -np.inf
+            gains[b] += node.penalties.item(b, size - 1)
+        best_sizes, best_gains, found = gains.argmax(1).tolist(), gains.max(1), []
+        for b in np.flatnonzero(best_gains > 0).tolist():
+            parents = node.blocks[b].parents
+            if (gain := best_gains.item(b) - node.parent_penalty * (parents & ~self.parents).bit_count()) > 0:
+                found.append((not parents, gain, parents, (b, best_sizes[b] + 1)))
+        return [addition[2:] for addition in sorted(found, reverse=True)]
 
     @cached_property
     def shrunk(self) -> Fit:
-        """After dropping or shortening terms for as long as that lowers the cost."""
-        if len(self.terms) < 2:
+        """The fit after dropping or shortening blocks for as long as that lowers the cost."""
+        if len(self.sizes) < 2:
             return self
-        node, (beta, covariance), q = self.node, self.coefficients(), len(self.node.response)
-        beta = dtrtrs(self.factor()[-q:, -q:], beta.T, lower=True)[0].T  # in units of the residuals
-        single_losses = (node.n / 2 * np.log1p((beta * beta).sum(1) / covariance.diagonal())).tolist()
-        once, twice = 0, 0  # the parents in at least one term, and in two
-        for term in self.terms:
-            once, twice = once | term.parents, twice | once & term.parents
-        best, lowest, position = None, 0.0, 0
-        for term in sorted(self.terms):
-            is_spline, losses = term.parents.bit_count() == 1, [single_losses[position]]  # of keeping 0, 1, ... rows
-            if term.size > 1:
-                own = slice(position + term.size - 1, position - 1 if position else None, -1)  # roughest first
+        node, inverse = self.node, dtrtri(self.factor(), lower=True)[0]
+        beta = inverse[self.p :, : self.p].T  # (p, q) coefficients, up to sign, in units of the residuals
+        covariance = inverse[: self.p, : self.p].T @ inverse[: self.p, : self.p]
+        single_wald = (np.vecdot(beta, beta) / covariance.diagonal()).tolist()
+        once, twice = 0, 0  # the parents in at least one block, and in two
+        for b in self.sizes:
+            once, twice = once | node.blocks[b].parents, twice | once & node.blocks[b].parents
+        best, lowest, start = None, 0.0, 0
+        for b, size in self.sizes.items():
+            block, wald = node.blocks[b], single_wald[start : start + 1]  # Wald statistics of keeping 0, 1, ... rows
+            if size > 1:
+                own = slice(start + size - 1, start - 1 if start else None, -1)  # roughest first
                 z = dtrtrs(dpotrf(covariance[own, own], lower=True)[0], beta[own], lower=True)[0]
-                losses = (node.n / 2 * np.log1p((z * z).sum(1).cumsum()[::-1])).tolist()
-            position += term.size
-            losses[0] -= node.prices.parent * (term.parents & ~twice).bit_count()
-            for size in range(bool(term.parents & node.required), term.size) if is_spline else [0]:
-                if (change := losses[size] + (node.prices.sizes[size - 1] if size else 0) - term.price) < lowest:
-                    lowest = change
-                    best = self.terms - {term} | ({node.spline(term.start // node.features.K, size)} if size else set())
-        return self if best is None else node.fit(best).shrunk
+                wald = np.vecdot(z, z).cumsum()[::-1].tolist()
+            start += size
+            penalties = [-node.parent_penalty * (block.parents & ~twice).bit_count(), *block.penalties.tolist()]
+            for shorter in range(bool(block.parents & node.required and not block.sinusoid), size):
+                if (change := node.n / 2 * math.log1p(wald[shorter]) + penalties[shorter] - penalties[size]) < lowest:
+                    best, lowest = self.sizes | {b: shorter}, change
+        return self if best is None else node.fit({b: size for b, size in best.items() if size}).shrunk
 
-    def coefficients(self) -> tuple[np.ndarray, np.ndarray]:
-        """The (p, responses) least-squares coefficients, and the inverse of the regressors' Gram matrix."""
-        inverse, p = dtrtri(factor := self.factor(), lower=True)[0], len(self.regressors)
-        return (factor[p:, :p] @ inverse[:p, :p]).T, inverse[:p, :p].T @ inverse[:p, :p]
-
-    def residuals(self, limit: int | None = None) -> np.ndarray:
-        """(responses, samples), in the first `limit` kept samples."""
-        values, p = self.node.values(self.columns, limit), len(self.regressors)
-        return values[p:] - self.coefficients()[0].T @ values[:p]
-
-    def predictions(self, samples: np.ndarray) -> np.ndarray:
-        return self.coefficients()[0].T @ self.node.features.rows[self.regressors[:, None], samples]
+    def regression(self, samples: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the (p, m) regressors, the (q, m) responses and their predictions in these samples, all centred."""
+        rows, factor, p = self.node.rows[self.positions], self.factor(), self.p
+        values = self.node.features.rows[rows if isinstance(samples, slice) else rows[:, None], samples]
+        values -= values.mean(1, keepdims=True)
+        beta = dtrtrs(factor[:p, :p], factor[p:, :p].T, lower=True, trans=1)[0] if p else factor[:0]
+        return values[:p], values[p:], beta.T @ values[:p]
 
 
 def members(mask: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Finding repeated rows, bad rows and stray cells, before any model is fitted."""
+"""Finding repeated rows and outliers, before any model is fitted."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,46 +9,32 @@ from scipy import special
 from dagbench.data.samples import Samples
 from dagbench.methods.spline_order.columns import MAX_CATEGORIES, Column, has_levels
 
-FENCE, RESIDUAL_FENCE = 5.0, 5.5  # normal scores
-FALSE_ROWS = 3e-5  # expected in a table, if its whitened columns were independent
+FENCE = 5.0  # a normal score
 LEAST_ROWS = 50  # that are screened together
-MOST_FAR_ROWS = 0.4  # the share that may be set aside for their stray cells
+MOST_OUTLIERS = 0.4  # the share of the rows that may be set aside
 
 
 class Screened(NamedTuple):
     samples: Samples  # what is left
     repeated: np.ndarray  # (n,) Boolean
     outlying: np.ndarray  # (n,) Boolean
-    mended: int  # stray cells that became their column's median
+    blanked: int  # outlying cells of the other rows, which became missing
 
 
 def screened(samples: Samples) -> Screened:
-    """Each environment is judged apart, and the small ones together."""
+    """Return the samples without repeated rows and outliers. Each environment is judged apart."""
     X, repeated = samples.X.astype(float), repeated_rows(samples)
-    outlying, mended, is_number = np.zeros(len(X), dtype=bool), 0, np.array(samples.kinds) != "categorical"
-    groups = np.where(np.bincount(samples.environment)[samples.environment] < LEAST_ROWS, -1, samples.environment)
-    for group in [] if samples.keep_extremes else np.unique(groups):
-        if len(rows := np.flatnonzero((groups == group) & ~repeated)) >= LEAST_ROWS:
-            X[rows], outlying[rows], count = without_strays(X[rows], is_number)
-            mended += count
-    return Screened(replace(samples, X=X).rows(~(repeated | outlying)), repeated, outlying, mended)
-
-
-def without_strays(X: np.ndarray, is_number: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    """X with medians in its far cells, the (n,) rows to set aside, and the number of far cells in the others."""
-    classes, far = rare_classes(X, is_number), is_far(X, FENCE) & is_number
-    spared = is_explained(far, classes)
-    far &= ~spared
-    X = np.where(far, np.median(X, axis=0), X)
-    bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_FAR_ROWS, method="higher")
-    if (judged := ~(bad | spared.any(1))).sum() >= LEAST_ROWS / 2:
-        unlike = unlike_rows(X[np.ix_(judged, is_number)])
-        bad[judged] = unlike & ~is_explained(unlike, classes[:, judged])
-    return X, bad, int(far[~bad].sum())
+    outlying, far = np.zeros(len(X), dtype=bool), np.zeros(X.shape, dtype=bool)
+    parts = np.where(np.bincount(samples.environment)[samples.environment] < LEAST_ROWS, -1, samples.environment)
+    for part in [] if samples.keep_extremes else np.unique(parts):  # the small environments are one part
+        if len(rows := np.flatnonzero((parts == part) & ~repeated)) >= LEAST_ROWS:
+            outlying[rows], far[rows] = outliers(X[rows], np.array(samples.kinds) != "categorical")
+    X[far] = np.nan
+    return Screened(replace(samples, X=X).rows(~(repeated | outlying)), repeated, outlying, int(far[~outlying].sum()))
 
 
 def repeated_rows(samples: Samples) -> np.ndarray:
-    """(n,) whether a row copies an earlier one, if there are far more copies than chance would give."""
+    """Return whether each row copies an earlier one, if there are far more copies than chance would give."""
     n, counts = len(samples.X), [np.unique(x, return_counts=True)[1] for x in samples.X.T]
     repeated = np.zeros(n, dtype=bool)
     if not samples.keep_repeats and all(len(own) < n for own in counts) and not all(map(has_levels, counts)):
@@ -58,57 +44,53 @@ def repeated_rows(samples: Samples) -> np.ndarray:
     return repeated
 
 
-def rare_classes(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
-    """(classes, n) indicators of the rare levels of binary and categorical columns."""
-    classes = []
+def outliers(X: np.ndarray, is_number: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the (n,) rows to set aside, and the (n, d) far cells. A rare class may have a large effect, and is kept."""
+    rare = []
     for x, number in zip(X.T, is_number):
-        levels, counts = np.unique(x, return_counts=True)
+        levels, counts = np.unique(x[~np.isnan(x)], return_counts=True)
         if len(levels) <= (2 if number else MAX_CATEGORIES):
-            classes += [x == level for level in levels[(counts >= 3) & (counts < len(x) / 5)]]
-    return np.array(classes, dtype=float).reshape(-1, len(X))
+            rare += [x == level for level in levels[(counts >= 3) & (counts < len(x) / 5)]]
+    classes = np.array(rare, dtype=float).reshape(-1, len(X))
 
+    def is_usual_in_class(flags: np.ndarray) -> np.ndarray:
+        return classes.T @ (classes / classes.sum(1, keepdims=True) @ flags > 0.25) > 0
 
-def is_explained(flags: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """As the (n,) or (n, d) flags: whether a quarter of the row's class has one. A rare cause may act strongly."""
-    shares = classes / classes.sum(1, keepdims=True).clip(1) @ flags
-    return classes.T @ (shares > 0.25) > 0
+    far = is_far(X, FENCE) & is_number
+    spared = is_usual_in_class(far)
+    far &= ~spared
+    bad = far.sum(1) > np.quantile(far.sum(1), 1 - MOST_OUTLIERS, method="higher")
+    if (judged := ~(far | spared | np.isnan(X)).any(1)).sum() >= LEAST_ROWS:
+        contradicted = np.zeros(len(X), dtype=bool)
+        contradicted[judged] = multivariate_outliers(X[np.ix_(judged, is_number)])
+        bad |= contradicted & ~is_usual_in_class(contradicted)
+    return bad, far
 
 
 def is_far(X: np.ndarray, score: float) -> np.ndarray:
-    return (fence(X, score) < X) | (fence(-X, score) < -X)
+    """Return whether each cell lies beyond the place where its column's tail would reach this normal score.
 
-
-def fence(X: np.ndarray, score: float) -> np.ndarray:
-    """(d,) where each column's upper tail would reach this normal score.
-
-    The quantiles are carried on in steps of 0.9 in the score, each g >= 1 times the last, as a log-normal's are.
+    The quantiles are extrapolated in steps of 0.9 in the score, each g >= 1 times the last, as a log-normal's are.
     """
-    low, middle, high, top = np.quantile(X, special.ndtr([-0.9, 0, 0.9, 1.8]), axis=0)
-    step = np.maximum(top - high, (high - low) / 2)
-    with np.errstate(all="ignore"):
-        g = np.clip((top - high) / (high - middle), 1 + 1e-6, 4)
-        return np.where(high > middle, top + step * g * (g ** (score / 0.9 - 2) - 1) / (g - 1), np.inf)
+    far = np.zeros(X.shape, dtype=bool)
+    for side in (X, -X):
+        low, middle, high, top = np.nanquantile(side, special.ndtr([-0.9, 0, 0.9, 1.8]), axis=0)
+        step = np.maximum(top - high, (high - low) / 2)
+        with np.errstate(all="ignore"):
+            g = np.clip((top - high) / (high - middle), 1 + 1e-6, 4)
+            far |= (high > middle) & (side > top + step * g * (g ** (score / 0.9 - 2) - 1) / (g - 1))
+    return far
 
 
-def unlike_rows(X: np.ndarray) -> np.ndarray:
-    """(n,) whether a row breaks the linear ties between the continuous columns: in one by far, or in many at once."""
+def multivariate_outliers(X: np.ndarray) -> np.ndarray:
+    """Return whether each row has a far residual in some continuous column, given the others."""
     columns = (Column.of(x, categorical=False) for x in X.T)
     T = np.array([column.values for column in columns if column.kind == "continuous"]).reshape(-1, len(X)).T
-    unlike = np.zeros(len(X), dtype=bool)
+    outlying = np.zeros(len(X), dtype=bool)
     for _ in range(3 if T.shape[1] > 1 else 0):  # each time without the rows that were found, which mask others
-        variances, axes = np.linalg.eigh(np.cov(T[~unlike].T))
-        residuals = T @ (axes / (variances + 0.001) @ axes.T)  # each column's, given the others, up to a factor
-        white = T @ (axes / np.sqrt(variances + 0.02) @ axes.T)
-        found = is_far(residuals, RESIDUAL_FENCE).any(1) | is_surprising(white)
-        if (found == unlike).all() or found.mean() > MOST_FAR_ROWS:
+        precision = np.linalg.inv(np.cov(T[~outlying].T) + 1e-3 * np.eye(T.shape[1]))
+        found = is_far(T @ precision, FENCE + 0.5).any(1)
+        if (found == outlying).all() or found.mean() > MOST_OUTLIERS:
             break
-        unlike = found
-    return unlike
-
-
-def is_surprising(white: np.ndarray) -> np.ndarray:
-    """(n,) by Fisher's method: minus the logs of a row's tail shares in k independent columns add up to a gamma(k)."""
-    n, k = white.shape
-    ranks = np.argsort(np.argsort(-np.abs(white - np.median(white, axis=0)).T))
-    surprise = -np.log((ranks + 0.5) / n).sum(0)
-    return (special.gammaincc(k, surprise) < FALSE_ROWS / n) & (surprise > 2 * k)
+        outlying = found
+    return outlying
