@@ -33,13 +33,15 @@ def finish(estimate: Estimate, samples: Samples, rule: Any, output: Kind | None)
         estimate.notes["cycle_removals"] = int(np.count_nonzero(strength) - dag.sum())
         if rule_kind == "significance":
             dag = significant_edges(AdditiveModels(samples.X), dag, cutoff) | samples.required
-        graph = Graph(samples.names, dag, estimate.weights)
+        graph = Graph(samples.names, dag, estimate.weights, probability=estimate.probability)
     else:
         marks = plain_marks(strength > 0) if estimate.marks is None else estimate.marks
         # An edge both ways is undirected, unless its two strengths differ or the method allows cycles.
         is_two_cycle = (strength > 0) & (strength.T > 0) & ((strength != strength.T) | (output == "cyclic"))
         marks = np.where(is_two_cycle, Mark.BOTH, marks)
-        graph = Graph.from_marks(samples.names, marks, weights=estimate.weights, promised=output)
+        graph = Graph.from_marks(
+            samples.names, marks, weights=estimate.weights, probability=estimate.probability, promised=output
+        )
         if graph.kind == "cyclic":
             estimate.notes["cyclic"] = True
     check_knowledge(graph, samples)
@@ -77,15 +79,20 @@ def with_undirected(graph: Graph, undecided: np.ndarray, samples: Samples) -> Gr
     to_undirect = graph.adjacency & ~graph.adjacency.T & (undecided | undecided.T) & optional & optional.T
     weights = None if graph.weights is None else np.where(to_undirect.T, graph.weights.T, graph.weights)
     marks = np.where(to_undirect, Mark.TAIL, graph.marks)
-    return Graph.from_marks(graph.names, marks, weights=weights, promised=graph.promised)
+    return Graph.from_marks(graph.names, marks, weights=weights, probability=graph.probability, promised=graph.promised)
 
 
 def check_matrices(estimate: Estimate, d: int) -> None:
-    """Raise an error if the fit diverged, or if one of its matrices is not d x d and finite."""
-    for matrix in (estimate.graph, estimate.weights, estimate.marks, estimate.undecided):
+    """Raise an error if the fit diverged, or if one of its matrices is not d x d, finite and in its range."""
+    for matrix in (estimate.graph, estimate.weights, estimate.probability, estimate.marks, estimate.undecided):
         if matrix is not None and matrix.shape != (d, d):
             raise ValueError(f"the method returned shape {matrix.shape}; {d} columns call for ({d}, {d})")
         if matrix is not None and not np.isfinite(matrix).all():
             raise ValueError("the method returned NaN or infinite values")
+    if (probability := estimate.probability) is not None:
+        if (probability < 0).any() or (probability > 1).any():
+            raise ValueError("the method returned probabilities outside [0, 1]")
+        if (probability + probability.T > 1 + 1e-6).any():  # allows for rounding in single precision
+            raise ValueError("the method returned probabilities of i -> j and j -> i that sum to more than 1")
     if estimate.notes.get("stop") == "diverged":
         raise FloatingPointError(f"the fit diverged by step {estimate.notes['steps']}")

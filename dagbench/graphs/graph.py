@@ -48,6 +48,7 @@ class Graph:
     lists_all_nodes: bool = True  # an edge list leaves out the nodes that have no edge
     given_marks: np.ndarray | None = field(default=None, repr=False)
     promised: Kind | None = field(default=None, repr=False)  # a CPDAG or a PAG can look like a DAG
+    probability: np.ndarray | None = None  # (d, d) of each edge i -> j, listed or not; [i, j] + [j, i] is at most 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "adjacency", np.asarray(self.adjacency, dtype=bool))
@@ -109,7 +110,7 @@ class Graph:
 
     def matrices(self) -> dict[str, Any]:
         """Return the fields that hold a (d, d) matrix, by name."""
-        keys = ("adjacency", "weights", "frequency", "given_marks")
+        keys = ("adjacency", "weights", "frequency", "probability", "given_marks")
         return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
 
     def over(self, names: list[str], what: str = "the graph", names_from: str = "the data") -> Graph:
