@@ -1,6 +1,7 @@
 """The samples and the background knowledge, which are all that a method may know of its data."""
 
 import hashlib
+import warnings
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -27,6 +28,7 @@ class Samples:
     keep_extremes: bool = False  # and likewise for outlying values
     group: np.ndarray | None = None  # (n,) codes from 0: rows with the same one come from one unit, such as a patient
     time: np.ndarray | None = None  # (n,) numbers that give the rows' order in time
+    collinear: bool = False  # the input checks found a column that is a weighted sum of others
 
     @classmethod
     def of(cls, X: np.ndarray, names: list[str] | None = None) -> Samples:
@@ -44,6 +46,11 @@ class Samples:
         return bool(self.forbidden.any() or self.required.any())
 
     @property
+    def has_gaps(self) -> bool:
+        """Whether any cell is missing."""
+        return bool(np.isnan(self.X).any())
+
+    @property
     def observational_environments(self) -> list[int]:
         """The environments that acted on nothing or, if none is known to, the first whose targets are unknown."""
         untouched = [k for k, acted_on in enumerate(self.targets) if acted_on == []]
@@ -55,14 +62,19 @@ class Samples:
         return np.isin(self.environment, self.observational_environments)
 
     def content_hash(self) -> str:
-        """Return a short hash of the values and of each row's environment."""
-        parts = str(self.X.shape).encode(), self.X.astype(float).tobytes(), self.environment.astype(np.int64).tobytes()
+        """Return a short hash of the values and of each row's environment, group and time."""
+        values = self.X.astype(float)
+        values[np.isnan(values)] = np.nan  # NaN has many bit patterns
+        parts = [str(self.X.shape).encode(), values.tobytes(), self.environment.astype(np.int64).tobytes()]
+        for name, labels in ((b"group", self.group), (b"time", self.time)):
+            if labels is not None:
+                parts += [name, labels.astype(float).tobytes()]
         return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
     def unordered(self) -> list[str]:
         """Return the names of the columns whose codes cannot stand for numbers: categories of more than two levels."""
         columns = zip(self.names, self.kinds, self.X.T)
-        return [name for name, kind, x in columns if kind == "categorical" and len(np.unique(x)) > 2]
+        return [name for name, kind, x in columns if kind == "categorical" and len(np.unique(x[~np.isnan(x)])) > 2]
 
     def column_order(self, seed: int) -> np.ndarray:
         """Return the random order in which a method is shown the columns, as people tend to list causes first."""
@@ -92,6 +104,7 @@ class Samples:
             self.keep_extremes,
             self.group,
             self.time,
+            self.collinear,
         )
 
     def observational(self) -> Samples:
@@ -106,11 +119,21 @@ class Samples:
 
 
 def standardize(X: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
-    """Return X less the mean of the `reference` rows, or of all, and over their standard deviation if it is not 0."""
+    """Return X less the mean of the `reference` rows, or of all, and over their standard deviation if it is not 0.
+
+    Missing cells are ignored, and stay missing. A column with no value in the `reference` rows is left as it is.
+    """
     reference = X if reference is None else reference
-    return (X - reference.mean(0)) / np.where(is_constant(reference), 1, reference.std(0, ddof=1))
+    mean = reference.mean(0)
+    if not np.isnan(mean).any():
+        return (X - mean) / np.where((reference[:1] == reference).all(0), 1, reference.std(0, ddof=1))
+    with warnings.catch_warnings(action="ignore"):  # of columns that have one value or none
+        mean, deviation = np.nanmean(reference, 0), np.nanstd(reference, 0, ddof=1)
+    return (X - np.nan_to_num(mean)) / np.where(is_constant(reference), 1, deviation)
 
 
 def is_constant(X: np.ndarray) -> np.ndarray:
-    """Return whether each column has a single value."""
-    return (X[:1] == X).all(0)
+    """Return whether each column has a single value, or none. Missing cells are ignored."""
+    if not np.isnan(X).any():
+        return (X[:1] == X).all(0)
+    return ~(np.fmax.reduce(X) > X).any(0)  # no value is below the largest

@@ -15,6 +15,7 @@ from dagbench.global_state import seeded
 from dagbench.graphs.graph import Graph
 from dagbench.runtime import Runtime
 from dagbench.specs.description import Tag
+from dagbench.specs.prune_rule import parse_rule
 from dagbench.specs.spec import Spec
 
 
@@ -32,6 +33,10 @@ def required_tags(samples: Samples) -> dict[Tag, str]:
     requirements = [
         (Tag.ALLOWED, samples.forbidden.any(), "cannot leave out forbidden edges"),
         (Tag.REQUIRED, samples.required.any(), "cannot keep required edges"),
+        (Tag.MISSING, samples.has_gaps, "cannot use rows with missing values"),
+        (Tag.GROUP, samples.group is not None, "would take the rows of a group for independent samples"),
+        (Tag.TIME, samples.time is not None, "cannot use the rows' order in time"),
+        (Tag.COLLINEAR, samples.collinear, "cannot use collinear columns"),
         (Tag.CATEGORIES, unordered_columns, f"would take the categories of {some(unordered_columns)} for numbers"),
     ]
     return {tag: shortcoming for tag, needed, shortcoming in requirements if needed}
@@ -46,6 +51,7 @@ class Learner:
         with spec.own.imported(), seeded(0):  # a user's module may draw as it is imported
             self.methods: list[Method] = [spec.build("method", **trial) for trial in spec.trials]
         self.description = spec.description.tagged(self.methods[0].tags())
+        self.prunes_by_significance = parse_rule(spec.config.get("prune") or 0)[0] == "significance"
 
     def __call__(self, batch: list[Samples], seeds: list[int]) -> list[Outcome]:
         """Fit each set of samples with its seed. A batched method fits those of one shape together."""
@@ -73,6 +79,8 @@ class Learner:
         for tag, shortcoming in required_tags(samples).items():
             if tag not in tags:
                 raise Declined(f"this method {shortcoming}")
+        if ("tune" in self.spec.config or self.prunes_by_significance) and samples.has_gaps:
+            raise Declined("tune= and prune=significance cannot use rows with missing values")
         kept = samples if Tag.ENVIRONMENTS in tags or len(samples.targets) == 1 else samples.observational()
         if Tag.CATEGORIES not in tags and (constant := np.array(kept.names)[is_constant(kept.X)].tolist()):
             raise Declined(f"this method needs columns that vary, unlike {', '.join(constant[:10])}")

@@ -23,8 +23,9 @@ class Tag(StrEnum):
     ALLOWED = "allowed"
     REQUIRED = "required"
     MISSING = "missing"  # missing cells, as NaN
-    GROUP = "group"
-    TIME = "time"
+    GROUP = "group"  # rows that come from one unit, such as a patient
+    TIME = "time"  # the rows' order in time
+    COLLINEAR = "collinear"  # columns that are weighted sums of others, such as a total
     # What it claims, which selects its contract tests
     CONTROL = "control"  # no causal reasoning, so it is never marked best
     LINEAR = "linear"  # finds linear mechanisms, if the noises are non-Gaussian and of one variance
@@ -42,7 +43,8 @@ class ContractTests(Settings):
     tolerated: dict[str, dict[str, NonNegativeInt]] = Field(default_factory=dict)
 
 
-INPUT_TAGS = (Tag.ENVIRONMENTS, Tag.CATEGORIES, Tag.ALLOWED, Tag.REQUIRED)  # they decide what a method is given
+TABLE_TAGS = (Tag.MISSING, Tag.GROUP, Tag.TIME, Tag.COLLINEAR)  # the input checks of a table depend on these
+INPUT_TAGS = (Tag.ENVIRONMENTS, Tag.CATEGORIES, Tag.ALLOWED, Tag.REQUIRED, *TABLE_TAGS)  # they decide what it is given
 
 
 class Description(Settings):
