@@ -4,6 +4,8 @@ citation: Gamella, Peters and Bühlmann, 2025
 licence: CC BY 4.0
 _target_: dagbench.data.measured.Measured
 revision: 1
+samples: null # all rows; or a number, which the seed chooses
+neutral: {samples: null}
 origin: # the CDFM repository's copy of lt_interventions_standard_v1
   address: https://raw.githubusercontent.com/DMIRLAB-Group/CDFM/996816049ac5d36fc85e3c2b501509cbd8bc3d7f/tests/data/causal_chamber/
   folder: chamber

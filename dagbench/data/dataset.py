@@ -20,7 +20,7 @@ MAX_VALUES = 200_000_000
 @dataclass(frozen=True)
 class Dataset:
     samples: Samples
-    truth: Graph
+    truth: Graph  # a PartialGraph, if it is known only in part
     drawn_from_seed: bool = False  # whether the source used the seed as it is, as a user's generator does
     is_shuffled: bool = False  # whether the source has already shuffled the columns
 
@@ -34,6 +34,10 @@ class Dataset:
         if scale == "iscm":
             raise UsageError("scale=iscm standardises during simulation; for given samples use scale=standardized")
         return self if scale == "raw" else replace(self, samples=self.samples.standardized())
+
+    def rows(self, chosen: np.ndarray) -> Dataset:
+        """Return the data set with the rows that a mask or a list of positions chooses."""
+        return replace(self, samples=self.samples.rows(chosen))
 
     def shuffled(self) -> Dataset:
         """Return the data set with its columns sorted by the SHA-256 of their names, a fixed but arbitrary order."""

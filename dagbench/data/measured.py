@@ -14,7 +14,7 @@ from dagbench.data.dataset import Dataset
 from dagbench.data.origins import Checksum, Origin
 from dagbench.data.published import Published, graph_from
 from dagbench.data.samples import Samples
-from dagbench.errors import UsageError
+from dagbench.errors import UsageError, unknown
 from dagbench.settings import Settings
 
 
@@ -65,6 +65,19 @@ class AssemblyLine(Measured):
     def chosen_columns(self, header: list[str]) -> list[str]:
         prefix = f"Station{self.station}_" if self.station else ""
         return [name for name in super().chosen_columns(header) if name.startswith(prefix)]
+
+
+class SingleExperiment(Measured):
+    """The one table that acted on `actuator`, as observational rows. Shifting a root leaves the graph as it is."""
+
+    actuator: str
+    actuators: list[str]
+
+    def read(self, download: bool) -> Dataset:
+        if self.actuator not in self.actuators:
+            raise unknown("actuator", self.actuator, self.actuators)
+        tables = [Environment(path=t.path, sha256=t.sha256) for t in self.tables if t.targets == [self.actuator]]
+        return Measured(origin=self.origin, tables=tables, truth=self.truth, columns=self.columns).read(download)
 
 
 def read_csv(path: Path, **options: Any) -> pd.DataFrame:

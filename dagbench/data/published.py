@@ -1,15 +1,16 @@
-"""Published data sets. Their samples are fixed, so a seed varies only the method."""
+"""Published data sets. Their samples are fixed, so a seed varies only the method and any subset of the rows."""
 
 import warnings
 from abc import abstractmethod
 from dataclasses import replace
 from itertools import chain
 from pathlib import PurePosixPath
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from dagbench.data.dataset import Dataset, Scale
+from dagbench.data.dataset import Dataset, Scale, data_rng
 from dagbench.data.origins import Origin
 from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, unknown
@@ -21,6 +22,7 @@ ARCHIVE_URL = "https://raw.githubusercontent.com/kurowasan/GraN-DAG/d86ab5932573
 SACHS_ORIGIN = Origin(package="cdt==0.6.0", address="cdt/data/resources/", folder="sachs")
 SACHS_FILE = {"cyto_full_data.csv": "fc331dcd0bc1d8765986b88cd1d23dd5a3f52e4ffc299fdf96de9d522ddf01aa"}
 SACHS_NAMES = ["Raf", "Mek", "Plcg", "PIP2", "PIP3", "Erk", "Akt", "PKA", "PKC", "P38", "Jnk"]
+SACHS_BLOCKS = [853, 902, 911, 723, 810, 799, 848, 913, 707]  # the rows of each condition, in the file's order
 SACHS_CHILDREN = {
     "Raf": ["Mek"],
     "Mek": ["Erk"],
@@ -33,12 +35,21 @@ SACHS_CHILDREN = {
 
 
 class Published(Settings):
+    samples: int | None = Field(None, ge=3)  # the most rows to take, or None for all
+    missing: Literal["keep", "drop"] = "keep"  # the rows that have a missing cell
+
     @abstractmethod
     def read(self, download: bool) -> Dataset:
         """Return the data set. Files that the cache lacks are downloaded if `download` is true, and else refused."""
 
     def __call__(self, seed: int, scale: Scale = "raw", download: bool = True) -> Dataset:
-        return self.read(download).scaled(scale)
+        """Return the data set. If it has more than `samples` rows, the seed chooses some, which keep their order."""
+        dataset = self.read(download)
+        if self.missing == "drop":
+            dataset = dataset.rows(~np.isnan(dataset.samples.X).any(1))
+        if self.samples:
+            dataset = dataset.rows(np.sort(data_rng(seed).permutation(len(dataset.samples.X))[: self.samples]))
+        return dataset.scaled(scale)
 
 
 class Sachs(Published):
@@ -48,6 +59,16 @@ class Sachs(Published):
         X = np.loadtxt(SACHS_ORIGIN.fetch(SACHS_FILE)[0], delimiter=",", skiprows=1, max_rows=rows)
         edges = [(parent, child) for parent, children in SACHS_CHILDREN.items() for child in children]
         return Dataset(Samples.of(X, SACHS_NAMES), graph_from(edges, SACHS_NAMES))
+
+
+class SachsBlock(Published):
+    """The rows of one of the nine conditions of the Sachs data, with the consensus graph. The first is `Sachs`."""
+
+    block: int = Field(ge=1, le=len(SACHS_BLOCKS))
+
+    def read(self, download: bool) -> Dataset:
+        ends = np.cumsum([0, *SACHS_BLOCKS]).tolist()
+        return Sachs().read(download, ends[self.block]).rows(np.arange(ends[self.block - 1], ends[self.block]))
 
 
 class Condition(Settings):

@@ -169,3 +169,11 @@ class Discretized(Violation):
             else:
                 X[:, j] = np.searchsorted(np.quantile(observed[:, j], np.arange(1, self.levels) / self.levels), X[:, j])
         return replace(samples, X=X, kinds=kinds)
+
+
+class Missing(Violation):
+    strength: float = Field(ge=0, lt=1)
+
+    def corrupt(self, samples: Samples, rng: Generator) -> Samples:
+        """Return the samples with each cell made NaN with probability `strength`, whatever the values are."""
+        return replace(samples, X=np.where(rng.random(samples.X.shape) < self.strength, np.nan, samples.X))

@@ -11,6 +11,7 @@ import numpy as np
 
 from dagbench.graphs.dag import cpdag, extension
 from dagbench.graphs.graph import Graph, Mark
+from dagbench.graphs.partial_graph import PartialGraph
 
 first_caller_pid = cache(os.getpid)  # a forked child inherits its parent's answer
 
@@ -33,7 +34,8 @@ class GraphPair:
 
     def __init__(self, truth: Graph, estimate: Graph) -> None:
         """Set aside the truth's bidirected edges, and count the pairs of nodes on which the graphs agree and differ."""
-        self.whole_estimate = estimate
+        self.whole_estimate, self.probability = estimate, estimate.probability
+        self.is_partial = isinstance(truth, PartialGraph)
         if (confounded := truth.bidirected).any() and not (truth.marks == Mark.CIRCLE).any():
             found_confounded = confounded & estimate.bidirected
             truth = Graph.from_marks(truth.names, truth.marks * ~confounded)
@@ -50,6 +52,35 @@ class GraphPair:
         self.shared_pairs, self.differing_pairs = pair_count(shared), pair_count(differs)
         # An undirected edge over a directed one is half a hit.
         self.hits = pair_count(shared & ~differs) + pair_count(share_a_direction & differs) / 2
+
+    @cached_property
+    def absent(self) -> np.ndarray:
+        """The matrix of the edges i -> j that the truth rules out. A full truth rules out all that it lacks."""
+        if isinstance(self.truth, PartialGraph):
+            return self.truth.absent
+        return ~self.truth.adjacency & ~np.eye(len(self.truth.names), dtype=bool)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """The matrix of the ordered pairs of which the truth says whether they are an edge i -> j."""
+        return self.truth.directed | self.absent
+
+    @cached_property
+    def ordered(self) -> np.ndarray:
+        """The matrix of the pairs in which j -> i is ruled out and i -> j is not: a true edge, or an earlier tier."""
+        return self.absent.T & ~self.absent
+
+    def listed_edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the probability of each listed edge that the truth speaks of, and whether it is a true edge.
+
+        These are the rows of the estimate's edge list whose pair is more likely joined than not. An undirected edge
+        has a row for each direction. Tiers alone give none, as they can only ever say that an edge is false.
+        """
+        P = self.probability
+        if P is None or (self.is_partial and not self.true_edges):
+            return np.empty(0), np.empty(0, dtype=bool)
+        rows = self.whole_estimate.adjacency & (P + P.T > 0.5) & self.known
+        return P[rows], self.truth.directed[rows]
 
     @cached_property
     def true_dag(self) -> np.ndarray:

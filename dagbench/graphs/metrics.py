@@ -12,6 +12,8 @@ from dagbench.graphs.graph import Graph
 from dagbench.graphs.graph_pair import GraphPair, Undefined, pair_count
 
 Measure = Callable[[GraphPair], float | None]
+BINS = 5  # of equal width, in which probabilities are compared with outcomes
+PARTIAL = "the truth is known only in part"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Metric:
     headline: bool = False  # whether a run's summary shows it
     flatters_empty: bool = False  # whether the empty graph gets its best value
     flatters_undirected: bool = False  # whether it does not count an undirected edge as an error
+    partial: bool = False  # whether it can use a truth that is known only in part
 
 
 METRICS: dict[str, Metric] = {}
@@ -45,15 +48,19 @@ def score(truth: Graph, estimate: Graph, names: Iterable[str] = METRICS) -> dict
     graphs, scores, reason = GraphPair(truth, estimate), {}, None
     for name in names:
         try:
+            if graphs.is_partial and not METRICS[name].partial:
+                raise Undefined(PARTIAL)
             scores[name] = METRICS[name].measure(graphs)
         except Undefined as error:
             scores[name], reason = None, reason or str(error)
     return {**scores, "blank_reason": reason}
 
 
-@metric("TPR", "higher", headline=True)
+@metric("TPR", "higher", headline=True, partial=True)
 def tpr(graphs: GraphPair) -> float:
     """Return the true positive rate: the share of the true edges that the estimate has."""
+    if graphs.is_partial and not graphs.true_edges:
+        raise Undefined(PARTIAL)
     return graphs.hits / graphs.true_edges if graphs.true_edges else float(graphs.estimated_edges == 0)
 
 
@@ -75,7 +82,7 @@ def shd(graphs: GraphPair) -> int:
     return graphs.differing_pairs
 
 
-@metric("NNZ", None, decimals=1, headline=True)
+@metric("NNZ", None, decimals=1, headline=True, partial=True)
 def nnz(graphs: GraphPair) -> int:
     """Return the number of estimated edges."""
     return pair_count(graphs.whole_estimate.adjacency)
@@ -83,8 +90,9 @@ def nnz(graphs: GraphPair) -> int:
 
 @metric("AUPRC", "higher")
 def auprc(graphs: GraphPair) -> float | None:
-    """Return the average precision of the ordered pairs, ranked by the size of their weights. Ties enter together."""
-    truth, weights = graphs.truth.adjacency, graphs.estimate.weights
+    """Return the average precision of the ordered pairs, by probability or else by weight. Ties enter together."""
+    truth = graphs.truth.adjacency
+    weights = graphs.estimate.weights if graphs.probability is None else graphs.probability
     if weights is None or not truth.any():
         return None
     pairs = ~np.eye(len(truth), dtype=bool)
@@ -145,3 +153,49 @@ def p_chance(graphs: GraphPair) -> float:
         return 1.0
     ways = (log_comb(true, k) + log_comb(pairs - true, drawn - k) for k in range(hits, min(true, drawn) + 1))
     return min(1.0, sum(exp(log_ways - log_comb(pairs, drawn)) for log_ways in ways))
+
+
+@metric("Right arrows", "higher", decimals=1, partial=True)
+def right_arrows(graphs: GraphPair) -> int:
+    """Return the number of arrows that run with the known order: along a true edge, or into a later tier."""
+    return int((graphs.estimate.directed & graphs.ordered).sum())
+
+
+@metric("Wrong arrows", "lower", decimals=1, flatters_empty=True, flatters_undirected=True, partial=True)
+def wrong_arrows(graphs: GraphPair) -> int:
+    """Return the number of arrows that run against the known order: against a true edge, or into an earlier tier."""
+    return int((graphs.estimate.directed & graphs.ordered.T).sum())
+
+
+@metric("Open edges", None, decimals=1, partial=True)
+def open_edges(graphs: GraphPair) -> int:
+    """Return the number of edges that the estimate leaves without a direction, although their order is known."""
+    return int((graphs.undirected & ~graphs.estimate.directed & graphs.ordered).sum())
+
+
+@metric("Brier score", "lower", decimals=3, partial=True)
+def brier(graphs: GraphPair) -> float | None:
+    """Return the mean squared error of the probabilities, over the ordered pairs that the truth speaks of."""
+    if graphs.probability is None or not graphs.known.any():
+        return None
+    return float(np.mean((graphs.probability - graphs.truth.directed)[graphs.known] ** 2))
+
+
+@metric("Calibration error", "lower", decimals=3, partial=True)
+def calibration_error(graphs: GraphPair) -> float | None:
+    """Return the expected calibration error of the listed edges."""
+    probability, is_true = graphs.listed_edges()
+    return expected_calibration_error(probability, is_true) if len(probability) else None
+
+
+def reliability(probability: np.ndarray, is_true: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the count, the mean probability and the share that are true, for each bin that has any of these edges."""
+    bin_number = np.minimum(probability * BINS, BINS - 1).astype(int)
+    _, bins, count = np.unique(bin_number, return_inverse=True, return_counts=True)
+    return count, np.bincount(bins, probability) / count, np.bincount(bins, is_true) / count
+
+
+def expected_calibration_error(probability: np.ndarray, is_true: np.ndarray) -> float:
+    """Return the gap between a bin's mean probability and its share of true edges, averaged by the bins' counts."""
+    count, predicted, observed = reliability(probability, is_true)
+    return float(np.average(np.abs(predicted - observed), weights=count))

@@ -12,10 +12,12 @@ from dagbench.data.dataset import Dataset
 from dagbench.errors import UsageError
 from dagbench.graphs.graph import ENDS, Graph, numbered, plain_marks
 from dagbench.graphs.metrics import METRICS, score
-from dagbench.records.record import Record
+from dagbench.graphs.partial_graph import PartialGraph
+from dagbench.records.record import Pairs, Record
 
 CHECKED = ("shd", "tpr", "skeleton_f1")  # together they fix how many edges the truth has, and shares with the estimate
-GRAPH_FIELDS = ("edges", "marks", "true_edges", "true_marks", "names")
+GRAPH_FIELDS = ("edges", "marks", "true_edges", "true_marks", "true_absent", "probabilities", "names")
+MIN_PROBABILITY, PROBABILITY_DIGITS = 0.001, 4  # a smaller probability is not stored, and is read back as 0
 
 
 def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
@@ -25,21 +27,40 @@ def graph_fields(truth: Graph, estimate: Graph) -> dict[str, Any]:
         "true_marks": truth.marked_edges(),
         "names": [] if truth.names == numbered(len(truth.names)) else truth.names,
     }
-    edges = {"edges": np.argwhere(estimate.adjacency).tolist(), "true_edges": np.argwhere(truth.adjacency).tolist()}
-    return {"kind": estimate.kind, **edges, **{key: value for key, value in optional.items() if value}}
+    fields: dict[str, Any] = {
+        "kind": estimate.kind,
+        "edges": np.argwhere(estimate.adjacency).tolist(),
+        "true_edges": np.argwhere(truth.adjacency).tolist(),
+    }
+    if isinstance(truth, PartialGraph):
+        fields["true_absent"] = np.argwhere(truth.absent).tolist()
+    if (P := estimate.probability) is not None:
+        pairs = np.argwhere(P >= MIN_PROBABILITY).tolist()
+        fields["probabilities"] = [[i, j, round(float(P[i, j]), PROBABILITY_DIGITS)] for i, j in pairs]
+    return fields | {key: value for key, value in optional.items() if value}
 
 
 def graph_of(record: Record, truth: bool = False, weights: np.ndarray | None = None) -> Graph:
     """Return a record's estimated graph or, with `truth`, its true graph."""
     edges, marked_edges = (record.true_edges, record.true_marks) if truth else (record.edges, record.marks)
     nodes = record.nodes or 0
-    adjacency = np.zeros((nodes, nodes), dtype=bool)
-    adjacency[tuple(np.array(edges, dtype=int).reshape(-1, 2).T)] = True
+    names, adjacency = record.names or numbered(nodes), pair_matrix(edges or [], nodes)
+    if truth and record.true_absent is not None:
+        return PartialGraph(names, adjacency, absent=pair_matrix(record.true_absent, nodes))
     marks = plain_marks(adjacency)
     for i, j, symbol in marked_edges or []:
         marks[j, i], marks[i, j] = ENDS[symbol]
-    names = record.names or numbered(nodes)
-    return Graph.from_marks(names, marks, promised=None if truth else record.kind, weights=weights)
+    if truth:
+        return Graph.from_marks(names, marks)
+    probability = None if record.probabilities is None else weight_matrix(record.probabilities, nodes)
+    return Graph.from_marks(names, marks, promised=record.kind, weights=weights, probability=probability)
+
+
+def pair_matrix(pairs: Pairs, nodes: int) -> np.ndarray:
+    """Return the Boolean matrix that a record stores as a list of [i, j]."""
+    matrix = np.zeros((nodes, nodes), dtype=bool)
+    matrix[tuple(np.array(pairs, dtype=int).reshape(-1, 2).T)] = True
+    return matrix
 
 
 def dataset_of(record: Record) -> Dataset:
@@ -70,7 +91,7 @@ def remade_truth(data: str, seed: int, instance: int | None) -> Graph | None:
 
 
 def weight_matrix(entries: list[list[Any]], nodes: int) -> np.ndarray:
-    """Return the matrix of weights that a record stores as a list of [i, j, weight]."""
+    """Return the matrix of weights or probabilities that a record stores as a list of [i, j, value]."""
     weights = np.zeros((nodes, nodes))
     for i, j, weight in entries:
         weights[i, j] = weight

@@ -44,6 +44,8 @@ class Record:
     true_edges: Pairs | None = None
     marks: list[list[Any]] | None = None  # [i, j, "o->"] for each edge that is not plainly directed or undirected
     true_marks: list[list[Any]] | None = None
+    true_absent: Pairs | None = None  # the edges that a partial truth rules out; a full truth has None
+    probabilities: list[list[Any]] | None = None  # [i, j, probability of i -> j], without the smallest
     names: list[str] | None = None  # of the columns, unless they are x0, x1, ...
     scores: dict[str, Any] = field(default_factory=dict)  # each metric by name, and `blank_reason` for those left blank
     var_sortability: float | None = None
