@@ -1,5 +1,7 @@
 """The picture of a graph, measured on what is drawn."""
 
+import io
+import pathlib
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -10,11 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from dagbench.files.picture import draw_graph, graph_figure, lay_out
+from dagbench.files.picture import draw_graph, graph_figure, lay_out, picture
 from dagbench.graphs.dag import cpdag
 from dagbench.graphs.graph import Graph
 
@@ -73,8 +76,8 @@ def test_panels_share_their_positions_and_each_shows_its_own_edges(seed):
     assert places[0] == places[1] == places[2]
 
 
-def assert_is_legible(picture, adjacency):
-    (axes, labels, lines, heads), d = picture, len(adjacency)
+def assert_is_legible(shown, adjacency):
+    (axes, labels, lines, heads), d = shown, len(adjacency)
     boxes = [patch.get_window_extent() for patch in axes.patches if type(patch) is FancyBboxPatch]
     assert not any(a.overlaps(b) for a, b in combinations(labels, 2))
     for piece in (piece for patch in lines + heads for piece in pieces(patch)):
@@ -103,8 +106,37 @@ def test_an_undirected_edge_looks_different_and_each_edge_has_its_frequency():
     assert undirected.get_linestyle() != directed.get_linestyle()
     assert len(heads) == 1
     gaps = [nearest(labels, pieces(line)[0].vertices[-1]) for line in (undirected, directed)]
-    assert [axes.texts[k].get_text() for k in gaps] == ["60%", "97%"]
+    assert [axes.texts[k].get_text() for k in gaps] == ["60%", "97%\nreverse 99%"]
     assert "direction not decided" in [text.get_text() for text in axes.get_legend().texts]
+
+
+def test_an_arrow_that_is_seldom_reversed_has_one_frequency():
+    axes = drawn(Graph(list("AB"), graph("AB", nodes="AB"), frequency=np.array([[0, 0.998], [0.2, 0]]))).axes
+    assert axes.texts[-1].get_text() == "99%"
+
+
+def test_each_edge_shows_the_probability_of_what_is_drawn():
+    probability = np.zeros((4, 4))
+    probability[[0, 1, 1, 2, 2], [1, 0, 2, 1, 3]] = 0.5, 0.4999, 0.6, 0.39, 0.899
+    adjacency = graph("AB", "BA", "BC", "CD", nodes="ABCD")
+    axes, labels, lines, _ = shown = drawn(Graph(list("ABCD"), adjacency, probability=probability))
+    assert_is_legible(shown, adjacency)
+    texts = [axes.texts[nearest(labels, pieces(line)[0].vertices[-1])].get_text() for line in lines]
+    assert texts == ["0.99", "0.60", "0.89"]
+    for look in (lambda line: line.get_edgecolor()[3], PathPatch.get_linewidth):
+        assert look(lines[0]) > look(lines[2]) > look(lines[1])
+    assert {"probability under 0.7", "direction not decided"} < {text.get_text() for text in axes.get_legend().texts}
+
+
+@pytest.mark.slow
+def test_a_dense_graph_can_be_read_on_a_screen():
+    rng = np.random.default_rng(0)
+    adjacency = random_dag(rng, 31, 0.3)
+    dense = Graph([f"mean radius {j}" for j in range(31)], adjacency, probability=adjacency * rng.random((31, 31)))
+    assert_is_legible(shown := drawn(dense), adjacency)
+    font_pixels = 1920 * shown.axes.texts[0].get_fontsize() / (72 * shown.axes.figure.get_figwidth())
+    assert font_pixels > 12
+    assert max(imread(io.BytesIO(picture(dense, pathlib.Path("g.png"), []))).shape) < 3300
 
 
 def test_the_marks_of_a_pag_are_drawn():

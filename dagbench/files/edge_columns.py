@@ -49,14 +49,14 @@ class EdgeColumns:
         self.edges, self.table, self.reading, self.what = edges, edges.columns, reading, what
         self.present = np.ones(len(self.table), dtype=bool)  # whether each row is an edge
         self.symbols = np.full(len(self.table), PLAIN, dtype=object)  # each row's marks, such as o->
-        self.values: dict[str, np.ndarray] = {}  # each row's weight and frequency, if the table has them
+        self.values: dict[str, np.ndarray] = {}  # each row's weight, frequency and probabilities, if the table has them
 
     def graph(self) -> Graph:
         """Return the graph, unless a column that is not understood may say that some rows are no edges."""
         excluded, advice = self.reading.excluded, self.reading.advice
         columns = [name for name in self.table if name not in excluded]
-        weight_columns = self.read_weights(columns)
-        unused = [name for name in columns if name not in weight_columns and not self.read_column(name)]
+        used = self.read_weights(columns) + self.read_probabilities(columns)
+        unused = [name for name in columns if name not in used and not self.read_column(name)]
         ignore = advice(exclude=excluded + unused)
         if doubtful := [name for name in unused if self.may_select_edges(name)]:
             choices = ", ".join(self.ways_to_select(doubtful[0]))
@@ -109,6 +109,17 @@ class EdgeColumns:
             self.present &= x < below
             self.values["weights"] = pd.Series(-x).rank().to_numpy()  # so that the smallest is the strongest
         return [name]
+
+    def read_probabilities(self, columns: list[str]) -> list[str]:
+        """Read the probabilities of each row's two directions, as `discover` writes them, and return their columns."""
+        pair = ["probability", "reverse_probability"]
+        if not set(pair) <= set(columns):  # one column alone may rank candidates, of which only some are edges
+            return []
+        x = np.column_stack([self.parsed(name) for name in pair])
+        if not ((x >= 0) & (x <= 1)).all():
+            return []
+        self.values["probability"] = x
+        return pair
 
     def read_column(self, name: str) -> bool:
         """Follow a column of marks, flags or frequencies. Return whether it was understood, or is safe to ignore."""

@@ -113,7 +113,8 @@ def edges_in(
 
 def check_is_edge_list(grid: pd.DataFrame, source: Source) -> None:
     """Refuse a grid that looks like a broken matrix or like formulas, or has too few or too many columns."""
-    if len(set(grid.iloc[0, 1:]) & set(grid.iloc[1:2000, 0])) > 2:
+    is_headed = named_ends(grid.iloc[0], SURE_HEADERS) == [0, 1]  # then nodes may be called weight or probability
+    if not is_headed and len(set(grid.iloc[0, 1:]) & set(grid.iloc[1:2000, 0])) > 2:
         raise UsageError(f"{source} has the same names over its columns and its rows, but is no square matrix")
     odd_cells = [cell for cell in grid.iloc[-1, :2] if cell not in SPELLINGS and OTHER_NOTATION.search(cell)]
     if not 2 <= grid.shape[1] <= 1000 or (odd_cells and not named_ends(grid.iloc[0])):

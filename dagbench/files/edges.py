@@ -49,7 +49,7 @@ def assemble(edges: Edges, is_edge: np.ndarray, symbols: np.ndarray, values: dic
     """Return the graph that an edge list's rows make, and refuse rows that contradict each other.
 
     For each row, `is_edge` says whether it counts, `symbols` has its marks (such as `o->`, or `PLAIN` for none), and
-    `values` may hold its `weights` and `frequency`.
+    `values` may hold its `weights`, its `frequency`, and its `probability` both ways as two columns.
     """
     check_nodes(listed := edges.nodes or [], what)
     ends = np.array([edges.sources, edges.targets], dtype=object).T.ravel()
@@ -84,6 +84,9 @@ def assemble(edges: Edges, is_edge: np.ndarray, symbols: np.ndarray, values: dic
     matrices: dict[str, Any] = {name: np.zeros(shape) for name in values}
     backward, forward = np.isin(symbols, ["---", "o-o", "<->", "<--"]), (symbols != "<--") & (i != j)
     for name, column in values.items():
-        matrices[name][j[backward], i[backward]] = column[backward]  # unless that direction has a row of its own
-        matrices[name][i[forward], j[forward]] = column[forward]
+        if name == "probability":
+            matrices[name][j, i], matrices[name][i, j] = (column[:, k] * (i != j) for k in (1, 0))
+        else:
+            matrices[name][j[backward], i[backward]] = column[backward]  # unless that direction has a row of its own
+            matrices[name][i[forward], j[forward]] = column[forward]
     return Graph.from_marks(list(names), marks, lists_all_nodes=edges.nodes is not None, **matrices)

@@ -47,6 +47,8 @@ def matrix_in(grid: pd.DataFrame, reading: GraphReading, what: str) -> Graph | N
         two_named_columns = top and columns == 2 and not np.isnan(values[0]).any()
         if node_columns or two_named_columns or (is_narrow and body.diagonal().any()):
             return None
+    if node_columns and body.diagonal().any():  # its nodes may be called 0.5 or -1
+        return None
     if not top:  # a matrix has no names then, or text in its first column
         return from_matrix(body, None if bare else labels, reading, what) if bare or np.isnan(sources).all() else None
     row_numbers = ([str(i + start) for i in range(len(names))] for start in (0, 1))

@@ -10,8 +10,9 @@ import numpy as np
 
 from dagbench.errors import UsageError, some
 from dagbench.files.atomic import write_atomically
+from dagbench.files.edge_styles import DIRECTED, UNDECIDED, drawn_probability, shade_of, stroke_of
 from dagbench.files.text import write_csv
-from dagbench.graphs.graph import Graph
+from dagbench.graphs.graph import Graph, rounded
 
 PICTURES = (".png", ".svg", ".pdf")
 DOT_SHAPES = {"-": "none", "o": "odot", "<": "normal", ">": "normal"}
@@ -27,15 +28,26 @@ def dot(graph: Graph) -> str:
     """Return the graph in DOT. An edge with no single direction is listed both ways, once invisibly."""
     labels = {name: f' [label="{name.replace("&", "&amp;")}"]' for name in graph.names if "&" in name}
     lines = [f'  "{name}"{labels.get(name, "")};' for name in graph.names]
+    drawn = drawn_probability(graph)
     for i, j in np.argwhere(graph.adjacency):
-        symbol = graph.symbol(i, j)
+        symbol, stroke = graph.symbol(i, j), stroke_of(graph, i, j)
         if symbol in ("-->", "<=>"):
-            attributes = "" if symbol == "-->" else ' [marks="<=>"]'
+            attributes = {} if symbol == "-->" else {"marks": '"<=>"'}
         elif graph.adjacency[j, i] and i > j:
-            attributes = " [style=invis]"
+            attributes = {"style": "invis"}
         else:
-            attributes = f" [dir=both, arrowtail={DOT_SHAPES[symbol[0]]}, arrowhead={DOT_SHAPES[symbol[2]]}]"
-        lines.append(f'  "{graph.names[i]}" -> "{graph.names[j]}"{attributes};')
+            attributes = {"dir": "both", "arrowtail": DOT_SHAPES[symbol[0]], "arrowhead": DOT_SHAPES[symbol[2]]}
+        if stroke != DIRECTED and "style" not in attributes:
+            attributes |= {"style": stroke.dashes, "color": f'"{stroke.colour}"'}
+        if drawn is not None and graph.probability is not None:
+            _, _, opacity, width = shade_of(drawn[i, j])
+            attributes |= {"color": f'"{stroke.colour}{round(255 * opacity):02x}"', "penwidth": str(width)}
+            both_ways = map(str, rounded(graph.probability[[i, j], [j, i]]))
+            attributes |= zip(["probability", "reverse_probability"], both_ways)
+        listed = ", ".join(f"{key}={value}" for key, value in attributes.items())
+        lines.append(f'  "{graph.names[i]}" -> "{graph.names[j]}"{listed and f" [{listed}]"};')
+    if drawn is not None:
+        lines.append(f'  label="Dashed: {UNDECIDED.meaning}. Fainter: less probable.";')
     return "\n".join(["digraph {", *lines, "}\n"])
 
 

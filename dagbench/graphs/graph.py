@@ -38,7 +38,7 @@ class Graph:
     """A graph in which `adjacency[i, j]` is the edge from `names[i]` to `names[j]`.
 
     A pair that is joined both ways is undirected, unless the graph was made by `from_marks`. Two graphs are equal if
-    they have the same nodes, in any order, and the same edges with the same marks. Weights are not compared.
+    they have the same nodes, in any order, and the same edges with the same marks. Numbers are not compared.
     """
 
     names: list[str]
@@ -151,17 +151,21 @@ class Graph:
 
     def rows(self) -> list[list[Any]]:
         """Return a header, then a row for each edge, strongest first. A pair joined both ways is listed both ways."""
+        i, j = np.nonzero(self.adjacency)
+        columns: dict[str, list[Any]] = {"source": [self.names[k] for k in i], "target": [self.names[k] for k in j]}
         reverse = None if self.frequency is None else self.frequency.T
-        extras = {"weight": self.weights, "frequency": self.frequency, "reverse_frequency": reverse}
-        columns = {name: matrix for name, matrix in extras.items() if matrix is not None}
+        for name, matrix in {"weight": self.weights, "frequency": self.frequency, "reverse_frequency": reverse}.items():
+            if matrix is not None:
+                columns[name] = [float(f"{value:.6g}") for value in matrix[i, j]]
         # Without marks, a weight of zero would read as no edge.
-        needs_marks = bool(self.marked_edges()) or (self.weights is not None and not self.weights[self.adjacency].all())
-        edges: list[list[Any]] = []
-        for i, j in np.argwhere(self.adjacency):
-            numbers = [float(f"{matrix[i, j]:.6g}") for matrix in columns.values()]
-            edges.append([self.names[i], self.names[j], *numbers, *([self.symbol(i, j)] if needs_marks else [])])
-        edges.sort(key=lambda edge: ([-abs(value) for value in edge[2 : 2 + len(columns)]], edge[:2]))
-        return [["source", "target", *columns, *(["marks"] if needs_marks else [])], *edges]
+        if self.marked_edges() or (self.weights is not None and not self.weights[i, j].all()):
+            columns["marks"] = list(map(self.symbol, i, j))
+        if self.probability is not None:
+            columns["probability"] = rounded(self.probability[i, j]).tolist()
+            columns["reverse_probability"] = rounded(self.probability[j, i]).tolist()
+        edges = list(map(list, zip(*columns.values())))
+        edges.sort(key=lambda edge: ([-abs(value) for value in edge if isinstance(value, float)], edge[:2]))
+        return [list(columns), *edges]
 
     def to_pandas(self) -> pandas.DataFrame:
         """Return the edge list of `rows` as a DataFrame."""
@@ -185,6 +189,12 @@ def plain_marks(adjacency: np.ndarray) -> np.ndarray:
     """Return the marks of a graph whose edges are all directed or undirected."""
     joined, directed = adjacency | adjacency.T, adjacency & ~adjacency.T
     return np.where(directed, np.int8(Mark.ARROW), joined * np.int8(Mark.TAIL))
+
+
+def rounded(probability: np.ndarray, decimals: int = 3) -> np.ndarray:
+    """Return probabilities rounded for printing. One that is below 1 stays below 1."""
+    ceiling = np.where(probability < 1, 1 - 10.0**-decimals, 1)
+    return np.minimum(probability, ceiling).round(decimals)
 
 
 def numbered(d: int) -> list[str]:

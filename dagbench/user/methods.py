@@ -80,7 +80,7 @@ def from_matrix(matrix: np.ndarray) -> Estimate:
 def from_graph(graph: Graph, names: list[str], description: str) -> Estimate:
     """Return a graph as an estimate over these columns. `description` is its name in a message about unknown nodes."""
     graph = graph.over(names, description)
-    return Estimate(weights=graph.weights, marks=graph.marks)
+    return Estimate(weights=graph.weights, probability=graph.probability, marks=graph.marks)
 
 
 class Command(Method):
