@@ -34,7 +34,7 @@ def test_the_note_is_a_condition_on_the_likeliest_cause():
     probability = 0.8 * graph("CB") + 0.2 * graph("BC") + 0.6 * graph("BA") + 0.4 * graph("AB")
     assert note(CHAIN, probability=probability) == (
         "the graph has 2 undirected edges. "
-        "If you know that nothing here causes C, give 'forbid=[[\"*\",C]]' to direct about 2"
+        "If you know that nothing here causes C, give 'forbid=[[\"*\",C]]' to direct up to 2 of them"
     )
     assert "causes A, give forbid=[['*', 'A']] to" in note(CHAIN, probability=probability[::-1, ::-1], style="python")
 
@@ -52,6 +52,11 @@ def test_a_second_fact_is_for_other_edges_and_none_goes_against_an_arrow():
         "E is not caused by F",
     ]
     assert "causes A" in note(graph("AB", "BC", "AC", "CA"), probability=0.9 * graph("CA"))
+
+
+def test_a_fact_is_not_followed_through_a_node_that_may_be_a_collider():
+    facts = candidate_facts(Graph(list("ABCD"), graph("AB", "BA", "BC", "CB", "DB", nodes="ABCD")))
+    assert [fact.settled for fact in facts if fact.column == 0] == [{frozenset((0, 1))}]
 
 
 def colliders(dag):
@@ -96,4 +101,4 @@ def test_a_long_list_of_rules_is_not_repeated():
 
 
 def test_a_fact_is_followed_through_a_thousand_nodes():
-    assert note(np.eye(1000, k=1) + np.eye(1000, k=-1), numbered(1000)).endswith("to direct about 999")
+    assert note(np.eye(1000, k=1) + np.eye(1000, k=-1), numbered(1000)).endswith("to direct up to 999 of them")

@@ -10,7 +10,7 @@ from dagbench.errors import counted
 from dagbench.files.advice import Style, advice
 from dagbench.graphs.graph import Graph
 
-MAX_CANDIDATES = 50  # the columns for which the consequences are worked out
+MAX_WORK = 100_000  # bounds the number of columns that are tried, times the size of the graph
 MAX_NAMED = 3  # the most columns that one fact names as no causes
 MAX_ADVICE = 300  # characters; a longer `forbid` is not spelt out
 
@@ -52,8 +52,8 @@ def candidate_facts(graph: Graph) -> list[Fact]:
         [set(np.flatnonzero(row).tolist()) for row in matrix]
         for matrix in (graph.directed.T, graph.directed, undirected)
     )
-    facts = []
-    for j in np.argsort(-share.sum(1), kind="stable")[:MAX_CANDIDATES].tolist():
+    facts, tries = [], max(2, MAX_WORK // max(undirected.sum(), len(undirected)))
+    for j in np.argsort(-share.sum(1), kind="stable")[:tries].tolist():
         others = sorted(neighbours[j] - ancestors(j, parents), key=lambda k: (-share[j, k], k))
         others = others[:MAX_NAMED] if parents[j] else others
         if others:
@@ -76,8 +76,10 @@ def consequences(
 ) -> set[frozenset[int]]:
     """Return the undirected edges that these arrows direct, with what follows by Meek's (1995) first two rules.
 
-    Only what follows from a new arrow counts, as a method may leave an edge undirected that the rules would direct.
+    A method may leave b - c undirected beside an arrow into b that the first rule would apply to. It then doubts
+    whether b is a collider, so a new arrow into b is not taken to direct that edge either.
     """
+    old_parents = parents
     parents, children, neighbours = ([set(nodes) for nodes in sets] for sets in (parents, children, neighbours))
     queue, settled = deque(arrows), set()
     while queue:
@@ -89,7 +91,9 @@ def consequences(
         neighbours[b].remove(a)
         children[a].add(b)
         parents[b].add(a)
-        queue += [(b, c) for c in sorted(neighbours[b] - neighbours[a] - parents[a] - children[a])]  # no new collider
+        for c in sorted(neighbours[b] - neighbours[a] - parents[a] - children[a]):  # no new collider
+            if all(c in neighbours[k] or c in children[k] or c in parents[k] for k in old_parents[b]):
+                queue.append((b, c))
         queue += [(a, c) for c in sorted(neighbours[a] & children[b])]  # and no cycle
         queue += [(c, b) for c in sorted(neighbours[b] & parents[a])]
     return settled
@@ -98,6 +102,7 @@ def consequences(
 def sentence(fact: Fact, samples: Samples, style: Style) -> str:
     """Return a fact as a condition, with the setting that states it and keeps what is already forbidden."""
     column = samples.names[fact.column]
+    rule: list[Any]
     if fact.others is None:
         condition, rule = f"nothing here causes {column}", [wildcard(samples), column]
     else:
@@ -107,7 +112,8 @@ def sentence(fact: Fact, samples: Samples, style: Style) -> str:
     remedy = f"give {advice(style, forbid=[*earlier, rule])}"
     if earlier and len(remedy) > MAX_ADVICE:
         remedy = f"add {rule} to what you forbid"
-    return f"If you know that {condition}, {remedy} to direct about {len(fact.settled):,}"
+    gain = f"up to {len(fact.settled):,} of them" if len(fact.settled) > 1 else "one"
+    return f"If you know that {condition}, {remedy} to direct {gain}"
 
 
 def forbid_rules(samples: Samples) -> list[list[Any]]:
