@@ -11,6 +11,10 @@ from typing import Any, Literal
 Compile = Literal["auto", True, False]
 
 
+def ignore_stage(stage: str) -> None:
+    """Do nothing. Unlike a lambda, this can be sent to a worker."""
+
+
 @dataclass
 class Runtime:
     """The device and the threads that a batch of fits may use, and the time that getting ready has taken."""
@@ -22,7 +26,7 @@ class Runtime:
     workers_on_device: int = 1  # several processes share a GPU
     capture_fault: str = ""  # why steps are not to be captured as CUDA graphs, if an earlier worker found a reason
     on_pause: Callable[[bool], None] | None = None  # told when the time limit's clock stops, and when it goes on
-    on_stage: Callable[[str], None] = lambda stage: None  # told what a long fit is doing, to show progress
+    on_stage: Callable[[str], None] = ignore_stage  # told what a long fit is doing, to show progress
     setup_seconds: float = 0
     setup_cpu_seconds: float = 0
 
