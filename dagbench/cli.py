@@ -34,8 +34,12 @@ DISCOVER_HELP = """settings:
   out=[graph.csv,graph.png]   also .dot, .graphml, .gml, .dagitty, .txt (Tetrad's), .svg and .pdf
   tiers=[[a,b],[c]]  forbid=[[a,b]]  require=[[a,b]]  knowledge=FILE (Tetrad's)
   environment=COLUMN  targets={drug:[a],control:[]}|FILE
-  columns=[a,b]  exclude=[id]  categorical=[site]  na=[-999]  missing=drop  repeats=drop  skip=[2]
-  transpose=true  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME  accept=[ids]"""
+  group=COLUMN                rows that share a value come from one unit, such as a patient
+  time=COLUMN                 the rows' order in time, as numbers, dates or times; dayfirst=true|false if in doubt
+  missing=auto|drop|refuse    auto keeps rows with missing cells if the method can use them, as the default can
+  na=[-999,[weight,0]]        further marks for a missing value, in all columns or in one
+  columns=[a,b]  exclude=[id]  categorical=[site]  repeats=drop  skip=[2]  accept=[ids]
+  transpose=true  encoding=cp1252  decimal=comma|point  header=true|false  sheet=NAME"""
 SCORE_HELP = """settings, for the estimate; with truth_ in front, for the truth:
   transpose=true                     edges run from column to row
   coding=causal-learn|pcalg|weights  what a matrix's numbers mean

@@ -92,6 +92,15 @@ def test_the_order_that_a_method_sees_depends_on_the_seed_and_not_on_places_unit
         assert len({shown(frame, seed) for seed in range(8)}) > 4
 
 
+@pytest.mark.parametrize("seed", range(1000, 1005))
+def test_columns_with_the_same_moments_are_ordered_by_content(seed):
+    rng = np.random.default_rng(seed)
+    splits = np.column_stack([rng.permutation(40) % 2 for _ in range(12)])  # at the median, so many sums tie
+    rows, columns = rng.permutation(40), rng.permutation(12)
+    order, moved_order = (read(X).column_order(0) for X in (splits, 3 * splits[rows][:, columns]))
+    assert np.array_equal(order, columns[moved_order])
+
+
 @pytest.mark.slow
 def test_rows_that_the_user_vouches_for_are_not_set_aside(capsys):
     dagbench.discover(pd.concat([CHAIN, CHAIN[:100]]), accept=["repeats"])

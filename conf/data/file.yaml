@@ -7,9 +7,10 @@ encoding: utf-8
 sheet: null # of a spreadsheet that has several
 header: null # true or false, where the first row is all whole numbers
 decimal: null # point or comma, where the file leaves it in doubt
+dayfirst: null # true or false, where the dates under `time` leave it in doubt
 columns: null # all of them
 exclude: null
-missing: refuse # or drop, to leave out incomplete rows
+missing: auto # keeps gaps if the method can use them; or refuse; or drop, to leave out incomplete rows
 transpose: null # true, if the variables are in rows
 skip: null # lines that are no samples
 categorical: null # columns of codes
@@ -23,6 +24,8 @@ require: null # [[a, b]]: an edge from a to b
 knowledge: null # a knowledge file of Tetrad's
 environment: null # the column that says under which condition each row was gathered
 targets: null # {value: [a]}: what each condition acted on; or a file
+group: null # the column that says which unit, such as a patient, each row comes from
+time: null # the column that gives the rows' order in time
 # How to read the truth, as for `dagbench score`
 truth_encoding: null
 truth_sheet: null
@@ -47,6 +50,9 @@ neutral:
   knowledge: null
   environment: null
   targets: null
+  group: null
+  time: null
+  dayfirst: null
   truth_encoding: null
   truth_sheet: null
   truth_header: null

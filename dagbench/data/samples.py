@@ -81,8 +81,9 @@ class Samples:
         return np.random.default_rng([COLUMN_STREAM, seed]).permutation(len(self.names))
 
     def rows(self, chosen: np.ndarray) -> Samples:
-        """Return the rows that a mask or a list of positions chooses."""
-        group, time = (None if labels is None else labels[chosen] for labels in (self.group, self.time))
+        """Return the rows that a mask or a list of positions chooses, with their groups numbered from 0 again."""
+        group = None if self.group is None else np.unique(self.group[chosen], return_inverse=True)[1]
+        time = None if self.time is None else self.time[chosen]
         return replace(self, X=self.X[chosen], environment=self.environment[chosen], group=group, time=time)
 
     def columns(self, chosen: np.ndarray) -> Samples:

@@ -1,7 +1,9 @@
 """The notes that `discover` prints on standard error, about the table and the fit."""
 
+import numpy as np
+
 from dagbench.discovery.resampling import FitResult
-from dagbench.errors import some, warn
+from dagbench.errors import counted, some, warn
 from dagbench.files.advice import KEY, Style, advice
 from dagbench.files.table_reader import TableSamples
 from dagbench.specs.description import Tag
@@ -9,10 +11,16 @@ from dagbench.specs.spec import Spec
 
 
 def describe_samples(samples: TableSamples) -> None:
-    """Print the table's size, each column's kind, the environments, and how many edges the knowledge decides."""
+    """Print the table's size, each column's kind, the groups, times and environments, and what is known of edges."""
     columns = list(zip(samples.names, samples.kinds))
     kinds = [f"{each}: {some(name for name, kind in columns if kind == each)}" for each in sorted(set(samples.kinds))]
     warn(f"read {len(samples.X):,} rows of {len(samples.names):,} variables ({'; '.join(kinds)})")
+    if samples.group is not None:
+        sizes = np.bincount(samples.group)
+        size = f"{sizes.min():,} to " if sizes.min() < sizes.max() else ""
+        warn(f"the rows form {len(sizes):,} groups of {size}{counted(sizes.max(), 'row')}")
+    if samples.time is not None:
+        warn(f"the rows come from {len(np.unique(samples.time)):,} different times")
     environments = []
     for k, (label, targets) in enumerate(zip(samples.labels, samples.targets)):
         names = some(samples.names[j] for j in targets or [])

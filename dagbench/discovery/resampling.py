@@ -57,13 +57,17 @@ class Resamples:
     def drawn(self, replicate: int) -> tuple[Samples, int]:
         """Return the samples and seed of the half numbered `replicate`; 2k and 2k + 1 are the halves of one split.
 
-        A half has half of each environment's rows, and no constant column.
+        A half has half of each environment's groups, or of its rows if there are none, and no constant column.
         """
         if replicate == ALL_ROWS:
             return self.samples, self.seed
         rng = np.random.default_rng([self.seed, replicate // 2, 1])
-        shuffled = np.lexsort([rng.random(len(self.samples.X)), self.samples.environment])  # within each environment
-        half = self.samples.rows(np.sort(shuffled[replicate % 2 :: 2]))
+        group = np.arange(len(self.samples.X)) if self.samples.group is None else self.samples.group
+        _, first_rows = np.unique(group, return_index=True)
+        shuffled = np.lexsort([rng.random(len(first_rows)), self.samples.environment[first_rows]])  # by environment
+        half = self.samples.rows(np.isin(group, shuffled[replicate % 2 :: 2]))
+        present, environment = np.unique(half.environment, return_inverse=True)  # one group may hold all of one
+        half = replace(half, environment=environment, targets=[half.targets[k] for k in present])
         return half.columns(np.flatnonzero(~is_constant(half.X))), int(rng.integers(2**31, size=2)[replicate % 2])
 
 
@@ -94,7 +98,9 @@ def fit_here(method: Spec, samples: Samples, seed: int, runtime: Runtime | None 
             raise UsageError(f"the method gave no graph: {error}") from error
 
 
-def fit_with_resamples(method: Spec, samples: Samples, seed: int, count: int, resources: Resources) -> FitResult:
+def fit_with_resamples(
+    method: Spec, samples: Samples, seed: int, count: int, resources: Resources, on_stage: Callable[[str], None]
+) -> FitResult:
     """Return the fit of all rows. If `count` is not 0, its graph has each edge's frequency in that many halves.
 
     An edge of one half counts only if the other half of the same split joins that pair too, in either direction.
@@ -105,7 +111,7 @@ def fit_with_resamples(method: Spec, samples: Samples, seed: int, count: int, re
     if count or may_use_gpu or method.has_users_code:  # a user's code needs a process with no earlier import
         results = fit_in_workers(Resamples(method, samples, seed, [ALL_ROWS], samples.X.shape), count, resources)
     else:
-        outcome = fit_here(method, samples, seed, Runtime(compile=resources.compile))
+        outcome = fit_here(method, samples, seed, Runtime(compile=resources.compile, on_stage=on_stage))
         results = iter([(ALL_ROWS, result_or_error(outcome))])
     unpaired: dict[int, np.ndarray] = {}
     confirmed = np.zeros(samples.allowed.shape)

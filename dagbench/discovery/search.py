@@ -11,9 +11,11 @@ from typing import Any, Literal
 from pydantic import Field, PositiveInt
 
 from dagbench.discovery import notes
+from dagbench.discovery.progress import showing_progress
 from dagbench.discovery.refusals import DEFAULT_METHOD, check_abilities
 from dagbench.discovery.resampling import fit_with_resamples
-from dagbench.errors import UsageError
+from dagbench.discovery.suggestions import suggest_knowledge
+from dagbench.errors import UsageError, warn
 from dagbench.files.table_reader import TableReader
 from dagbench.files.tables import as_list
 from dagbench.files.writing import check_destination, write_graph
@@ -22,6 +24,7 @@ from dagbench.global_state import left_as_found
 from dagbench.graphs.graph import Graph
 from dagbench.runs.options import Resources
 from dagbench.runtime import Compile
+from dagbench.specs.description import Tag
 from dagbench.specs.spec import Spec
 from dagbench.sweep.checks import check_method
 from dagbench.sweep.configs import Configs
@@ -43,7 +46,7 @@ class Discovery(TableReader):
     def graph(self, data: Any, method: Spec) -> Graph:
         """Return the graph that the method finds for a file, a frame or an array, and write it to any `out` files."""
         destinations = self.destinations(data)
-        samples = self.samples(self.table(data))
+        samples = self.samples(self.table(data), method.description.tags)
         for destination in destinations:
             check_destination(destination, samples.names)
         check_abilities(samples, method, self)
@@ -52,10 +55,13 @@ class Discovery(TableReader):
         scaled = samples.standardized() if self.scale == "standardized" else samples
         shuffled = scaled.columns(scaled.column_order(self.seed))  # as `run` shows them to a method
         resources = Resources(device=self.device, cores=self.cores, compile=self.compile)
-        with warnings.catch_warnings(action="ignore"):  # a library's are not written for the user
-            result = fit_with_resamples(method, shuffled, self.seed, self.bootstrap, resources)
+        # A library's warnings are not written for the user.
+        with warnings.catch_warnings(action="ignore"), showing_progress(has_bar=self.bootstrap > 0) as on_stage:
+            result = fit_with_resamples(method, shuffled, self.seed, self.bootstrap, resources, on_stage)
         notes.describe_result(samples, method, result)
         graph = result.graph.over(samples.names)
+        if method.has(Tag.ALLOWED) and (suggestion := suggest_knowledge(graph, samples, self.style)):
+            warn(suggestion)
         for destination in destinations:
             write_graph(graph, destination, samples.tiers)
         return graph

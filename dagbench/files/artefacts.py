@@ -13,6 +13,9 @@ NINES = [10.0**k - 1 for k in range(1, 10)]
 CODES = [97, 98, 997, 998, 9998, 777, 888, 7777, 8888, 99.9, 999.9, 9999.9, 99.99, 999.99, 999.25, *NINES]
 MISSING_CODES = [*CODES, *(-code for code in CODES), -1, -7, -8, -77, -88, -32768, 32767, 65535, 2**31 - 1]
 IDENTIFIER = re.compile(r"(?i:(.*[_ .])?id|unnamed: \d+)|.*[a-z]I[Dd]")
+UNIT = re.compile(r"(patient|subject|participant|person|animal)([_ .]?(no|nr|number))?", re.IGNORECASE)
+TIME = re.compile(r"(.*[_ .])?(date|time|datetime|timestamp|day|week|month|quarter|period)", re.IGNORECASE)
+CODE = re.compile(r"[^\W\d]+[-_ .]?\d+")  # such as P017
 MIN_ROWS = 10  # in fewer, any of these patterns can be chance
 
 
@@ -29,6 +32,29 @@ def missing_codes(x: np.ndarray) -> list[float]:
     is_far = (distance >= high - low) | (is_varied & (counts > 2) & (distance > (high - low) / 5))
     has_wrong_sign = (low >= 0) & (values < 0) & ((values < -9) | (counts > 1) & (distance > (high - low) / 20))
     return values[is_code & ~is_level & (is_far | has_wrong_sign)].tolist()
+
+
+def zero_coded(columns: list[np.ndarray]) -> list[int]:
+    """Return the positions of the columns in which 0 seems to stand for a missing value. They hold no NaN.
+
+    Each has a spike of zeros, and then an empty stretch below its many positive values, unlike counts or rainfall. In
+    at least one, that stretch is wider than the lowest quarter of those values.
+    """
+    apart, is_far = [], False
+    for j, x in enumerate(columns):
+        if not 3 <= (x == 0).sum() < len(x) / 2 or x.min() < 0 or len(values := np.unique(x)[1:]) <= MAX_LEVELS:
+            continue
+        if values[0] > 3 * np.median(np.diff(values[:MIN_ROWS])):
+            low, quartile = np.quantile(x[x > 0], [0.01, 0.25])
+            apart.append(j)
+            is_far |= low > quartile - low
+    return apart if is_far else []
+
+
+def names_units(name: str, cells: pd.Series) -> bool:
+    """Return whether the cells are identifiers that repeat, as a patient's does, by their name or their form."""
+    has_codes = all(CODE.fullmatch(str(cell)) for cell in cells.iloc[:100]) and cells.nunique() > MAX_LEVELS
+    return bool(IDENTIFIER.fullmatch(name) or UNIT.fullmatch(name) or has_codes) and 2 < cells.nunique() < len(cells)
 
 
 def is_identifier(name: str, x: np.ndarray, columns: Iterable[np.ndarray]) -> bool:
@@ -85,8 +111,11 @@ def copied_rows(X: np.ndarray) -> tuple[np.ndarray, bool]:
 
 def unlikely_repeats(X: np.ndarray) -> int:
     """Return how many rows repeat an earlier one, if they are 5% of the rows and chance does not explain it, else 0."""
+    if (gaps := np.isnan(X)).any():  # a row with few values repeats by chance, so it does not count
+        log_possible_rows = ~gaps @ np.log([len(pd.unique(x)) for x in X.T])
+        X = X[~gaps.any(1) | (log_possible_rows > np.log(1000 * len(X)))]
     n = len(X)
-    if len(pd.unique(X[:, 0])) > 0.95 * n:
+    if not n or len(pd.unique(X[:, 0])) > 0.95 * n:
         return 0
     is_copy, table_is_repeated = copied_rows(X)
     copies = int(is_copy.sum())

@@ -5,9 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from dagbench.data.dataset import MAX_NODES
+from dagbench.data.samples import is_constant
 from dagbench.errors import UsageError
+from dagbench.files.artefacts import MIN_ROWS
+from dagbench.files.gaps import pairwise_correlations
 
 COLLINEAR = 1e-10  # the share of a variance that may be left unexplained
+ARE_COLLINEAR = "these columns are collinear"
 
 
 def check_shape(n: int, d: int) -> None:
@@ -19,25 +23,38 @@ def check_shape(n: int, d: int) -> None:
 
 
 def degenerate(X: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Yield each fault of finite samples, with the positions of the columns that have it and of those to leave out."""
-    constant = (X[0] == X).all(0)
+    """Yield each fault of samples, with the positions of the columns that have it and of those to leave out."""
+    constant = is_constant(X)
     if constant.any():
         yield "these columns are constant", np.flatnonzero(constant), np.flatnonzero(constant)
-    kept = np.flatnonzero(~constant)
+    gap_counts = np.isnan(X).sum(0)
+    kept = np.array([j for j in np.argsort(gap_counts, kind="stable") if not constant[j]])  # the fullest copy is kept
     if len(kept) < 2:
         return
-    varying = X[:, kept] if constant.any() else X
-    correlation = np.corrcoef((varying / np.abs(varying).max(0)).T)
+    varying = X[:, kept] / np.nanmax(np.abs(X), 0)[kept]
+    correlation = correlations_despite_gaps(varying) if gap_counts.any() else np.corrcoef(varying.T)
     copies = np.abs(correlation) > 1 - COLLINEAR
     is_later_copy = np.tril(copies, -1).any(1)
     if is_later_copy.any():
         yield "these columns are copies or multiples of each other", kept[copies.sum(0) > 1], kept[is_later_copy]
-    kept, correlation = kept[~is_later_copy], correlation[np.ix_(~is_later_copy, ~is_later_copy)]
-    if len(X) > len(kept):
-        variances, axes = np.linalg.eigh(correlation)
-        if (relations := axes[:, variances < COLLINEAR]).size:  # the weighted sums of columns that do not vary
-            is_involved = (np.abs(relations) > 1e-4).any(1)
-            yield "these columns are collinear", kept[is_involved], kept[redundant_columns(relations)]
+    tested, rows = ~is_later_copy, ~np.isnan(varying).any(1)  # only complete rows can show collinearity
+    if rows.sum() <= tested.sum():
+        return
+    if not rows.all():
+        tested &= ~is_constant(varying[rows])
+        correlation = np.corrcoef(varying[rows].T)
+    variances, axes = np.linalg.eigh(correlation[np.ix_(tested, tested)])
+    if (relations := axes[:, variances < COLLINEAR]).size:  # the weighted sums of columns that do not vary
+        is_involved = (np.abs(relations) > 1e-4).any(1)
+        yield ARE_COLLINEAR, kept[tested][is_involved], kept[tested][redundant_columns(relations)]
+
+
+def correlations_despite_gaps(X: np.ndarray) -> np.ndarray:
+    """Return the columns' correlations, with 0 for a pair that shares so few rows that they could agree by chance."""
+    correlation, shared = pairwise_correlations(X, X)
+    counts = shared.diagonal()
+    is_trusted = (shared >= MIN_ROWS) & (shared >= np.maximum.outer(counts, counts) / 2)
+    return np.where(is_trusted | np.eye(len(counts), dtype=bool), correlation, 0)
 
 
 def redundant_columns(relations: np.ndarray) -> list[int]:

@@ -1,24 +1,31 @@
 """Reading a table into samples, with its background knowledge and its environments."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dagbench.data.samples import Samples, standardize
+from dagbench.data.samples import Samples
 from dagbench.errors import UsageError, some, warn
 from dagbench.files.advice import advice
+from dagbench.files.column_order import by_content
 from dagbench.files.degenerate import check_shape
 from dagbench.files.environments import by_label, read_environments, read_targets
 from dagbench.files.knowledge_files import read_knowledge
 from dagbench.files.numbers import decimal_mark
 from dagbench.files.opening import Source
+from dagbench.files.row_labels import read_groups, read_times
 from dagbench.files.table_checks import TableChecks
 from dagbench.files.tables import TableOptions, as_list, named_columns
-from dagbench.files.variables import read_variable
+from dagbench.files.variables import Variable, read_variable
 from dagbench.graphs.knowledge import Knowledge, Tier
+from dagbench.specs.description import Tag
+
+ROW_LABELS = ("environment", "group", "time")  # the settings that name a column which labels the rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,15 +38,12 @@ class TableSamples(Samples):
 
     def standardized(self) -> Samples:
         """Return standardised samples. Each column is first divided by its largest size, so that none overflows."""
-        sizes = np.where(np.array(self.kinds) == "categorical", 1, np.abs(self.X).max(0))
+        sizes = np.where(np.array(self.kinds) == "categorical", 1, np.nanmax(np.abs(self.X), 0))
         return Samples.standardized(replace(self, X=self.X / sizes))
 
     def column_order(self, seed: int) -> np.ndarray:
-        """Return a random column order that ignores their given order and units: they are first sorted by skew."""
-        Z = standardize(self.X / np.abs(self.X).max(0))
-        skews, summed_correlations = np.abs((Z**3).mean(0)), Z.sum(1) @ Z / len(Z)
-        by_content = np.lexsort([self.names, summed_correlations.round(9), skews.round(9)])  # the last key comes first
-        return by_content[super().column_order(seed)]
+        """Return a random column order that ignores their given order, their names and their units."""
+        return by_content(self)[super().column_order(seed)]
 
 
 class TableReader(TableOptions):
@@ -51,21 +55,45 @@ class TableReader(TableOptions):
     knowledge: str | None = None  # a file of Tetrad's
     environment: str | int | None = None
     targets: dict[Any, Any] | str | None = None  # or a file
+    group: str | int | None = None
+    time: str | int | None = None
 
-    def samples(self, table: pd.DataFrame) -> TableSamples:
-        """Return a table's chosen columns as checked samples, with their background knowledge and environments."""
+    def table(self, data: Any) -> pd.DataFrame:
+        """Return the data as named columns. A level of a frame's index is one if it is to label the rows."""
+        if isinstance(data, pd.DataFrame):
+            wanted = {getattr(self, key) for key in ROW_LABELS} - {None, *data.columns}
+            data = data.reset_index([level for level in data.index.names if level in wanted])
+        return super().table(data)
+
+    def samples(self, table: pd.DataFrame, abilities: Collection[Tag] = ()) -> TableSamples:
+        """Return a table's chosen columns as checked samples, with their knowledge, environments, groups and times.
+
+        `abilities` are the method's tags. They decide what is refused and what is advised, and never change a value.
+        """
         chosen, excluded = named_columns(self.columns, table), named_columns(self.exclude, table)
         categorical = named_columns(self.categorical, table)
-        grouping = named_columns(self.environment, table)  # the column that names each row's environment, if any
-        if self.targets is not None and not grouping:
+        named_columns([name for name, _ in self.column_marks], table)
+        label_columns = {key: name for key in ROW_LABELS for name in named_columns(getattr(self, key), table)}
+        condition = as_list(label_columns.get("environment"))
+        if self.targets is not None and not condition:
             raise UsageError(f"targets needs the column of conditions too, as in {self.advice(environment='COLUMN')}")
-        names = [name for name in dict.fromkeys(chosen or table.columns) if name not in excluded + grouping]
+        left_out = {*excluded, *label_columns.values()}
+        names = [name for name in dict.fromkeys(chosen or table.columns) if name not in left_out]
         check_shape(len(table), len(names))
-        missing_marks = self.missing_marks(typed=table.index.name == "position")
-        decimal = decimal_mark(table[names + grouping].select_dtypes(object).to_numpy(), self.advice, self.decimal)
-        variables = [read_variable(table[name], decimal, missing_marks, name in categorical) for name in names]
-        groups, labels = read_environments(table[grouping[0]], decimal, missing_marks) if grouping else (None, [])
-        variables, rows = TableChecks(self, table, variables).run(groups)
+        marks = partial(self.missing_marks, table.index.name == "position")
+        decimal = decimal_mark(table[names + condition].select_dtypes(object).to_numpy(), self.advice, self.decimal)
+        variables = [read_variable(table[name], decimal, marks(name), name in categorical) for name in names]
+        row_labels: dict[str, Variable] = {}
+        labels: list[str] = []
+        if name := label_columns.get("environment"):
+            row_labels["environment"], labels = read_environments(table[name], decimal, marks(name))
+        if name := label_columns.get("group"):
+            row_labels["group"] = read_groups(table[name], marks(name))
+        if name := label_columns.get("time"):
+            row_labels["time"] = read_times(table[name], decimal, marks(name), self)
+        checks = TableChecks(self, table, variables, row_labels, abilities)
+        variables, rows = checks.run()
+        group, time = (row_labels[key].values[rows] if key in row_labels else None for key in ("group", "time"))
 
         knowledge = self.background_knowledge(list(table.columns), [variable.name for variable in variables])
         allowed, required = knowledge.masks()
@@ -79,14 +107,17 @@ class TableReader(TableOptions):
             required=required,
             keep_repeats=self.accepts("repeats"),
             keep_extremes=self.accepts("extremes"),
+            group=None if group is None else np.unique(group, return_inverse=True)[1],
+            time=time,
+            collinear=checks.found_collinear,
             places=table.index[rows],
             labels=labels,
             tiers=knowledge.tiers(),
         )
-        if groups is None:
+        if not condition:
             return samples
         targets = self.known_targets(labels, knowledge)
-        present, environment = np.unique(groups.values[rows].astype(int), return_inverse=True)
+        present, environment = np.unique(row_labels["environment"].values[rows].astype(int), return_inverse=True)
         labels = [labels[k] for k in present]
         self.check_environment_sizes(environment, labels, samples.places)
         return replace(samples, environment=environment, targets=list(map(targets.get, labels)), labels=labels)

@@ -24,6 +24,7 @@ from dagbench.graphs.graph import numbered
 from dagbench.settings import Settings
 
 type Names = list[Any] | str | int | None
+type Mark = str | int | float
 TOTAL = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
 STATISTIC = re.compile(rf"{TOTAL.pattern}|count|median|sd|std|min|max|\d\d%", re.IGNORECASE)
 SAMPLE_NAME = re.compile(r"(cell|sample|subject|patient|gsm|srr)[-_ .]?\d+", re.IGNORECASE)
@@ -37,13 +38,14 @@ class TableOptions(Settings):
     sheet: str | int | None = None
     header: bool | None = None  # whether the first row has names
     decimal: Literal["point", "comma"] | None = None
+    dayfirst: bool | None = None  # whether 01/02/2024 is in February
     transpose: bool | None = None  # whether the variables are in rows
     skip: list[int] | None = None  # lines that are no samples
     columns: Names = None
     exclude: Names = None
     categorical: Names = None
-    na: list[str | int | float] | str | int | float | None = None
-    missing: Literal["refuse", "drop"] = "refuse"
+    na: list[Mark | list[Mark]] | Mark | None = None  # a pair is a column and a mark that holds for it alone
+    missing: Literal["auto", "refuse", "drop"] = "auto"  # `auto` keeps the gaps if the method can use them
     repeats: Literal["refuse", "drop"] = "refuse"
     accept: list[Literal["extremes", "ids", "rows", "repeats", "matrix"]] | None = None  # checks to overrule
 
@@ -61,8 +63,9 @@ class TableOptions(Settings):
         """Return the settings as the user would type them. A list includes the items that were already given."""
         for key, value in settings.items():
             if isinstance(value, list):
-                given = [column_name(item) if isinstance(item, list) else item for item in as_list(getattr(self, key))]
-                settings[key] = list(dict.fromkeys(given + value))
+                given = as_list(getattr(self, key))
+                given = [column_name(item) if isinstance(item, list) and key != "na" else item for item in given]
+                settings[key] = list({str(item): item for item in given + value}.values())
         return advice(self.style, **settings)
 
     def matrix_error(self) -> UsageError:
@@ -72,10 +75,24 @@ class TableOptions(Settings):
             f"from. If these are real samples, give {self.advice(accept=['matrix'])}"
         )
 
-    def missing_marks(self, typed: bool) -> set[str]:
-        """Return the lower-case cells that stand for a missing value. Typed data have nulls, and need no marks."""
+    def missing_marks(self, typed: bool, name: str | None = None) -> set[str]:
+        """Return the lower-case cells that stand for a missing value in all columns, or in the one with this name.
+
+        Typed data have nulls, and need no marks.
+        """
         usual = set() if typed else {""} if self.na == [] else USUAL_MISSING_MARKS
-        return usual | {str(mark).lower() for mark in as_list(self.na)}
+        marks = [item for item in as_list(self.na) if not isinstance(item, list)]
+        marks += [mark for column, mark in self.column_marks if str(column) == name]
+        return usual | {str(mark).lower() for mark in marks}
+
+    @property
+    def column_marks(self) -> list[list[Any]]:
+        """The items of `na` that are a column and its own mark for a missing value."""
+        pairs = [item for item in as_list(self.na) if isinstance(item, list)]
+        if any(len(pair) != 2 for pair in pairs):
+            example = advice(self.style, na=[-999, ["weight", 0]])
+            raise UsageError(f"na lists marks, or pairs of a column and its mark, as in {example}")
+        return pairs
 
     def table(self, data: Any) -> pd.DataFrame:
         """Return a file, a frame or an array as named columns.

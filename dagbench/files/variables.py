@@ -17,6 +17,7 @@ USUAL_MISSING_MARKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?
 MISSING_AMONG_NUMBERS = {"none", "missing", "n.a.", "-", "--", "\u2013", "\u2014"}
 MAX_LEVELS = 20
 DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?:\d\d")
+HAS_DATES = "has dates or times"
 
 
 @dataclass
@@ -34,7 +35,17 @@ class Variable:
         """The variable's kind. It is discrete if it has only a few different values, all of them whole numbers."""
         if self.categorical:
             return "categorical"
-        return "discrete" if is_whole(self.values) and len(pd.unique(self.values)) <= MAX_LEVELS else "continuous"
+        return "discrete" if is_whole(known := self.known) and len(pd.unique(known)) <= MAX_LEVELS else "continuous"
+
+    @property
+    def known(self) -> np.ndarray:
+        """The values that are not missing."""
+        return self.values[~np.isnan(self.values)]
+
+
+def as_matrix(variables: list[Variable], n: int) -> np.ndarray:
+    """Return the variables' values as the columns of an (n, d) array, even if d is 0."""
+    return np.array([variable.values for variable in variables]).reshape(len(variables), n).T
 
 
 def read_variable(column: pd.Series, decimal: str | None, missing_marks: set[str], categorical: bool) -> Variable:
@@ -92,7 +103,7 @@ def why_no_categories(labels: pd.Series, text: pd.Series, has_numbers: bool) -> 
     levels = labels.nunique()
     too_many = levels > min(MAX_LEVELS, max(2, labels.count() / 2))
     if DATE_OR_TIME.match(text.iloc[0]):
-        return f"has dates or times, {example}"
+        return f"{HAS_DATES}, {example}"
     counts = text.value_counts().items()
     has_stray = any(count == 1 or cell == text.name or cell.startswith("#") for cell, count in counts)  # as in #DIV/0!
     if has_numbers and (too_many or has_stray):

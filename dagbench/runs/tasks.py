@@ -59,10 +59,11 @@ def assess(dataset: Dataset, column_order: np.ndarray, outcome: Outcome) -> dict
     graph = graph.over(dataset.samples.names)
     if (W := graph.weights) is not None:
         detail["weights"] = [[i, j, float(W[i, j])] for i, j in np.argwhere(W).tolist()]
+    has_gaps = dataset.samples.has_gaps
     return fields | {
         "status": "ok",
         "scores": score(truth, graph),
-        "var_sortability": sortability(truth.adjacency, X.var(0)),
-        "r2_sortability": sortability(truth.adjacency, r_squared(X)),
+        "var_sortability": sortability(truth.adjacency, np.nanvar(X, 0) if has_gaps else X.var(0)),
+        "r2_sortability": None if has_gaps else sortability(truth.adjacency, r_squared(X)),
         **graph_fields(truth, graph),
     }

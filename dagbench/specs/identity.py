@@ -118,6 +118,8 @@ def canonical(value: Any, exact: bool = False, key: Any = "") -> Any:
         return [canonical(item, exact, key) for item in value]
     if key == "_target_" and str(value).startswith("dagbench."):
         return value.rpartition(".")[2]
+    if (key, value) == ("missing", "auto") and not exact:  # a table that both accept gives the same samples
+        return "refuse"
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
     return int(value) if is_whole and (not exact or key == "prune") else value
 

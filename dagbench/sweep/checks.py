@@ -9,11 +9,13 @@ from dagbench.records.record import Record
 from dagbench.records.store import Store
 from dagbench.runs import provenance
 from dagbench.specs.cell import Cell, Replicate
+from dagbench.specs.description import TABLE_TAGS
 from dagbench.specs.identity import digest
 from dagbench.specs.prune_rule import parse_rule
 from dagbench.specs.spec import Spec
 from dagbench.sweep.configs import is_shipped
 from dagbench.sweep.edits import is_reusable
+from dagbench.user.yaml_files import TABLE
 
 
 def unfinished(cells: list[Cell], store: Store, since: str = "") -> list[Cell]:
@@ -67,6 +69,10 @@ def check_data(cells: list[Cell]) -> None:
             if key not in shapes:
                 if isinstance(source := cell.source(instance), Simulator):
                     shapes[key] = sum(source.sizes), source.nodes  # `sizes` are the rows of each environment
+                elif cell.data.config["_target_"] == TABLE:  # it is checked for what all of its methods can use
+                    methods = [other.method for other in cells if other.data == cell.data]
+                    abilities = [tag for tag in TABLE_TAGS if all(method.has(tag) for method in methods)]
+                    shapes[key] = source(0, cell.scale, abilities).samples.X.shape
                 else:
                     shapes[key] = cell.dataset(Replicate(cell.replicates[0].seed, instance)).samples.X.shape
             cell.shape = shapes[key]

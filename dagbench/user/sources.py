@@ -1,5 +1,6 @@
 """Users' data: a table with its true graph, or a generator in their own file."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from dagbench.files.table_reader import TableReader, samples_of_frame
 from dagbench.global_state import seeded
 from dagbench.graphs.graph import Graph, numbered
 from dagbench.graphs.matching import refuse_near_misses
+from dagbench.specs.description import TABLE_TAGS, Tag
 from dagbench.user.code import UserCode
 
 
@@ -38,10 +40,13 @@ class File(TableReader):
     truth_below: Any = None
     truth_exclude: Any = None
 
-    def __call__(self, seed: int, scale: Scale = "raw") -> Dataset:
-        """Return the table's samples and their true graph, which are the same for every seed."""
+    def __call__(self, seed: int, scale: Scale = "raw", abilities: Collection[Tag] = TABLE_TAGS) -> Dataset:
+        """Return the table's samples and their true graph, which are the same for every seed.
+
+        The table is refused if a method with these `abilities` could not use it.
+        """
         table = self.table(self.path)
-        samples = self.samples(table)
+        samples = self.samples(table, abilities)
         return Dataset(samples, self.true_graph(list(table.columns), samples.names)).scaled(scale)
 
     def true_graph(self, columns: list[str], chosen: list[str]) -> Graph:
