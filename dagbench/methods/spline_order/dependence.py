@@ -29,8 +29,8 @@ def information(share: np.ndarray | float) -> np.ndarray:
 class Dependence:
     """The statistics of a table's first m rows, given the graph that the search found."""
 
-    def __init__(self, found: Found, graph: np.ndarray, rng: np.random.Generator) -> None:
-        self.found, self.graph, self.table, self.rng = found, graph, found.table, rng
+    def __init__(self, found: Found, graph: np.ndarray) -> None:
+        self.found, self.graph, self.table = found, graph, found.table
         self.rows = np.arange(m := min(len(self.table.environment), SAMPLE_ROWS))
         self.columns = [column.at(self.rows) for column in self.table.columns]
         self.bases = [whitened(column.basis(max(min(SPLINES, m // 12), 1))) for column in self.columns]

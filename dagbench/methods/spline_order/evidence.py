@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from dagbench.graphs.dag import cpdag, paths_through
 from dagbench.methods.spline_order.alternatives import MARGIN, alternatives
@@ -21,12 +20,13 @@ class Evidence(NamedTuple):
     target: np.ndarray  # (e,)
     pairs: np.ndarray  # (e, features); the first two say whether the edge is allowed, and whether it is required
     nodes: np.ndarray  # (d, features)
+    is_supported: np.ndarray | bool = True  # (d, d) whether an edge may be given
 
 
-def gather(found: Found, earlier_graphs: list[np.ndarray], rng: Generator) -> Evidence:
+def gather(found: Found, earlier_graphs: list[np.ndarray]) -> Evidence:
     """Return the evidence of a search. Nats are compressed by arcsinh, so that every feature is of order 1."""
     table, graph, nearby = found.table, found.ordering.graph(), alternatives(found)
-    (n, d), dependence = table.observed.shape, Dependence(found, graph, rng)
+    (n, d), dependence = table.observed.shape, Dependence(found, graph)
     m = len(dependence.rows)
     correlation = dependence.values @ dependence.values.T / m
     precision = np.linalg.inv(correlation + (1e-4 + (d / m) ** 2) * np.eye(d))
@@ -73,7 +73,26 @@ def gather(found: Found, earlier_graphs: list[np.ndarray], rng: Generator) -> Ev
         np.arcsinh(np.sqrt(m) * correlations / 2),
         np.log(np.repeat(distinct, 2) / m),
     ]
-    return Evidence(i, j, bounded(np.column_stack(pairs)), bounded(node_features(found, dependence, graph)))
+    is_supported = np.ones((d, d), dtype=bool)
+    if table.autocorrelation.any() and not table.has_time:  # lags alone must not create an edge
+        gain = 4 * np.sinh(2 * conditional[:, 1])
+        is_supported[i, j] = np.maximum(gain, gain[reverse]) > found.ordering.nodes[0].parent_penalty
+    return Evidence(i, j, bounded(np.column_stack(pairs)), bounded(node_features(found, dependence, graph)), is_supported)
+
+
+def partial_correlations(found: Found, dag: np.ndarray) -> np.ndarray:
+    """Return for each edge the root of the share that it explains of the variance that the other parents leave."""
+    shares = np.zeros(dag.shape)
+    for j, fit in enumerate(found.ordering.fits):
+        lines = {block.parents: b for b, block in enumerate(fit.node.blocks) if not block.sinusoid}
+        for i in members(fit.parents):
+            fit = fit if dag[i, j] else fit.without(i)
+        for i in np.flatnonzero(dag[:, j]).tolist():
+            if not fit.parents >> i & 1 and (b := lines.get(1 << i)) is not None:
+                fit = fit.node.fit(fit.sizes | {b: min(4, len(fit.node.blocks[b].rows))})
+        for i in np.flatnonzero(dag[:, j]).tolist():
+            shares[i, j] = max(1 - fit.variance / fit.without(i).variance, 1e-12)
+    return np.sqrt(shares)
 
 
 def node_features(found: Found, dependence: Dependence, graph: np.ndarray) -> np.ndarray:

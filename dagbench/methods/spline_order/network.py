@@ -38,7 +38,7 @@ class Batch(NamedTuple):
         index[evidence.source, evidence.target] = np.arange(len(evidence.source))
         pair, k = np.nonzero((index[evidence.source] >= 0) & (index.T[evidence.target] >= 0))
         triangles = np.array([pair, index[evidence.source[pair], k], index[k, evidence.target[pair]]])
-        return cls(*evidence, np.zeros_like(evidence.source), triangles)
+        return cls(*evidence[:4], np.zeros_like(evidence.source), triangles)
 
 
 def shapes(pair_features: int, node_features: int) -> dict[str, tuple[int, int]]:
