@@ -28,6 +28,8 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
     ("name", "fits", "axis", "values"),
     [
         ("ablation", 2 * 4 * 2 * 10, lambda c: c.method.config["denoisers"], {"tied", "gaussian"}),
+        ("development", 2 * (8 + 5 + 11 + 3 + 2 + 4 + 2 + 50), lambda c: c.data.config.get("pair", 1) % 2, {1}),
+        ("reporting", 2 * (3 + 5 + 2 + 4 + 4 + 49), lambda c: c.data.config.get("pair", 0) % 2, {0}),
         (
             "gran_dag",
             5 * 5 + 5 * 2 * 5,
@@ -59,7 +61,7 @@ def test_the_papers_experiment_is_fifteen_methods_on_its_ten_settings():
             "violations",
             8 * 2 * 17 * 10 + 3 * 9 * 5,
             lambda c: c.data.changes.get("violation"),
-            {None, *CONFIGS.names("violation")},
+            {None, *CONFIGS.names("violation")} - {"missing"},  # which these methods decline
         ),
     ],
 )

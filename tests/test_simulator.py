@@ -82,9 +82,10 @@ def test_strength_0_is_the_clean_data_and_a_violation_changes_nothing_else(name,
     slight = made(*common, f"violation={name}", "violation.strength=1e-14")
     assert np.isclose(slight.samples.X, clean.samples.X, atol=1e-4).all()
     violated, acted = (made(*common, f"violation={name}", *more) for more in ([], ["data.interventions=2"]))
-    assert np.isfinite(acted.samples.X).all()
+    is_gap = np.isnan(acted.samples.X) & (name == "missing")
+    assert np.isfinite(acted.samples.X[~is_gap]).all()
     assert not np.allclose(violated.samples.X, clean.samples.X)
-    assert np.allclose(acted.samples.X[:60], violated.samples.X)
+    assert np.allclose(acted.samples.X[:60], violated.samples.X, equal_nan=True)
     assert (violated.truth.adjacency == clean.truth.adjacency).all()
 
 

@@ -1,6 +1,6 @@
 about: A table for each data set, with every method
 kind: by_data
-rows: [data.network, data.station, nodes]
+rows: [data.network, data.station, data.table, data.block, data.actuator, data.pair, nodes]
 violation: null
 data.interventions: [0, null]
 files:

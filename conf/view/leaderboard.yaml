@@ -2,6 +2,7 @@ about: Every method on clean, standardised, violated, interventional and measure
 kind: leaderboard
 title: Leaderboard
 metric: f1
+data!: [cd_csg, known_orders, tuebingen] # these are judged by their right and wrong arrows
 prefer: {method_variant: null}
 remarks:
   - when: {method: spline_order}
@@ -9,7 +10,7 @@ remarks:
 groups:
   Clean: {scale: raw, violation: null, data.interventions: 0, prefer: {data_variant: null}}
   Standardised: {scale: standardized, violation: null, data.interventions: 0, prefer: {data_variant: null}}
-  Violated: {violation.strength!: 0}
+  Violated: {violation.strength!: 0, violation!: missing} # most methods decline missing cells
   Interventional: {violation: null, data.interventions!: [0, null]}
   Measured: # stations 1 to 3 are development sets
     data: [sachs, chamber, causal_assembly, file]

@@ -1,6 +1,7 @@
 """Data from gCastle's own simulator, which shares no code with dagbench's."""
 
 import logging
+import warnings
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -43,6 +44,7 @@ class GCastleIID(Settings):
             from castle.datasets import DAG, IIDSimulation
 
             logging.getLogger().setLevel(logging.WARNING)  # importing gCastle lowers it
+            warnings.simplefilter("ignore", PendingDeprecationWarning)  # of its use of numpy.matrix
             own_seed = int(data_rng(seed).integers(2**31))  # which also decides the samples
             W = np.asarray(getattr(DAG, self.graph)(self.nodes, edges, (self.low, self.high), own_seed))
             X = IIDSimulation(W, self.samples, method, self.sem_type, self.noise_scale).X

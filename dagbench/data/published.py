@@ -35,7 +35,7 @@ SACHS_CHILDREN = {
 
 
 class Published(Settings):
-    samples: int | None = Field(None, ge=3)  # the most rows to take, or None for all
+    samples: int | None = Field(default=None, ge=3)  # the most rows to take, or None for all
     missing: Literal["keep", "drop"] = "keep"  # the rows that have a missing cell
 
     @abstractmethod

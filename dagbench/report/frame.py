@@ -27,6 +27,7 @@ TIMES = {"seconds": ("Seconds", 2), "cpu_seconds": ("Processor seconds", 3)}
 MEASUREMENTS = TIMES | {"peak_mb": ("Peak MB", 0), "steps": ("Steps", 0), "cycle_removals": ("Cycle removals", 1)}
 MEASUREMENTS |= {"var_sortability": ("Var-sortability", 2), "r2_sortability": ("R2-sortability", 2)}
 
+ARROWS = ["right_arrows", "wrong_arrows", "open_edges"]  # the metrics that are shown for a partial truth
 FIT_FIELDS = ["method", "data", "instance", "nodes", "samples", "scale", "seed", "status"]
 RUN_FIELDS = ["var_sortability", "r2_sortability", "cpu_seconds", "peak_mb", "device", "id"]
 NOTES = ["stop", "steps", "cycle_removals", "cyclic", "observational_rows"]
@@ -43,6 +44,11 @@ def metric_named(name: str) -> Metric:
     if name not in METRICS:
         raise unknown("metric", name, [*METRICS, *MEASUREMENTS])
     return METRICS[name]
+
+
+def has_partial_truth(fits: pd.DataFrame) -> bool:
+    """Return whether some fit was scored against a partial truth, which leaves its SHD blank."""
+    return bool((fits.shd.isna() & fits.nnz.notna()).any())
 
 
 def canonical_key(key: str) -> str:

@@ -14,7 +14,16 @@ from dagbench.graphs.metrics import METRICS
 from dagbench.records.fits import current_fits
 from dagbench.records.record import Record
 from dagbench.report.catalogue import shipped
-from dagbench.report.frame import FIT_FIELDS, NOTES, RUN_FIELDS, column, frame_of, metric_named
+from dagbench.report.frame import (
+    ARROWS,
+    FIT_FIELDS,
+    NOTES,
+    RUN_FIELDS,
+    column,
+    frame_of,
+    has_partial_truth,
+    metric_named,
+)
 from dagbench.report.labels import describe_fit, joined, true_keys
 from dagbench.report.scores import Scores, label_column, scores_of
 from dagbench.report.selection import Folder, Selection
@@ -51,13 +60,15 @@ def mean_text(cell: Any) -> str:
 
 def summary(records: list[Record]) -> str:
     """Return the table that `run` prints, followed by a line for each kind of fit that deserves a second look."""
-    fits, metrics = frame_of(records), [*HEADLINE, "seconds"]
+    fits = frame_of(records)
+    shown = HEADLINE + (ARROWS if has_partial_truth(fits) else [])
+    metrics = [*shown, "seconds"]
     cells = summarise(by_method_and_data(fits, metrics))
-    rows = [[*CELL_HEADER, "fits", *(METRICS[name].label for name in HEADLINE), "seconds"]]
+    rows = [[*CELL_HEADER, "fits", *(METRICS[name].label for name in shown), "seconds"]]
     for row in batched(cells.itertuples(), len(metrics)):  # noqa: B911  (a row has a cell for each metric)
         time = row[-1]
         rows.append([*cell_names(time), f"{time.scored}/{time.fits}", *map(mean_text, row)])
-    zeroed = some(METRICS[name].label for name in HEADLINE if METRICS[name].better == "higher")
+    zeroed = some(METRICS[name].label for name in shown if METRICS[name].better == "higher")
     flags: Counter[tuple[str, str]] = Counter()
     for record in records:
         conditions = {

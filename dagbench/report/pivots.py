@@ -12,7 +12,7 @@ import pandas as pd
 
 from dagbench.errors import UsageError
 from dagbench.report.catalogue import shipped
-from dagbench.report.frame import canonical_key, column, is_method_key, metric_named
+from dagbench.report.frame import ARROWS, canonical_key, column, has_partial_truth, is_method_key, metric_named
 from dagbench.report.labels import joined, listed, true_keys
 from dagbench.report.scores import OTHER_MACHINE, Label, Scores, group_numbers, heading, label_column, scores_of
 from dagbench.report.selection import NothingToShow, Selection, has
@@ -142,7 +142,8 @@ def parts_of_data_set(selection: Selection) -> Iterator[tuple[str, str, Selectio
     """
     fits, view, usual_size = selection.fits, selection.view, shipped("simulator")["samples"]
     seed_drawn = fits.seed_drawn.iloc[0]
-    metrics = view.metrics or (DEFAULT_METRICS if seed_drawn else ["tpr", "nnz", "fdr", "shd", "f1"])
+    usual_metrics = DEFAULT_METRICS if seed_drawn else ["tpr", "nnz", "fdr", "shd", "f1"]
+    metrics = view.metrics or ([*ARROWS, "nnz"] if has_partial_truth(fits) else usual_metrics)
     selection = selection.with_view(metrics=metrics, columns=["method"])
     method = fits.groupby(["method", "method_variant"]).ngroup()
     row = fits.groupby([column(fits, key) for key in view.rows], dropna=False, sort=False).ngroup()

@@ -40,7 +40,7 @@ class Scores:
     each of `keys`: its Label. `metric` is the last key.
     value: the score. A failure has 0 in a metric where higher is better, and otherwise none.
     fit_row: the fit's index in `selection.fits`, from which come `data_set`, `unit`, `seed_drawn` and `fit_seed`
-    recall: the fit's TPR, which shows whether its graph is nearly empty
+    recall: the fit's TPR, or with tiers alone its right arrows, which shows whether its graph is nearly empty
     undirected: whether its kind of graph may have undirected edges
     flags: scored, failed, skipped, is_control, timed_elsewhere (on another machine), batched (a batch shares the time)
     """
@@ -157,7 +157,7 @@ def long_frame(selection: Selection, labels: pd.DataFrame, metrics: Sequence[str
         "fit_row": fits.index[row],
         **{name: fits[name].to_numpy()[row] for name in ("data_set", "unit", "seed_drawn")},
         "fit_seed": pd.factorize(fits.seed)[0][row],
-        "recall": fits.tpr.to_numpy()[row],
+        "recall": fits.tpr.fillna(fits.right_arrows).to_numpy()[row],
         "undirected": fits.kind.isin(["cpdag", "pag"]).to_numpy()[row],
         "scored": ~np.isnan(value),
         "failed": failed,

@@ -139,7 +139,7 @@ def make_view(kind: str, given: dict[str, Any], catalogue: Catalogue) -> View:
     stored = view_files(str(given["view"]), catalogue) if given.get("view") else {}
     for settings in stored.values():
         kind = str(settings.pop("kind", kind))
-    for module in ("plots", "figures"):  # these register the other kinds, and are slow to load
+    for module in ("plots", "figures", "reliability"):  # these register the other kinds, and are slow to load
         if kind not in KINDS:
             import_module(f"dagbench.report.{module}")
     if kind not in KINDS:
