@@ -50,7 +50,7 @@ def read_times(column: pd.Series, decimal: str | None, missing_marks: set[str], 
 
 
 def month_first(cells: pd.Series, options: TableOptions) -> pd.Series:
-    """Return the dates with any 31/01/2024 written as 01/31/2024. Ask for `dayfirst` if they do not show the order."""
+    """Return the dates with each month before its day. Ask for `dayfirst` if they do not show which is which."""
     first, second = (part.astype(int) for _, part in cells.str.extract(DAY_AND_MONTH)[[1, 2]].dropna().items())
     if first.empty:
         return cells
@@ -68,4 +68,5 @@ def month_first(cells: pd.Series, options: TableOptions) -> pd.Series:
             f"'{cells[place]}' in column {cells.name}, at {cells.index.name} {place}, could begin with the day or the "
             f"month; give {options.advice(dayfirst=True)} or {options.advice(dayfirst=False)}"
         )
-    return cells.str.replace(DAY_AND_MONTH, r"\3/\2/" if dayfirst else r"\2/\3/", regex=True)
+    cells = cells.str.replace(DAY_AND_MONTH, r"\3/\2/" if dayfirst else r"\2/\3/", regex=True)
+    return cells.str.replace(r"^(\d\d?)/(\d\d?)/(\d{4})", r"\3-\1-\2", regex=True)  # which is read much faster
