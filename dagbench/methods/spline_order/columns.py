@@ -1,7 +1,8 @@
 """A column's kind, and the functions of it that enter regressions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,8 +13,9 @@ from dagbench.regression.splines import thin_plate
 Kind = Literal["continuous", "ordered", "binary", "categorical", "constant"]
 TIES = 0.05  # a column has levels if two random rows are equal in it more often than this
 MAX_CATEGORIES = 12  # the rarest are merged
-ORDERED_STEPS = 40  # an ordered level is merged with others if it holds less than one part in this many
+ORDERED_STEPS = 25  # an ordered level is merged with others if it holds less than one part in this many
 HEAVY_KURTOSIS = 15  # a column with more starts from its normal scores
+SPLINES = 12  # functions of a parent, by default
 KNOTS = 100  # splines are computed at this many quantiles, and interpolated between them
 
 
@@ -67,11 +69,16 @@ class Column:
         """Return at most K regressors, as rows: a category's indicators, or else lines and ever rougher splines."""
         if self.kind == "categorical" or K == 1:
             return self.response[:K]
+        lines = [self.raw] if self.values is self.raw else [self.values, self.raw]
+        knots, curves = self.splines(max(K, SPLINES))
+        return np.array([*lines, *(np.interp(self.compressed, knots, curve) for curve in curves[: K - len(lines)])])
+
+    @cached_property
+    def splines(self) -> Callable[[int], tuple[np.ndarray, np.ndarray]]:
+        """A function that gives the knots, and the values there of the thin-plate splines of rank K + 1."""
         quantiles = np.quantile(self.compressed, np.linspace(0, 1, KNOTS), method="nearest")
         knots, first = np.unique(quantiles, return_index=True)
-        curves = thin_plate(quantiles, K + 1).columns[first, 1:].T if len(knots) > 2 else []
-        lines = [self.raw] if self.values is self.raw else [self.values, self.raw]
-        return np.array([*lines, *(np.interp(self.compressed, knots, curve) for curve in curves)][:K])
+        return cache(lambda K: (knots, thin_plate(quantiles, K + 1).columns[first, 1:].T if len(knots) > 2 else []))
 
 
 def has_levels(counts: np.ndarray) -> bool:

@@ -33,7 +33,7 @@ class Dependence:
         self.found, self.graph, self.table = found, graph, found.table
         self.rows = np.arange(m := min(len(self.table.environment), SAMPLE_ROWS))
         self.columns = [column.at(self.rows) for column in self.table.columns]
-        self.bases = [whitened(column.basis(max(min(SPLINES, m // 12), 1))) for column in self.columns]
+        self.bases = [whitened(column.basis(max(min(SPLINES, m // 12), 1))[:, :m]) for column in self.table.columns]
         self.raw, self.values = np.array([(column.raw, column.values) for column in self.columns]).swapaxes(0, 1)
         regressions = (fit.regression(slice(m)) for fit in found.ordering.fits)
         self.noises = standardized(np.array([responses[0] - predictions[0] for _, responses, predictions in regressions]))

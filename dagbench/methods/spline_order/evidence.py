@@ -6,6 +6,7 @@ import numpy as np
 
 from dagbench.graphs.dag import cpdag, paths_through
 from dagbench.methods.spline_order.alternatives import MARGIN, alternatives
+from dagbench.methods.spline_order.columns import standardized
 from dagbench.methods.spline_order.dependence import Dependence, entropies, information
 from dagbench.methods.spline_order.parents import members
 from dagbench.methods.spline_order.search import Found
@@ -72,6 +73,7 @@ def gather(found: Found, earlier_graphs: list[np.ndarray]) -> Evidence:
         correlations,
         np.arcsinh(np.sqrt(m) * correlations / 2),
         np.log(np.repeat(distinct, 2) / m),
+        2 * np.abs(np.vecdot(dependence.values[i], standardized(1.0 * table.observed[:m].T)[j]) / m),  # gaps depend on i
     ]
     is_supported = np.ones((d, d), dtype=bool)
     if table.autocorrelation.any() and not table.has_time:  # lags alone must not create an edge
@@ -99,7 +101,7 @@ def node_features(found: Found, dependence: Dependence, graph: np.ndarray) -> np
     """Return a row for each column: its distribution, its fit, and what holds for the whole table."""
     table, (n, d), rows = found.table, found.table.observed.shape, []
     whole = [np.log(min(n, 20_000) / 500), np.log(min(d, 40) / 8), found.flexible, found.shared, graph.sum() / d / 2]
-    whole += [np.arcsinh((found.odds_of_shared or 0) / 4) / 2, table.group is not None, table.has_time]
+    whole += [np.arcsinh((found.odds_of_shared or 0) / 4) / 2, table.group is not None, table.has_time, found.ordering.is_local_optimum]
     whole += [table.environment.any(), table.autocorrelation.mean(), 0 if table.group is None else np.log(table.group.max() + 1) / 3]
     for j, (column, fit, likelihood) in enumerate(zip(dependence.columns, found.ordering.fits, found.likelihoods)):
         x, noise, observed = column.raw, dependence.noises[j], table.observed[dependence.rows, j]
@@ -112,7 +114,7 @@ def node_features(found: Found, dependence: Dependence, graph: np.ndarray) -> np
         rows.append([
             *(column.kind == kind for kind in ("ordered", "binary", "categorical")), column.is_transformed,
             np.log(len(shares) / 30) / 2, np.log(len(shares) / len(x)) / 2, np.log(shares.max()) / 3, max(shares[0], shares[-1]),
-            np.log(len(shares) * shares @ shares), np.log(1.001 - np.mean(x * column.values)) / 4,
+            np.log(np.ptp(x) / 6 + 0.1), np.log(len(shares) * shares @ shares), np.log(1.001 - np.mean(x * column.values)) / 4,
             *(np.arcsinh(abs(np.mean(v * v * v))) for v in (x, noise)), *(np.log(np.mean((v * v) ** 2) / 3 + 1e-3) for v in (x, noise)),
             *np.arcsinh(5 * entropies(np.array([x, column.values, noise]))) / 2,
             np.arcsinh(information(1 - fit.variance)), np.log(fit.variance) / 5, np.log1p(fit.p) / 2, np.log1p(sinusoids) / 2,

@@ -39,6 +39,7 @@ class Likelihood:
         residuals = responses - predictions
         if self.column.kind == "continuous" and not self.flexible:
             return fit.cost - shape_gain(residuals[0]) * self.node.n / self.m
+        self.node.features.work += self.m * (fit.p + 20) // 200
         if self.column.kind == "continuous":
             own = self.best_model(fit).cost
         else:

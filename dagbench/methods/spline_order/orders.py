@@ -1,7 +1,6 @@
 """Iterated local search over causal orders, after BOSS (Andrews et al., 2023) and FLOP (Wienoebst et al., 2025)."""
 
 import copy
-import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -11,6 +10,7 @@ from numpy.random import Generator
 from dagbench.methods.spline_order.parents import Fit, Node, members
 
 TIE = 1e-6  # nats
+WORK_A_NODE, LEAST_WORK = 2500, 70_000  # for each round of perturbations; 100,000 is about a second
 
 
 class Ordering:
@@ -18,6 +18,7 @@ class Ordering:
 
     def __init__(self, nodes: list[Node], order: list[int], cost: Callable[[Fit], float]) -> None:
         self.nodes, self.order, self.cost = nodes, list(order), cost
+        self.is_local_optimum = True  # unless a climb was cut short
         self.place, self.before = np.argsort(order).tolist(), [0] * len(order)
         for previous, j in pairwise(order):
             self.before[j] = self.before[previous] | 1 << previous
@@ -102,24 +103,30 @@ class Ordering:
         segment = [*(j for j in between if moved >> j & 1), v, *(j for j in between if not moved >> j & 1)]
         return self.rearrange(self.place[v], segment)
 
-    def climb(self, waiting: set[int], rng: Generator, limit: float = math.inf) -> None:
-        """Reinsert the waiting nodes, and then those that their moves touch, until none gains or `limit` fits exist."""
-        while waiting and self.nodes[0].features.fit_count < limit:
-            waiting = set().union(*(self.reinsert(v, rng) for v in rng.permutation(sorted(waiting)).tolist()))
+    def climb(self, waiting: set[int], rng: Generator, work_limit: int) -> None:
+        """Reinsert the waiting nodes, and then those that their moves touch, until none gains or the work runs out."""
+        while waiting:
+            queue, waiting = rng.permutation(sorted(waiting)).tolist(), set()
+            for v in queue:
+                if self.nodes[v].features.work > work_limit:
+                    self.is_local_optimum = False
+                    return
+                waiting |= self.reinsert(v, rng)
 
 
-def local_search(ordering: Ordering, perturbations: int, budget: int, rng: Generator) -> Ordering:
-    """Return the best order found with `perturbations` restarts for each node, or with about `budget` new fits.
+def local_search(ordering: Ordering, perturbations: int, rng: Generator) -> Ordering:
+    """Return the best order found with this many perturbations for each node, within a budget of work.
 
-    A perturbation lets a node have a parent that it wants, and climbs from there.
+    A perturbation lets a node have a parent that it wants, and climbs from there. The budget bounds the time that a
+    dense graph takes, and is counted in regressions so that the result does not depend on the machine.
     """
     d, features = len(ordering.order), ordering.nodes[0].features
-    limit = features.fit_count + budget
+    limit = features.work + max(perturbations, 1) * max(WORK_A_NODE * d, LEAST_WORK)
     ordering.climb(set(ordering.order), rng, limit)
     for v in (rng.permutation(perturbations * d) % d).tolist():
-        if (wanted := members(ordering.choices[v].wanted)) and features.fit_count < limit:
+        if (wanted := members(ordering.choices[v].wanted)) and features.work < limit:
             trial = ordering.copy()
             trial.climb(trial.tuck(wanted[rng.integers(len(wanted))], v), rng, limit)
-            if trial.excess(ordering) <= TIE:
+            if trial.is_local_optimum and trial.excess(ordering) <= TIE:
                 ordering = trial
     return ordering

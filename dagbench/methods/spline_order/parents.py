@@ -32,7 +32,7 @@ class Features:
 
     def __init__(self, rows: np.ndarray) -> None:
         self.rows, self.gram = rows, rows @ rows.T  # (features, n) and (features, features)
-        self.fit_count = 0  # the measure of a search's work
+        self.work = 0  # done on these features so far; a regression on p rows counts p + 10
 
 
 class Choice(NamedTuple):
@@ -84,7 +84,7 @@ class Node:
                 self.fill(range(b * self.width, b * self.width + len(self.blocks[b].rows)))
                 self.filled.add(b)
             self.fits[key] = Fit(self, sizes)
-            self.features.fit_count += 1
+            self.features.work += self.fits[key].p + 10
         return self.fits[key]
 
     def choose(self, allowed: int) -> Choice:

@@ -22,25 +22,27 @@ class Simulation:
     """One random table. Each flaw has a rate, which is the share of the nodes that have it."""
 
     def __init__(self, rng: Generator) -> None:
-        self.rng, self.is_measured = rng, rng.random() < 0.5
-        self.shown = round(self.log_uniform(1.8, 13) if rng.random() < 0.9 else self.log_uniform(13, 36))
-        self.n = round(self.log_uniform(*[(20, 150), (150, 2000), (2000, 15000)][rng.choice(3, p=[0.13, 0.82, 0.05])]))
+        self.rng, self.is_measured = rng, rng.random() < 0.6
+        self.shown = round(self.log_uniform(*[(1.9, 2.1), (2.5, 5.5), (5.5, 13), (13, 30)][rng.choice(4, p=[0.3, 0.37, 0.305, 0.025])]))
+        self.n = round(self.log_uniform(*[(20, 150), (150, 2000), (2000, 15000)][rng.choice(3, p=[0.13, 0.83, 0.04])]))
         self.d = self.shown + rng.binomial(self.shown + 2, 0.5 * self.rate(0.55, 0.06))
         self.curved, self.joint = rng.choice([0, rng.random(), 1, 1]), rng.choice([0, 0, rng.random(), 1])
         self.wiggly = rng.random() ** 3 / 2 if self.is_measured else rng.choice([rng.random(), 1])
         self.non_gaussian = rng.choice([0, rng.random(), 1]) if self.is_measured or rng.random() < 0.6 else 0
-        self.designed, self.derived = self.rate(0.8, 0.05), 0.3 * self.rate(0.2, 0.02)
+        self.designed, self.derived = self.rate(0.95, 0.05) ** 0.5, 0.3 * self.rate(0.2, 0.02)
         self.heteroscedastic, self.distorted = self.rate(0.6), self.rate(0.85, 0.18)
-        self.error, self.confounded, self.cancelled = self.rate(0.6), self.rate(0.45, 0.12), self.rate(0.03, 0.05)
-        self.in_time, self.clustered = self.rate(0.15), self.rate(0.15, 0.03)
-        self.distortion = rng.integers(7) if rng.random() < 0.35 else None  # if all columns have the same one
-        self.signal, self.spread = rng.normal(0.2 if self.is_measured else 0.5, 0.65), rng.uniform(0.1, 0.5 + self.is_measured / 2)
-        self.has_units = not self.is_measured and rng.random() < 0.25  # the columns are not standardised
+        self.error, self.confounded, self.cancelled = self.rate(0.5, 0.13), self.rate(0.45, 0.13), self.rate(0.03, 0.06)
+        self.in_time, self.clustered = self.rate(0.2, 0.1), self.rate(0.15, 0.03)
+        self.categorical = 0.5 * self.rate(0.15, 0.04)
+        self.distortion = rng.integers(7) if self.happens(0.15 if self.is_measured else 0.7) else None  # if all columns have the same one
+        self.signal, self.spread = rng.normal(0.1 if self.is_measured else 0.6, 0.7), rng.uniform(0.1, 0.5 + self.is_measured / 2)
+        self.has_units = not self.is_measured and self.happens(0.4)  # children see their parents' own scales
         self.noise_spread = rng.choice([0, 0, rng.uniform(0, 0.6)])  # of the logs of their noises' deviations
         self.positive = rng.choice([0.5, 0.85]) if self.is_measured else 0.5
         self.unit = rng.integers(round(self.log_uniform(3, self.n / 3)), size=self.n)
         self.period, self.memory = self.log_uniform(4, 4 * self.n), rng.uniform(0.3, 0.98)
         self.has_season, self.values_persist = rng.random(2) < 0.4
+        self.factor, self.nominal = 0, np.zeros(self.d, dtype=bool)  # a node with many children; the categories
         self.environments = rng.integers(2, 8) if self.n > 150 and rng.random() < 0.07 else 1
         self.environment = np.arange(self.n) * self.environments // self.n
         self.targets = rng.integers(self.d, size=self.environments)  # of each environment but the first
@@ -64,12 +66,15 @@ class Simulation:
         for j in range(inputs, d):
             count = min(j, rng.poisson(mean_parents * (0.4 + 1.2 * j / d)) + (d < 5 and self.happens(0.7)))
             graph[rng.choice(j, count, replace=False, p=popularity[:j] / popularity[:j].sum()), j] = True
-        if self.happens(0.2 * self.is_measured) and d > 3:  # several columns reflect one quantity
+        if self.happens(0.4 * self.is_measured):  # the table was gathered to explain one or two outcomes
+            for j in range(max(d - rng.integers(1, 3), inputs), d):
+                graph[:j, j] |= rng.random(j) < rng.uniform(0.3, 0.9) * min(1, 10 / d)
+        if self.happens(0.15 * self.is_measured) and d > 3:  # several columns reflect one quantity
             factor = rng.integers(d // 2)
             for j in np.flatnonzero((np.arange(d) > factor) & (rng.random(d) < 0.7)):
                 graph[:, j] &= rng.random(d) < 0.3
                 graph[factor, j] = True
-            self.signal += rng.uniform(0, 1.2)
+            self.signal, self.factor = self.signal + rng.uniform(0, 1.2), factor
         return graph
 
     def noise(self, non_gaussian: float) -> np.ndarray:
@@ -89,9 +94,12 @@ class Simulation:
 
     def input(self) -> np.ndarray:
         """Return a root such as a switch, a designed level, a year, an age or a size."""
-        rng, kind = self.rng, self.rng.choice(4, p=[0.25, 0.35, 0.25, 0.15])
-        if kind >= 2:
-            return self.noise(1) if kind == 2 else z(np.exp(rng.uniform(0.2, 1) * rng.standard_normal(self.n)))
+        rng, kind = self.rng, self.rng.choice(4, p=[0.23, 0.27, 0.2, 0.3])
+        if kind == 2:
+            return self.noise(1)
+        if kind == 3:
+            size = rng.gamma(self.log_uniform(0.8, 10), size=self.n) ** rng.uniform(1, 1.5)
+            return z(np.round(size / size.std() * self.log_uniform(1.5, 15)) if self.happens(0.5) else size)
         count = 2 if kind == 0 else round(self.log_uniform(3, 60))
         levels = np.arange(count) if self.happens(0.7) else rng.exponential(size=count).cumsum()
         return z(rng.choice(levels, self.n, p=rng.dirichlet(np.full(count, rng.choice([3, 200])))))
@@ -101,6 +109,8 @@ class Simulation:
         rng, x = self.rng, x.clip(-5, 5)
         if self.happens(self.wiggly):
             return z(np.cos(np.outer(x, rng.normal(0, self.log_uniform(0.6, 2), 8)) + rng.uniform(0, 7, 8)) @ rng.normal(size=8))
+        if self.is_measured and self.happens(0.35):  # diminishing returns, from the least value on
+            return z(1 / (x - x.min() + self.log_uniform(0.2, 3)) if self.happens(0.5) else np.exp(-self.log_uniform(0.3, 2) * x))  * -1
         shifted, side = x - rng.normal(0, 0.7), rng.choice([-1, 1])
         curves = np.tanh(rng.uniform(0.5, 2) * shifted), np.logaddexp(0, 2 * side * shifted), np.exp(side * rng.uniform(0.2, 0.8) * x)
         return z([*curves, x + side * rng.uniform(0.1, 0.6) * x**2][rng.integers(4)])
@@ -135,7 +145,8 @@ class Simulation:
     def node(self, j: int, parents: np.ndarray, hidden_causes: np.ndarray) -> np.ndarray:
         """Return the values of node j, given those of its (n, p) parents."""
         rng, p = self.rng, parents.shape[1]
-        noise = self.input() if not p and self.happens(self.designed) else self.noise(self.non_gaussian)
+        is_input = not p and self.happens(self.designed)
+        noise = self.input() if is_input else self.noise(self.non_gaussian)
         if p > 1 and self.happens(self.derived):  # a sum, a product or a ratio
             sizes = np.exp(rng.uniform(0.05, 0.3) * z(parents).clip(-4, 4)) if self.happens(0.5) else 6 + z(parents).clip(-4, 4)
             return z(sizes.sum(1) if self.happens(0.4) else np.prod(sizes ** rng.choice([1, 1, -1, -2], p), 1)) + self.log_uniform(1e-4, 0.03) * noise
@@ -144,8 +155,11 @@ class Simulation:
         if p and self.happens(self.heteroscedastic):
             weights = self.rng.normal(size=p)
             noise = z(noise * np.exp(rng.uniform(0.1, 0.9) * z(z(parents) @ weights).clip(-2.2, 2.2)))
-        if len(np.unique(noise[:200])) > min(self.n, 200) * 0.9:  # a designed input has no hidden cause
-            loadings = rng.normal(0, 1, hidden_causes.shape[1]) * (rng.random(hidden_causes.shape[1]) < 0.4 * self.confounded)
+        loadings = rng.normal(0, 1, hidden_causes.shape[1]) * (rng.random(hidden_causes.shape[1]) < 0.4 * self.confounded)
+        if is_input:  # inputs often vary together, or with time, and yet keep their distributions
+            latent = self.persistent(self.shared_noise(rng.standard_normal(self.n) + hidden_causes @ loadings))
+            noise = np.sort(noise)[np.argsort(np.argsort(latent))]
+        else:
             noise = self.shared_noise(noise + hidden_causes @ loadings)
             noise = noise if self.values_persist else self.persistent(noise)
         weights = rng.uniform(0.3, 1, p) ** (1 + self.is_measured) * np.where(rng.random(p) < self.positive, 1, -1)
@@ -160,9 +174,11 @@ class Simulation:
         if p and self.happens(self.heteroscedastic * self.is_measured / 2):  # noise that grows with the mean
             noise = z(noise * np.exp(rng.uniform(0.1, 0.5) * z(effect).clip(-2.5, 2.5)))
         x = effect + noise
+        if p and self.happens(0.2 * self.is_measured):  # a positive amount, whose noise is a factor
+            x = (z(effect) - z(effect).min() + self.log_uniform(0.05, 4)) * np.exp(self.log_uniform(0.08, 0.7) * z(noise).clip(-4, 4))
         for e in np.flatnonzero(self.targets[1:] == j) + 1:  # a hard or a soft intervention
             x = np.where(self.environment == e, rng.integers(2) * effect + rng.normal(0, 1.5) + rng.uniform(0.3, 2) * noise, x)
-        return self.persistent(x) if self.values_persist else x
+        return self.persistent(x) if self.values_persist and not is_input else x
 
     def recorded(self, x: np.ndarray) -> np.ndarray:
         """Return what an instrument or a form makes of a standardised quantity."""
@@ -175,7 +191,7 @@ class Simulation:
             case 2:  # a rating, or coarsely rounded
                 if self.happens(0.5):
                     return np.round(x * rng.uniform(0.7, 4)).clip(-rng.integers(1, 9), rng.integers(1, 9))
-                return 1.0 * np.searchsorted(np.quantile(x, rng.dirichlet(np.full(rng.integers(3, 8), rng.choice([4, 400]))).cumsum()[:-1]), x)
+                return 1.0 * np.searchsorted(np.quantile(x, rng.dirichlet(np.full(rng.integers(3, 8), rng.choice([3, 3, 3, 400]))).cumsum()[:-1]), x)
             case 3:  # a count
                 return 1.0 * rng.poisson(np.exp(rng.uniform(-0.5, 3) + rng.uniform(0.3, 1.1) * x))
             case 4:  # capped
@@ -185,6 +201,12 @@ class Simulation:
                 return amount * (x + rng.uniform(0, 1.5) * rng.standard_normal(self.n) > rng.uniform(-1.5, 1))
         return special.expit(rng.uniform(1, 2.5) * x + rng.normal()) if self.happens(0.6) else np.sinh(rng.uniform(0.5, 1.3) * x)
 
+    def category(self, parents: np.ndarray) -> np.ndarray:
+        """Return a draw from a multinomial logit of the parents, with a random number standing for each category."""
+        count, rng = self.rng.integers(3, 9), self.rng
+        utilities = z(parents).clip(-3, 3) @ rng.normal(0, self.log_uniform(0.4, 3), (parents.shape[1], count)) + rng.normal(0, 1, count)
+        return z(rng.normal(size=count)[np.argmax(utilities + rng.gumbel(size=(self.n, count)), axis=1)])
+
     def columns(self, graph: np.ndarray) -> np.ndarray:
         """Return the (n, d) recorded values. A child sees either its parent's true value or the recorded one."""
         rng, (true, shown) = self.rng, np.zeros((2, self.n, self.d))
@@ -193,8 +215,10 @@ class Simulation:
             parents = true[:, is_parent]
             if is_parent.sum() > 1 and self.happens(self.cancelled):  # the first parent's paths nearly cancel
                 parents[:, 1:] -= np.outer(z(parents[:, 0]), z(parents[:, 0]) @ parents[:, 1:] / self.n)
-                parents[:, 0] = parents[:, 0] if self.happens(0.5) else parents[:, 1]
+                parents[:, 0] = parents[:, 1]
             x = self.node(j, parents, hidden_causes)
+            if self.happens(self.categorical):
+                x, self.nominal[j] = self.category(parents), True
             true[:, j] = shown[:, j] = x
             if len(np.unique(x)) > 0.9 * self.n:
                 if self.happens(self.error):
@@ -208,38 +232,39 @@ class Simulation:
         """Return the samples and their true graph, in which a path through hidden nodes is an edge."""
         rng, graph = self.rng, self.graph()
         X, early = self.columns(graph), np.linspace(2, 1, self.d)
+        early[self.factor] *= 1 + 10 * (self.factor > 0)
         hidden = rng.choice(self.d, self.d - self.shown, replace=False, p=early / early.sum())
         for h in hidden:
             graph |= np.outer(graph[:, h], graph[h])
         kept = np.setdiff1d(np.arange(self.d), hidden)
         targets = [[], *([int(j)] for j in self.targets[1:])] if self.happens(0.6) else [None] * self.environments
-        samples = replace(Samples.of(X if self.has_units else z(X)), environment=self.environment, targets=targets)
+        samples = replace(Samples.of(X if self.has_units and self.happens(0.6) else z(X)), environment=self.environment, targets=targets)
+        samples = replace(samples, kinds=["categorical" if is_nominal else "continuous" for is_nominal in self.nominal])
         return self.with_knowledge(self.as_gathered(samples.columns(kept)), graph[np.ix_(kept, kept)])
 
     def as_gathered(self, samples: Samples) -> Samples:
         """Return the samples with categories, stray and missing cells, and with selected, sorted or shuffled rows."""
         rng, X = self.rng, samples.X.copy()
         n, d = X.shape
-        kinds = ["categorical" if len(np.unique(x)) < 9 and self.happens(0.15) else "continuous" for x in X.T]
-        is_number, rows = np.array(kinds) == "continuous", np.arange(n)
-        if n > 60 and self.rate(0.2, 0.04):
+        is_number, rows = np.array(samples.kinds) == "continuous", np.arange(n)
+        if n > 60 and self.rate(0.2, 0.06):
             score = z(X[:, rng.integers(d)]) + rng.choice([0.01, 0.7]) * rng.standard_normal(n)
-            rows = rows[score * rng.choice([-1, 1]) > np.quantile(score, rng.uniform(0.1, 0.5))]
+            rows = rows[np.argsort(np.argsort(score * rng.choice([-1, 1]))) > rng.uniform(0.1, 0.55) * n]
             rows = rows if len(rows) > 20 else np.arange(n)
         if self.rate(0.15):
             is_stray = (rng.random((n, d)) < self.log_uniform(0.001, 0.02)) | (rng.random((n, 1)) < rng.choice([0, 0.01]))
             X += is_stray * is_number * X.std(0) * rng.normal(0, rng.uniform(2, 9), (n, d))
-        if n > 60 and self.rate(0.15, 0.1):
-            share = rng.uniform(0.02, 0.2) if self.happens(0.5) else rng.uniform(0, 0.9, d) ** 2 * (rng.random(d) < 0.4)
-            depends_on = special.expit(rng.choice([0, 0, 4]) * z(X)[:, rng.integers(d, size=d)])
-            X[(rng.random((n, d)) < 2 * share * depends_on) & (np.arange(n) % 10 > 0)[:, None]] = np.nan
+        if n > 60 and self.rate(0.15, 0.14):
+            share = rng.uniform(0.02, 0.2) if self.happens(0.5) else rng.uniform(0.05, 0.95, d) * (rng.random(d) < 0.3)
+            depends_on = special.expit(rng.choice([0, 0, 3, 50]) * z(X)[:, rng.integers(d, size=d)])
+            X[(rng.random((n, d)) < 2 * share * depends_on) & (np.arange(n) > 9)[:, None]] = np.nan
         if self.clustered and self.happens(0.5):
             rows = rows[np.argsort(self.unit[rows], kind="stable")]
         elif self.happens(0.1):
             rows = rng.permutation(rows) if self.in_time else rows[np.argsort(X[rows, -1] + rng.normal(0, 1, len(rows)))]
         group = self.unit if self.happens(0.5 if self.clustered else 0.02) else None
         time = np.arange(n) if self.happens(0.3 if self.in_time else 0.01) else None
-        return replace(samples, X=X, kinds=kinds, group=group, time=time).rows(rows)
+        return replace(samples, X=X, group=group, time=time).rows(rows)
 
     def with_knowledge(self, samples: Samples, graph: np.ndarray) -> tuple[Samples, np.ndarray]:
         """Return the samples, now and then with some true background knowledge, and the graph."""

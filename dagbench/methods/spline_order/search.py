@@ -22,7 +22,6 @@ from dagbench.settings import Settings
 
 MISFIT = 0.003  # nats a cell that the flexible model must gain
 FEW_SINUSOIDS = 6
-FITS_A_NODE = 100  # the budget of one search, for each of its perturbations
 CONVERGED = 0.97  # the correlation of each column's transformation with its last one
 
 
@@ -53,11 +52,11 @@ class Search(Settings):
         """Return the graphs of the linear and of the first spline search, and the result of the last search."""
         on_stage("searching with a linear model")
         linear = Ordering(Design(table, 1, self.false_edges).nodes(0, 0), topological_order(table.required), gaussian)
-        linear = self.improved(linear, rng, 1)
+        linear = local_search(linear, 1, rng)
         order, graphs = linear.order, [linear.graph()]
         for _ in range(0 if table.observed.all() else 2):
             on_stage("imputing missing cells")
-            rough = self.improved(self.start(table, order, False).ordering, rng, 0)
+            rough = local_search(self.start(table, order, False).ordering, 0, rng)
             table, order = table.with_columns(imputed(table, rough.fits, rng)), rough.order
 
         on_stage("searching with splines")
@@ -67,16 +66,13 @@ class Search(Settings):
             for _ in range(2):
                 columns = list(map(transformed, found.ordering.fits, found.likelihoods))
                 correlations = [np.mean(new.values * old.values) for new, old in zip(columns, table.columns)]
-                if found.flexible and min(correlations) > CONVERGED:
+                if found.flexible and (min(correlations) > CONVERGED or not found.ordering.is_local_optimum):
                     break
                 on_stage("searching with transformations and varying noise")
                 del found.ordering.nodes[0].features.gram  # it would wait for the garbage collector
                 table = table.with_columns(columns)
                 found = self.searched(table, found.ordering.order, True, rng)
         return graphs, found
-
-    def improved(self, ordering: Ordering, rng: Generator, perturbations: int) -> Ordering:
-        return local_search(ordering, perturbations, FITS_A_NODE * max(perturbations, 1) * len(ordering.order), rng)
 
     def start(self, table: Table, order: list[int], flexible: bool) -> Found:
         nodes = Design(table, self.splines, self.false_edges).nodes(self.waves, self.wave_variables)
@@ -88,12 +84,12 @@ class Search(Settings):
         found = self.start(table, order, flexible)
         as_measured = all(column.kind == "continuous" and not column.is_transformed for column in table.columns)
         if self.variances == "free" or (self.variances == "auto" and not as_measured):
-            return replace(found, ordering=self.improved(found.ordering, rng, self.kicks))
+            return replace(found, ordering=local_search(found.ordering, self.kicks, rng))
 
         nodes, cost, variances = found.ordering.nodes, found.ordering.cost, table.variances / table.variances.min()
         shared = Ordering(nodes, order, lambda fit: shared_cost(fit, found.likelihoods[fit.node.j], variances[fit.node.j]))
-        shared = self.improved(shared, rng, self.kicks)
-        free = self.improved(Ordering(nodes, shared.order, cost), rng, self.kicks)
+        shared = local_search(shared, self.kicks, rng)
+        free = local_search(Ordering(nodes, shared.order, cost), self.kicks, rng)
         odds = log_prior_if_shared(shared.fits, variances) - log_prior_if_free(free.fits, variances) + free.excess(shared)
         is_shared = odds > 0 or self.variances == "shared"
         return replace(found, ordering=shared if is_shared else free, odds_of_shared=odds, shared=is_shared)
@@ -125,4 +121,4 @@ def transformed(fit: Fit, likelihood: Likelihood) -> Column:
     best = likelihood.best_model(fit)
     if len(best.slopes) > 1 and (fit.parents or is_heavy_tailed(column.raw)):
         return replace(column, values=standardized(best.slopes @ best.transformation.ramps(column.raw)))
-    return replace(column, values=column.raw)
+    return replace(column, values=column.raw) if column.is_transformed else column
