@@ -1,4 +1,4 @@
-"""The graphs near the best one: what it costs to reverse each edge, and to have each edge that it lacks."""
+"""The graphs near the best one: what it costs to remove or reverse each edge, and to have each edge that it lacks."""
 
 from typing import NamedTuple
 
@@ -10,43 +10,49 @@ from dagbench.methods.spline_order.parents import members
 from dagbench.methods.spline_order.search import Found
 
 MARGIN = 10.0  # nats: the edges of a graph that costs no more than this above the best are reversed in turn
+SCORES = ["searched", "Gaussian", "plain", "flexible"]  # a direction is safer if they agree
 
 
 class Alternatives(NamedTuple):
-    excess: np.ndarray  # (d, d) the least extra cost of a visited graph that has i -> j, or infinity
-    reversal: np.ndarray  # (d, d, 4) of reversing the best graph's i -> j: under the search's score and three others
-    growth: np.ndarray  # (d, d) the edges that this adds
+    removal: np.ndarray  # (d, d, 2) the cost of removing the best graph's i -> j: Gaussian, and under its likelihood
+    reversal: np.ndarray  # (d, d, 4) and of reversing it, under each of the SCORES
+    growth: np.ndarray  # (d, d) the edges that reversing it adds
     survives: np.ndarray  # (d, d) whether the pair is then still joined
+    excess: np.ndarray  # (d, d) the least extra cost of a visited graph that has i -> j, or infinity
 
 
 def alternatives(found: Found) -> Alternatives:
     """Return the costs of reversing each edge by a tuck, and of going on from there where that is cheap.
 
-    Going on finds the graphs that only several reversals reach, as along a chain. The three other scores assume
-    Gaussian noise, noise of any shape, and the flexible model: a direction is safer if they agree.
+    Going on finds the graphs that only several reversals reach, as along a chain.
     """
     best, d = found.ordering, len(found.likelihoods)
     others = [Likelihood(node, found.table, not found.flexible) for node in best.nodes]
     plain, flexible = (others, found.likelihoods) if found.flexible else (found.likelihoods, others)
-    result = Alternatives(np.where(best.graph(), 0, np.inf), np.zeros((d, d, 4)), np.zeros((d, d)), np.zeros((d, d)))
-    waiting: list[tuple[Ordering, set[int]]] = [(best, set(range(d)))]
+    removal, reversal, (growth, survives) = np.zeros((d, d, 2)), np.zeros((d, d, 4)), np.zeros((2, d, d))
+    excess = np.where(best.graph(), 0, np.inf)
+    waiting: list[tuple[Ordering, set[int]]] = [(best, set(range(d)))]  # each with the nodes that its reversal touched
     for ordering, near in waiting:
-        for i, j in [(i, j) for j in near for i in members(ordering.choices[j].fit.parents)]:
-            if ordering is not best and result.excess[j, i] <= MARGIN:
+        for i, j in [(i, k) for k in near for i in members(ordering.choices[k].fit.parents)]:
+            is_new = excess[j, i] > MARGIN
+            if ordering is not best and not is_new:
                 continue
             trial = ordering.copy()
             touched = trial.tuck(j, i)
-            changes, excess, is_new = trial.differences(best), trial.excess(best), result.excess[j, i] > MARGIN
+            changes, cost = trial.differences(best), trial.excess(best)
             for old, new in changes:
                 gained = members(new.parents & ~old.parents)
-                result.excess[gained, new.node.j] = np.minimum(result.excess[gained, new.node.j], excess)
-            if is_new and result.excess[j, i] <= MARGIN and len(waiting) < 3 * d:
+                excess[gained, new.node.j] = np.minimum(excess[gained, new.node.j], cost)
+            if is_new and excess[j, i] <= MARGIN and len(waiting) < 3 * d:
                 waiting.append((trial, touched))
-            if ordering is best:
-                result.reversal[i, j, 0], result.survives[i, j] = excess, trial.choices[i].fit.parents >> j & 1
-                for old, new in changes:
-                    k = new.node.j
-                    costs = [[fit.cost, plain[k].cost(fit), flexible[k].cost(fit)] for fit in (old, new)]
-                    result.reversal[i, j, 1:] += np.diff(costs, axis=0)[0]
-                    result.growth[i, j] += new.parents.bit_count() - old.parents.bit_count()
-    return result
+            if ordering is not best:
+                continue
+            fit, likelihood = best.choices[j].fit, found.likelihoods[j]
+            removal[i, j] = fit.without(i).cost - fit.cost, likelihood.cost(fit.without(i)) - likelihood.cost(fit)
+            reversal[i, j, 0], survives[i, j] = cost, trial.choices[i].fit.parents >> j & 1
+            for old, new in changes:
+                for sign, fit in ((-1, old), (1, new)):
+                    costs = [fit.cost, plain[fit.node.j].cost(fit), flexible[fit.node.j].cost(fit)]
+                    reversal[i, j, 1:] += sign * np.array(costs)
+                    growth[i, j] += sign * fit.parents.bit_count()
+    return Alternatives(removal, reversal, growth, survives, excess)

@@ -24,7 +24,9 @@ class Transformation:
     """h(x) = slopes . ramps(x). Ramp k rises with x between two neighbouring knots, and is flat elsewhere."""
 
     def __init__(self, x: np.ndarray, quantiles: np.ndarray) -> None:
-        inner = np.unique(np.quantile(x, quantiles[np.minimum(quantiles, 1 - quantiles) * len(x) > 4], method="nearest"))
+        inner = np.unique(
+            np.quantile(x, quantiles[np.minimum(quantiles, 1 - quantiles) * len(x) > 4], method="nearest")
+        )
         inner = inner[(inner > x.min()) & (inner < x.max())]
         sides = [np.bincount(np.searchsorted(inner, x, side), minlength=len(inner) + 1) for side in ("left", "right")]
         self.knots, self.counts = np.concatenate([[-np.inf], inner, [np.inf]]), np.mean(sides, 0)  # rows on each ramp

@@ -1,129 +1,143 @@
-"""What the network is told: numbers for each column, and for each ordered pair that could be an edge."""
+"""What the network is told: statistics of each column, and of each ordered pair that could be an edge."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from dagbench.graphs.dag import cpdag, paths_through
-from dagbench.methods.spline_order.alternatives import MARGIN, alternatives
+from dagbench.methods.spline_order.alternatives import MARGIN, SCORES, Alternatives, alternatives
 from dagbench.methods.spline_order.columns import standardized
-from dagbench.methods.spline_order.dependence import Dependence, entropies, information
-from dagbench.methods.spline_order.parents import members
+from dagbench.methods.spline_order.conditional import ConditionalTests
+from dagbench.methods.spline_order.pairwise import pairwise
 from dagbench.methods.spline_order.search import Found
+from dagbench.methods.spline_order.subsample import Statistics, Subsample, entropies, information, squashed
 
 STRONGEST = 3  # each column is also paired with this many that it is most correlated with, marginally and partially
 
 
 class Evidence(NamedTuple):
-    """The candidate pairs come in both directions: rows 2k and 2k + 1 are each other's reverse."""
+    """The candidate pairs come in both directions: places 2k and 2k + 1 are each other's reverse."""
 
     source: np.ndarray  # (e,)
     target: np.ndarray  # (e,)
-    pairs: np.ndarray  # (e, features); the first two say whether the edge is allowed, and whether it is required
-    nodes: np.ndarray  # (d, features)
-    is_supported: np.ndarray | bool = True  # (d, d) whether an edge may be given
+    pairs: Statistics  # each (e,); the first two say whether the edge is allowed, and whether it is required
+    nodes: Statistics  # each (d,)
 
 
-def gather(found: Found, earlier_graphs: list[np.ndarray]) -> Evidence:
-    """Return the evidence of a search. Nats are compressed by arcsinh, so that every feature is of order 1."""
-    table, graph, nearby = found.table, found.ordering.graph(), alternatives(found)
-    (n, d), dependence = table.observed.shape, Dependence(found, graph)
-    m = len(dependence.rows)
-    correlation = dependence.values @ dependence.values.T / m
-    precision = np.linalg.inv(correlation + (1e-4 + (d / m) ** 2) * np.eye(d))
+def gather(found: Found, linear: np.ndarray, plain: np.ndarray) -> Evidence:
+    """Return the evidence of a search, given also the graphs of its linear stage and of its first with splines."""
+    sample, table, nearby = Subsample(found), found.table, alternatives(found)
+    graph, d = sample.graph, len(table.columns)
+    correlation = sample.values @ sample.values.T / sample.m
+    precision = np.linalg.inv(correlation + (1e-4 + (d / sample.m) ** 2) * np.eye(d))
     partial = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
-    is_candidate = graph | np.any(earlier_graphs, 0) | (nearby.excess < MARGIN)
+    is_candidate = graph | linear | plain | (nearby.excess < MARGIN)
     for matrix in (correlation, partial):
         np.put_along_axis(is_candidate, np.argsort(-np.abs(matrix), axis=1)[:, : STRONGEST + 1], True, axis=1)
     unordered = np.argwhere(np.triu((is_candidate | is_candidate.T) & (table.allowed | table.allowed.T), 1))
     i, j = unordered.ravel(), unordered[:, ::-1].ravel()
 
-    removal = np.zeros((d, d, 2))  # the cost of dropping an edge, under the Gaussian score and the search's
-    for fit, likelihood in zip(found.ordering.fits, found.likelihoods):
-        for parent in members(fit.parents):
-            rest = fit.without(parent)
-            removal[parent, fit.node.j] = rest.cost - fit.cost, likelihood.cost(rest) - likelihood.cost(fit)
-    nats = np.column_stack([removal[i, j], nearby.reversal[i, j], nearby.excess[i, j].clip(max=n)])
-    is_ancestor = paths_through(graph, list(range(d)))
-    flags = [table.allowed, table.required, graph, cpdag(graph), *earlier_graphs, cpdag(earlier_graphs[0]), is_ancestor]
-    flags += [nearby.survives, np.isfinite(nearby.excess), np.arcsinh(nearby.growth)]
-
-    # The least partial correlation given any one other column, and how many distinct pairs of values there are
-    spread = np.sqrt(1 + 1e-4 - correlation**2)
-    given_one = np.abs(correlation[i, j, None] - correlation[i] * correlation[j]) / (spread[i] * spread[j])
-    given_one[np.arange(len(i)), i] = given_one[np.arange(len(i)), j] = np.abs(correlation[i, j])
-    correlations = np.column_stack([np.abs(correlation[i, j]), partial[i, j] * np.sign(correlation[i, j]), given_one.min(1)])
-    distinct = [len(np.unique(dependence.raw[a] + 1j * dependence.raw[b])) for a, b in unordered]
-
-    order = np.argsort(i, kind="stable")
-    marginal = np.vstack([dependence.marginal(k, j[i == k]) for k in np.unique(i)])[np.argsort(order)]
-    conditional = np.vstack([dependence.conditional(k, j[i == k]) for k in np.unique(i)])[np.argsort(order)]
-    reverse = np.arange(len(i)) ^ 1
-    is_gain = np.arange(marginal.shape[1]) % 13 >= 10
-    likelihood_ratios = (marginal - marginal[reverse])[:, is_gain]
-    pairs = [
-        *(flag[i, j] for flag in flags),
-        np.arcsinh(nats / 4 / np.sqrt(max(n / m, 1))) / 2,
-        np.arcsinh(50 * nats / n) / 2,
-        conditional[reverse],
-        marginal[:, ~is_gain],
-        np.arcsinh(20 * likelihood_ratios) / 2,
-        np.arcsinh(np.sqrt(m) * likelihood_ratios) / 2,
-        np.arcsinh(5 * marginal[:, is_gain]) / 2,
-        correlations,
-        np.arcsinh(np.sqrt(m) * correlations / 2),
-        np.log(np.repeat(distinct, 2) / m),
-        2 * np.abs(np.vecdot(dependence.values[i], standardized(1.0 * table.observed[:m].T)[j]) / m),  # gaps depend on i
-    ]
-    is_supported = np.ones((d, d), dtype=bool)
-    if table.autocorrelation.any() and not table.has_time:  # lags alone must not create an edge
-        gain = 4 * np.sinh(2 * conditional[:, 1])
-        is_supported[i, j] = np.maximum(gain, gain[reverse]) > found.ordering.nodes[0].parent_penalty
-    return Evidence(i, j, bounded(np.column_stack(pairs)), bounded(node_features(found, dependence, graph)), is_supported)
+    graphs = {"allowed": table.allowed, "required": table.required, "found": graph, "found class": cpdag(graph)}
+    graphs |= {"linear": linear, "plain": plain, "linear class": cpdag(linear)}
+    graphs["ancestor"] = paths_through(graph, list(range(d)))
+    tested = {}
+    for target in np.unique(j).tolist():
+        tests = ConditionalTests(sample, target, i[j == target].tolist())
+        tested |= {(source, target): tests.statistics(source) for source in tests.candidates}
+    pairs: Statistics = {name: edges[i, j] for name, edges in graphs.items()}
+    pairs |= of_alternatives(nearby, i, j, len(table.environment), sample.m)
+    pairs |= stacked([tested[pair] for pair in zip(i.tolist(), j.tolist())])
+    pairs |= pairwise(sample, i, j) | of_correlations(sample, correlation, partial, i, j)
+    whole = of_table(sample)
+    return Evidence(i, j, pairs, stacked([of_column(sample, k) | whole for k in range(d)]))
 
 
-def partial_correlations(found: Found, dag: np.ndarray) -> np.ndarray:
-    """Return for each edge the root of the share that it explains of the variance that the other parents leave."""
-    shares = np.zeros(dag.shape)
-    for j, fit in enumerate(found.ordering.fits):
-        lines = {block.parents: b for b, block in enumerate(fit.node.blocks) if not block.sinusoid}
-        for i in members(fit.parents):
-            fit = fit if dag[i, j] else fit.without(i)
-        for i in np.flatnonzero(dag[:, j]).tolist():
-            if not fit.parents >> i & 1 and (b := lines.get(1 << i)) is not None:
-                fit = fit.node.fit(fit.sizes | {b: min(4, len(fit.node.blocks[b].rows))})
-        for i in np.flatnonzero(dag[:, j]).tolist():
-            shares[i, j] = max(1 - fit.variance / fit.without(i).variance, 1e-12)
-    return np.sqrt(shares)
+def stacked(rows: list[Statistics]) -> Statistics:
+    return {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else [])}
 
 
-def node_features(found: Found, dependence: Dependence, graph: np.ndarray) -> np.ndarray:
-    """Return a row for each column: its distribution, its fit, and what holds for the whole table."""
-    table, (n, d), rows = found.table, found.table.observed.shape, []
-    whole = [np.log(min(n, 20_000) / 500), np.log(min(d, 40) / 8), found.flexible, found.shared, graph.sum() / d / 2]
-    whole += [np.arcsinh((found.odds_of_shared or 0) / 4) / 2, table.group is not None, table.has_time, found.ordering.is_local_optimum]
-    whole += [table.environment.any(), table.autocorrelation.mean(), 0 if table.group is None else np.log(table.group.max() + 1) / 3]
-    for j, (column, fit, likelihood) in enumerate(zip(dependence.columns, found.ordering.fits, found.likelihoods)):
-        x, noise, observed = column.raw, dependence.noises[j], table.observed[dependence.rows, j]
-        shares = np.unique(x[observed | ~observed.any()], return_counts=True)[1] / max(observed.sum(), 1)
-        sinusoids = sum(fit.node.blocks[b].sinusoid is not None for b in fit.sizes)
-        between_groups = 0
-        if table.group is not None:
-            group = table.group[dependence.rows]
-            between_groups = np.mean(np.bincount(group, x)[group] ** 2 / np.bincount(group)[group] ** 2)
-        rows.append([
-            *(column.kind == kind for kind in ("ordered", "binary", "categorical")), column.is_transformed,
-            np.log(len(shares) / 30) / 2, np.log(len(shares) / len(x)) / 2, np.log(shares.max()) / 3, max(shares[0], shares[-1]),
-            np.log(np.ptp(x) / 6 + 0.1), np.log(len(shares) * shares @ shares), np.log(1.001 - np.mean(x * column.values)) / 4,
-            *(np.arcsinh(abs(np.mean(v * v * v))) for v in (x, noise)), *(np.log(np.mean((v * v) ** 2) / 3 + 1e-3) for v in (x, noise)),
-            *np.arcsinh(5 * entropies(np.array([x, column.values, noise]))) / 2,
-            np.arcsinh(information(1 - fit.variance)), np.log(fit.variance) / 5, np.log1p(fit.p) / 2, np.log1p(sinusoids) / 2,
-            np.log1p(graph[:, j].sum()), np.log1p(graph[j].sum()),
-            np.arcsinh(30 * (fit.cost - likelihood.cost(fit)) / n) / 2 * (column.kind == "continuous"),
-            1 - observed.mean(), table.autocorrelation[j], between_groups, table.targets[:, j].any(), *whole,
-        ])  # fmt: skip
-    return np.array(rows, dtype=float)
+def of_alternatives(nearby: Alternatives, i: np.ndarray, j: np.ndarray, n: int, m: int) -> Statistics:
+    """Return the costs of removing, reversing and adding each edge, in nats and in nats a row."""
+    costs = {"Gaussian removal": nearby.removal[i, j, 0], "removal": nearby.removal[i, j, 1]}
+    costs |= {f"{name} reversal": cost for name, cost in zip(SCORES, nearby.reversal[i, j].T)}
+    costs["excess"] = nearby.excess[i, j].clip(max=n)
+    return {
+        "survives reversal": nearby.survives[i, j],
+        "visited": np.isfinite(nearby.excess[i, j]),
+        "growth": np.arcsinh(nearby.growth[i, j]),
+        **{name: squashed(cost / 4 / np.sqrt(n / m)) for name, cost in costs.items()},
+        **{f"{name} a row": squashed(50 * cost / n) for name, cost in costs.items()},
+    }
 
 
-def bounded(features: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(features.astype(np.float32)).clip(-6, 6)
+def of_correlations(sample: Subsample, C: np.ndarray, partial: np.ndarray, i: np.ndarray, j: np.ndarray) -> Statistics:
+    """Return each pair's correlation: marginal, given all other columns, and given the one that leaves the least."""
+    spread, places = np.sqrt(1 + 1e-4 - C**2), np.arange(len(i))
+    given_one = np.abs(C[i, j, None] - C[i] * C[j]) / (spread[i] * spread[j])  # (e, d)
+    given_one[places, i] = given_one[places, j] = np.abs(C[i, j])
+    found = {"marginal": np.abs(C[i, j]), "partial": partial[i, j] * np.sign(C[i, j]), "least": given_one.min(1)}
+    distinct = [len(np.unique(sample.raw[a] + 1j * sample.raw[b])) for a, b in zip(i[::2], j[::2])]
+    return {
+        **{f"{name} correlation": value for name, value in found.items()},
+        **{f"{name} z": np.arcsinh(np.sqrt(sample.m) * value / 2) for name, value in found.items()},
+        "distinct pairs of values": np.log(np.repeat(distinct, 2) / sample.m),
+        "gaps depend on i": 2
+        * np.abs(np.vecdot(sample.values[i], standardized(1.0 * sample.observed.T)[j]) / sample.m),
+    }
+
+
+def of_column(sample: Subsample, j: int) -> Statistics:
+    """Return the statistics of a column's distribution, and of its fit."""
+    table, column, fit = sample.table, sample.columns[j], sample.found.ordering.fits[j]
+    x, noise, observed = column.raw, sample.noises[j], sample.observed[:, j]
+    shares = np.unique(x[observed | ~observed.any()], return_counts=True)[1] / max(observed.sum(), 1)  # of each value
+    shapes = {"raw": x, "transformed": column.values, "noise": noise}
+    non_gaussian = (fit.cost - sample.found.likelihoods[j].cost(fit)) / len(table.environment)
+    between_groups = 0.0  # the share of the variance
+    if table.group is not None:
+        group = table.group[: sample.m]
+        between_groups = np.sum(np.bincount(group, x) ** 2 / np.bincount(group).clip(1)) / sample.m
+    return {
+        **{kind: column.kind == kind for kind in ("ordered", "binary", "categorical")},
+        "transformed": column.is_transformed,
+        "levels": np.log(len(shares) / 30) / 2,
+        "levels a row": np.log(len(shares) / sample.m) / 2,
+        "mode": np.log(shares.max()) / 3,
+        "spike at an end": max(shares[0], shares[-1]),
+        "range": np.log(np.ptp(x) / 6 + 0.1),
+        "unevenness": np.log(len(shares) * shares @ shares),
+        "distortion": np.log(1.001 - np.mean(x * column.values)) / 4,
+        **{f"{name} skew": np.arcsinh(abs(np.mean(shapes[name] ** 3))) for name in ("raw", "noise")},
+        **{f"{name} kurtosis": np.log(np.mean(shapes[name] ** 4) / 3 + 1e-3) for name in ("raw", "noise")},
+        **{f"{name} entropy": squashed(5 * entropies(values)) for name, values in shapes.items()},
+        "information": np.arcsinh(information(1 - fit.variance)),
+        "unexplained": np.log(fit.variance) / 5,
+        "regressors": np.log1p(fit.p) / 2,
+        "sinusoids": np.log1p(len(fit.sinusoids)) / 2,
+        "parents": np.log1p(sample.graph[:, j].sum()),
+        "children": np.log1p(sample.graph[j].sum()),
+        "gain over Gaussian": squashed(30 * non_gaussian) * (column.kind == "continuous"),
+        "missing": 1 - observed.mean(),
+        "autocorrelation": table.autocorrelation[j],
+        "between groups": between_groups,
+        "target": table.targets[:, j].any(),
+    }
+
+
+def of_table(sample: Subsample) -> Statistics:
+    """Return what holds for the whole table. Its sizes are capped near the largest that the network has seen."""
+    found, table, (n, d) = sample.found, sample.table, sample.table.observed.shape
+    return {
+        "rows": np.log(min(n, 20_000) / 500),
+        "columns": np.log(min(d, 40) / 8),
+        "flexible": found.flexible,
+        "shared variance": found.shared,
+        "density": sum(fit.parents.bit_count() for fit in found.ordering.fits) / d / 2,
+        "odds of shared variance": squashed((found.odds_of_shared or 0) / 4),
+        "has groups": table.group is not None,
+        "has time": table.has_time,
+        "local optimum": found.ordering.is_local_optimum,
+        "has environments": table.environment.any(),
+        "mean autocorrelation": table.autocorrelation.mean(),
+        "groups": 0 if table.group is None else np.log(table.group.max() + 1) / 3,
+    }

@@ -39,7 +39,10 @@ def imputed(table: Table, fits: list[Fit], rng: Generator) -> list[Column]:
             variance = np.average((Y[:, source[family[0], rows]] - beta.T @ B) ** 2, 1, weights)
             models.append((beta, variance + 1e-9))
         for j in np.flatnonzero(table.observed.any(0) & ~table.observed.all(0)):
-            gaps, donors = np.flatnonzero(~table.observed[:, j]), rng.choice(np.flatnonzero(table.observed[:, j]), DONORS)
+            gaps, donors = (
+                np.flatnonzero(~table.observed[:, j]),
+                rng.choice(np.flatnonzero(table.observed[:, j]), DONORS),
+            )
             log_weights = rng.gumbel(size=(len(gaps), DONORS))  # the largest sum is then a draw
             for fit, family, (beta, variance) in zip(fits, families, models):
                 if j in family:

@@ -49,7 +49,12 @@ class Ordering:
 
     def copy(self) -> Ordering:
         twin = copy.copy(self)
-        twin.order, twin.place, twin.before, twin.choices = self.order[:], self.place[:], self.before[:], self.choices[:]
+        twin.order, twin.place, twin.before, twin.choices = (
+            self.order[:],
+            self.place[:],
+            self.before[:],
+            self.choices[:],
+        )
         return twin
 
     def rearrange(self, start: int, segment: list[int]) -> set[int]:

@@ -57,7 +57,9 @@ class Node:
         self.response = list(range(rows.size, len(self.rows)))
 
         # Over the kept samples, and centred on them, the Gram matrix is that of all samples less lost lost'.
-        lost = features.rows[np.ix_(self.rows, np.flatnonzero(np.bincount(kept, minlength=features.rows.shape[1]) == 0))]
+        lost = features.rows[
+            np.ix_(self.rows, np.flatnonzero(np.bincount(kept, minlength=features.rows.shape[1]) == 0))
+        ]
         self.lost = np.column_stack([lost, lost.sum(1) / math.sqrt(self.n)])
         self.variances = (features.gram.diagonal()[self.rows] - np.vecdot(self.lost, self.lost)) / self.n + RIDGE
         self.gram = np.empty((len(self.rows), len(self.rows)))  # a block's rows are filled when it is first used
@@ -118,6 +120,10 @@ class Fit:
         # The share of the variance that is left; for several responses, the determinant of their covariance.
         self.variance = max(math.prod(self.factor().diagonal()[self.p :].tolist()) ** 2, RIDGE**node.q)
         self.cost = node.n / 2 * math.log(self.variance) + penalty + node.parent_penalty * self.parents.bit_count()
+
+    @property
+    def sinusoids(self) -> list[Sinusoid]:
+        return [sinusoid for b in self.sizes if (sinusoid := self.node.blocks[b].sinusoid)]
 
     def factor(self) -> np.ndarray:
         """Return the Cholesky factor of the Gram matrix of the regressors and, last, the responses."""

@@ -1,6 +1,6 @@
 """The samples as the search sees them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
@@ -27,7 +27,7 @@ class Table:
     targets: np.ndarray  # (environments, d) Boolean
     group: np.ndarray | None  # (n,) codes from 0
     has_time: bool
-    sequence: np.ndarray  # (n,) the rows in the order of time, or else as they were given
+    place_in_time: np.ndarray  # (n,) each row's rank by time, or else its place as it was given
     previous: np.ndarray  # (n,) the row before each, in its environment and group
     autocorrelation: np.ndarray  # (d,) or 0 where it is slight
 
@@ -58,11 +58,8 @@ class Table:
         sequence = np.argsort(samples.time if has_time else shuffle, kind="stable")
         correlations = autocorrelations(columns, observed, sequence, series, may_be_sorted=not has_time)
         known = samples.allowed, samples.required, environment, targets, group
-        in_time = has_time, sequence, previous_rows(sequence, series), correlations
+        in_time = has_time, np.argsort(sequence), previous_rows(sequence, series), correlations
         return cls(columns, observed, places, variances[places], *known, *in_time)
-
-    def with_columns(self, columns: list[Column]) -> Table:
-        return replace(self, columns=columns)
 
     def targeted_rows(self, j: int) -> list[np.ndarray]:
         """Return the rows of each environment that acts on j. If too few others are left, the largest is not counted."""

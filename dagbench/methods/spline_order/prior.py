@@ -1,8 +1,8 @@
 """The prior: random tables with known graphs, from which the network learns what the search's evidence is worth.
 
-A table is drawn in three steps: a graph, a structural equation for each node, and the way in which its rows came to
-be recorded. Some tables keep the textbook's assumptions, and the others break several at once, as measured ones do.
-Nothing here is shared with the benchmark's generators.
+A table is drawn in three steps: a graph, a structural equation for each node, and the way in which its rows were
+gathered. Four tables in ten keep most of the textbook's assumptions. The others imitate measured tables, and break
+several at once. Nothing here is shared with the benchmark's generators.
 """
 
 from dataclasses import replace
@@ -13,55 +13,90 @@ from scipy import signal, special
 
 from dagbench.data.samples import Samples
 
+COLUMNS = {(1.9, 2.1): 0.3, (2.5, 5.5): 0.37, (5.5, 13): 0.305, (13, 30): 0.025}  # ranges, with their probabilities
+ROWS = {(20, 150): 0.13, (150, 2000): 0.83, (2000, 15000): 0.04}
+DISTORTIONS = {"skewed": 0.36, "binary": 0.13, "rating": 0.16, "count": 0.11, "capped": 0.07, "zeros": 0.09, "S": 0.08}
+
 
 def z(x: np.ndarray) -> np.ndarray:
+    """Return x standardised."""
     return (x - x.mean(0)) / (x.std(0) + 1e-12)
 
 
 class Simulation:
-    """One random table. Each flaw has a rate, which is the share of the nodes that have it."""
+    """One random table, of n rows and d nodes, of which some are hidden."""
 
     def __init__(self, rng: Generator) -> None:
         self.rng, self.is_measured = rng, rng.random() < 0.6
-        self.shown = round(self.log_uniform(*[(1.9, 2.1), (2.5, 5.5), (5.5, 13), (13, 30)][rng.choice(4, p=[0.3, 0.37, 0.305, 0.025])]))
-        self.n = round(self.log_uniform(*[(20, 150), (150, 2000), (2000, 15000)][rng.choice(3, p=[0.13, 0.83, 0.04])]))
+        self.shown = round(self.log_uniform(*self.one_of(COLUMNS)))
+        self.n = round(self.log_uniform(*self.one_of(ROWS)))
         self.d = self.shown + rng.binomial(self.shown + 2, 0.5 * self.rate(0.55, 0.06))
-        self.curved, self.joint = rng.choice([0, rng.random(), 1, 1]), rng.choice([0, 0, rng.random(), 1])
+
+        # The share of the nodes, or of the edges, that have each property
+        self.curved = rng.choice([0, rng.random(), 1, 1])
+        self.interacting = rng.choice([0, 0, rng.random(), 1])
         self.wiggly = rng.random() ** 3 / 2 if self.is_measured else rng.choice([rng.random(), 1])
-        self.non_gaussian = rng.choice([0, rng.random(), 1]) if self.is_measured or rng.random() < 0.6 else 0
+        self.non_gaussian = rng.choice([0, rng.random(), 1]) if self.is_measured or self.happens(0.6) else 0
         self.designed, self.derived = self.rate(0.95, 0.05) ** 0.5, 0.3 * self.rate(0.2, 0.02)
-        self.heteroscedastic, self.distorted = self.rate(0.6), self.rate(0.85, 0.18)
-        self.error, self.confounded, self.cancelled = self.rate(0.5, 0.13), self.rate(0.45, 0.13), self.rate(0.03, 0.06)
-        self.in_time, self.clustered = self.rate(0.2, 0.1), self.rate(0.15, 0.03)
-        self.categorical = 0.5 * self.rate(0.15, 0.04)
-        self.distortion = rng.integers(7) if self.happens(0.15 if self.is_measured else 0.7) else None  # if all columns have the same one
-        self.signal, self.spread = rng.normal(0.1 if self.is_measured else 0.6, 0.7), rng.uniform(0.1, 0.5 + self.is_measured / 2)
+        self.heteroscedastic, self.distorted = self.rate(0.6, 0.08), self.rate(0.85, 0.18)
+        self.inexact, self.confounded = self.rate(0.5, 0.13), self.rate(0.45, 0.13)
+        self.cancelled, self.in_time = self.rate(0.03, 0.06), self.rate(0.2, 0.1)
+        self.clustered, self.categorical = self.rate(0.15, 0.03), 0.5 * self.rate(0.15, 0.04)
+
+        has_one_distortion = self.happens(0.15 if self.is_measured else 0.7)
+        self.distortion = list(DISTORTIONS)[rng.integers(len(DISTORTIONS))] if has_one_distortion else None
+        self.signal = rng.normal(0.1 if self.is_measured else 0.6, 0.7)  # the mean log of an effect over its noise
+        self.signal_spread = rng.uniform(0.1, 0.5 + self.is_measured / 2)
         self.has_units = not self.is_measured and self.happens(0.4)  # children see their parents' own scales
         self.noise_spread = rng.choice([0, 0, rng.uniform(0, 0.6)])  # of the logs of their noises' deviations
-        self.positive = rng.choice([0.5, 0.85]) if self.is_measured else 0.5
-        self.unit = rng.integers(round(self.log_uniform(3, self.n / 3)), size=self.n)
-        self.period, self.memory = self.log_uniform(4, 4 * self.n), rng.uniform(0.3, 0.98)
-        self.has_season, self.values_persist = rng.random(2) < 0.4
-        self.factor, self.nominal = 0, np.zeros(self.d, dtype=bool)  # a node with many children; the categories
-        self.environments = rng.integers(2, 8) if self.n > 150 and rng.random() < 0.07 else 1
+        self.positive = rng.choice([0.5, 0.85]) if self.is_measured else 0.5  # the share of the weights
+        self.unit = rng.integers(round(self.log_uniform(3, self.n / 3)), size=self.n)  # such as each row's patient
+        self.period, self.persistence = self.log_uniform(4, 4 * self.n), rng.uniform(0.3, 0.98)
+        self.has_season, self.values_persist = rng.random(2) < 0.4  # otherwise only the noises persist
+        self.environments = rng.integers(2, 8) if self.n > 150 and self.happens(0.07) else 1
         self.environment = np.arange(self.n) * self.environments // self.n
-        self.targets = rng.integers(self.d, size=self.environments)  # of each environment but the first
+        self.targets = rng.integers(self.d, size=self.environments)  # the first environment's is not used
+        self.factor = 0  # a node that many columns reflect, if there is one
+        self.is_category = np.zeros(self.d, dtype=bool)
 
     def log_uniform(self, low: float, high: float) -> float:
         return np.exp(self.rng.uniform(np.log(low), np.log(high)))
 
+    def one_of[T](self, probabilities: dict[T, float]) -> T:
+        return list(probabilities)[self.rng.choice(len(probabilities), p=list(probabilities.values()))]
+
     def happens(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def rate(self, if_measured: float, otherwise: float = 0.08) -> float:
-        """Return 0, unless the table has the flaw, which it does with one of these probabilities."""
+    def rate(self, if_measured: float, otherwise: float) -> float:
+        """Return a random share if the table has a flaw, which it does with one of these probabilities, or else 0."""
         return min(self.rng.uniform(0.1, 1.3), 1) * self.happens(if_measured if self.is_measured else otherwise)
+
+    def table(self) -> tuple[Samples, np.ndarray]:
+        """Return the samples and their true graph, in which a path through hidden nodes is an edge."""
+        rng, graph = self.rng, self.graph()
+        X, chances = self.columns(graph), np.linspace(2, 1, self.d)  # early nodes and factors are hidden more often
+        chances[self.factor] *= 1 + 10 * (self.factor > 0)
+        hidden = rng.choice(self.d, self.d - self.shown, replace=False, p=chances / chances.sum())
+        for h in hidden:
+            graph |= np.outer(graph[:, h], graph[h])
+        shown = np.setdiff1d(np.arange(self.d), hidden)
+        targets = [[], *([int(j)] for j in self.targets[1:])] if self.happens(0.6) else [None] * self.environments
+        samples = Samples.of(X if self.has_units and self.happens(0.6) else z(X))
+        kinds = np.where(self.is_category, "categorical", "continuous").tolist()
+        samples = replace(samples, kinds=kinds, environment=self.environment, targets=targets)
+        samples, graph = self.gathered(samples.columns(shown)), graph[np.ix_(shown, shown)]
+        if self.happens(0.08):  # some true background knowledge
+            tier = np.cumsum(rng.random(len(graph)) < 0.25)
+            required = graph & (rng.random(graph.shape) < rng.choice([0, 0.3]))
+            samples = replace(samples, allowed=samples.allowed & (tier[:, None] <= tier), required=required)
+        return samples, graph
 
     def graph(self) -> np.ndarray:
         """Return an upper-triangular DAG, which may have hubs, and several inputs that nothing causes."""
-        rng, d = self.rng, self.d
-        graph, mean_parents = np.zeros((d, d), dtype=bool), self.log_uniform(0.6, 2.6) * rng.choice([1, 0.15], p=[0.95, 0.05])
-        popularity = rng.gamma(rng.choice([0.3, 1.5, 50]) if self.is_measured else rng.choice([1, 50, 50]), size=d) + 1e-3
+        rng, d, graph = self.rng, self.d, np.zeros((self.d, self.d), dtype=bool)
+        mean_parents = self.log_uniform(0.6, 2.6) * self.one_of({1: 0.95, 0.15: 0.05})
+        popularity = rng.gamma(rng.choice([0.3, 1.5, 50] if self.is_measured else [1, 50, 50]), size=d) + 1e-3
         inputs = rng.integers(1, max(2, 2 * d // 3 + 1)) if self.happens(0.5 * self.is_measured) else 1
         for j in range(inputs, d):
             count = min(j, rng.poisson(mean_parents * (0.4 + 1.2 * j / d)) + (d < 5 and self.happens(0.7)))
@@ -70,15 +105,76 @@ class Simulation:
             for j in range(max(d - rng.integers(1, 3), inputs), d):
                 graph[:j, j] |= rng.random(j) < rng.uniform(0.3, 0.9) * min(1, 10 / d)
         if self.happens(0.15 * self.is_measured) and d > 3:  # several columns reflect one quantity
-            factor = rng.integers(d // 2)
-            for j in np.flatnonzero((np.arange(d) > factor) & (rng.random(d) < 0.7)):
+            self.factor = rng.integers(d // 2)
+            for j in np.flatnonzero((np.arange(d) > self.factor) & (rng.random(d) < 0.7)):
                 graph[:, j] &= rng.random(d) < 0.3
-                graph[factor, j] = True
-            self.signal, self.factor = self.signal + rng.uniform(0, 1.2), factor
+                graph[self.factor, j] = True
+            self.signal += rng.uniform(0, 1.2)
         return graph
 
+    def columns(self, graph: np.ndarray) -> np.ndarray:
+        """Return the (n, d) recorded values. A child sees either its parent's true value or the recorded one."""
+        rng, (seen, recorded) = self.rng, np.zeros((2, self.n, self.d))
+        hidden_causes = rng.standard_normal((self.n, rng.integers(1, self.d // 2 + 2)))
+        for j, is_parent in enumerate(graph.T):
+            parents = seen[:, is_parent]
+            if is_parent.sum() > 1 and self.happens(self.cancelled):  # the first parent only undoes its other paths
+                parents[:, 1:] -= np.outer(z(parents[:, 0]), z(parents[:, 0]) @ parents[:, 1:] / self.n)
+                parents[:, 0] = parents[:, 1]
+            x = self.node(j, parents, hidden_causes)
+            if self.happens(self.categorical):
+                x, self.is_category[j] = self.category(parents), True
+            seen[:, j] = recorded[:, j] = x
+            if len(np.unique(x)) <= 0.9 * self.n:  # levels are recorded as they are
+                continue
+            if self.happens(self.inexact):
+                recorded[:, j] += x.std() * self.inexact * rng.uniform(0.1, 0.7) * self.noise(0.3)
+            if self.happens(self.distorted * (1 if is_parent.any() or not self.is_measured else 0.6)):
+                recorded[:, j] = z(self.distort(z(recorded[:, j]).clip(-5, 5)))
+                if self.happens({None: 0.4, "binary": 0.2, "count": 0.2, "zeros": 0.2}.get(self.distortion, 0)):
+                    seen[:, j] = recorded[:, j]
+        return recorded
+
+    def node(self, j: int, parents: np.ndarray, hidden_causes: np.ndarray) -> np.ndarray:
+        """Return the values of node j, given those of its (n, p) parents."""
+        rng, p, causes = self.rng, parents.shape[1], hidden_causes.shape[1]
+        is_input = not p and self.happens(self.designed)
+        noise = self.input() if is_input else self.noise(self.non_gaussian)
+        if p > 1 and self.happens(self.derived):
+            return self.formula(z(parents).clip(-4, 4)) + self.log_uniform(1e-4, 0.03) * noise
+        if not p and self.happens(self.clustered):  # a trait of the unit
+            return z(noise[self.unit])
+        if p and self.happens(self.heteroscedastic):
+            driver = z(z(parents) @ rng.normal(size=p)).clip(-2.2, 2.2)
+            noise = z(noise * np.exp(rng.uniform(0.1, 0.9) * driver))
+        confounding = hidden_causes @ (rng.normal(0, 1, causes) * (rng.random(causes) < 0.4 * self.confounded))
+        if is_input:  # inputs often vary together, or with time, and yet keep their distributions
+            latent = self.persistent(self.with_shared_levels(rng.standard_normal(self.n) + confounding))
+            noise = np.sort(noise)[np.argsort(np.argsort(latent))]
+        else:
+            noise = self.with_shared_levels(noise + confounding)
+            noise = noise if self.values_persist else self.persistent(noise)
+
+        weights = rng.uniform(0.3, 1, p) ** (1 + self.is_measured) * np.where(rng.random(p) < self.positive, 1, -1)
+        if self.has_units:
+            noise = noise * np.exp(rng.normal(0, self.noise_spread))
+        if not p or (self.has_units and not self.curved):
+            effect = parents @ weights * np.exp(self.signal / 2 + 0.3)
+        else:
+            effect = self.mechanism(z(parents), weights) * np.exp(rng.normal(self.signal, self.signal_spread)) * p**0.25
+        if p and self.happens(self.heteroscedastic * self.is_measured / 2):  # noise that grows with the mean
+            noise = z(noise * np.exp(rng.uniform(0.1, 0.5) * z(effect).clip(-2.5, 2.5)))
+        x = effect + noise
+        if p and self.happens(0.2 * self.is_measured):  # a positive amount, whose noise is a factor
+            mean = z(effect) - z(effect).min() + self.log_uniform(0.05, 4)
+            x = mean * np.exp(self.log_uniform(0.08, 0.7) * z(noise).clip(-4, 4))
+        for e in np.flatnonzero(self.targets[1:] == j) + 1:  # a hard or a soft intervention
+            intervened = rng.integers(2) * effect + rng.normal(0, 1.5) + rng.uniform(0.3, 2) * noise
+            x = np.where(self.environment == e, intervened, x)
+        return self.persistent(x) if self.values_persist and not is_input else x
+
     def noise(self, non_gaussian: float) -> np.ndarray:
-        """Return standardised noise, which may be flat, skewed, heavy-tailed or a mixture."""
+        """Return standardised noise, which with this probability is flat, skewed, heavy-tailed or a mixture."""
         rng, n = self.rng, self.n
         match rng.integers(4) if self.happens(non_gaussian) else None:
             case 0:
@@ -88,19 +184,19 @@ class Simulation:
             case 2:
                 return z(rng.standard_t(rng.uniform(2.5, 8), n))
             case 3:
-                component = rng.choice(3, n, p=rng.dirichlet([2, 2, 2]))
-                return z(rng.normal(0, 1.3, 3)[component] + rng.uniform(0.3, 1.2, 3)[component] * rng.standard_normal(n))
+                part = rng.choice(3, n, p=rng.dirichlet([2, 2, 2]))
+                return z(rng.normal(0, 1.3, 3)[part] + rng.uniform(0.3, 1.2, 3)[part] * rng.standard_normal(n))
         return rng.standard_normal(n)
 
     def input(self) -> np.ndarray:
         """Return a root such as a switch, a designed level, a year, an age or a size."""
-        rng, kind = self.rng, self.rng.choice(4, p=[0.23, 0.27, 0.2, 0.3])
-        if kind == 2:
+        rng, kind = self.rng, self.one_of({"switch": 0.23, "levels": 0.27, "any": 0.2, "size": 0.3})
+        if kind == "any":
             return self.noise(1)
-        if kind == 3:
+        if kind == "size":
             size = rng.gamma(self.log_uniform(0.8, 10), size=self.n) ** rng.uniform(1, 1.5)
             return z(np.round(size / size.std() * self.log_uniform(1.5, 15)) if self.happens(0.5) else size)
-        count = 2 if kind == 0 else round(self.log_uniform(3, 60))
+        count = 2 if kind == "switch" else round(self.log_uniform(3, 60))
         levels = np.arange(count) if self.happens(0.7) else rng.exponential(size=count).cumsum()
         return z(rng.choice(levels, self.n, p=rng.dirichlet(np.full(count, rng.choice([3, 200])))))
 
@@ -108,168 +204,106 @@ class Simulation:
         """Return a random function of a standardised x: wiggly, saturating, hinged, exponential or quadratic."""
         rng, x = self.rng, x.clip(-5, 5)
         if self.happens(self.wiggly):
-            return z(np.cos(np.outer(x, rng.normal(0, self.log_uniform(0.6, 2), 8)) + rng.uniform(0, 7, 8)) @ rng.normal(size=8))
-        if self.is_measured and self.happens(0.35):  # diminishing returns, from the least value on
-            return z(1 / (x - x.min() + self.log_uniform(0.2, 3)) if self.happens(0.5) else np.exp(-self.log_uniform(0.3, 2) * x))  * -1
+            phases = np.outer(x, rng.normal(0, self.log_uniform(0.6, 2), 8)) + rng.uniform(0, 7, 8)
+            return z(np.cos(phases) @ rng.normal(size=8))
+        if self.is_measured and self.happens(0.35):  # diminishing returns
+            if self.happens(0.5):
+                return -z(1 / (x - x.min() + self.log_uniform(0.2, 3)))
+            return -z(np.exp(-self.log_uniform(0.3, 2) * x))
         shifted, side = x - rng.normal(0, 0.7), rng.choice([-1, 1])
-        curves = np.tanh(rng.uniform(0.5, 2) * shifted), np.logaddexp(0, 2 * side * shifted), np.exp(side * rng.uniform(0.2, 0.8) * x)
-        return z([*curves, x + side * rng.uniform(0.1, 0.6) * x**2][rng.integers(4)])
+        curves = [np.tanh(rng.uniform(0.5, 2) * shifted), np.logaddexp(0, 2 * side * shifted)]
+        curves += [np.exp(side * rng.uniform(0.2, 0.8) * x), x + side * rng.uniform(0.1, 0.6) * x**2]
+        return z(curves[rng.integers(4)])
 
-    def effect(self, parents: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def mechanism(self, parents: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return a standardised function of standardised (n, p) parents: additive, or with interactions."""
         rng, p = self.rng, len(weights)
-        if not self.happens(self.joint * self.curved):
+        if not self.happens(self.interacting * self.curved):
             return z(np.column_stack([self.curve(x) if self.happens(self.curved) else x for x in parents.T]) @ weights)
         match rng.integers(1 if self.is_measured else 0, 4):
             case 0:  # a steep function of one weighted sum, which may switch many times
-                index = np.outer(z(parents @ weights), rng.normal(0, self.log_uniform(0.7, 3), 10))
-                return z(np.tanh(self.log_uniform(0.3, 4) * np.sin(index + rng.uniform(0, 7, 10)) @ rng.normal(size=10)))
+                phases = np.outer(z(parents @ weights), rng.normal(0, self.log_uniform(0.7, 3), 10))
+                waves = self.log_uniform(0.3, 4) * np.sin(phases + rng.uniform(0, 7, 10))
+                return z(np.tanh(waves @ rng.normal(size=10)))
             case 1:
-                return z(np.prod(parents[:, :3].clip(-3, 3) + rng.normal(0, 2, min(p, 3)), 1) + parents[:, 3:] @ weights[3:])
+                product = np.prod(parents[:, :3].clip(-3, 3) + rng.normal(0, 2, min(p, 3)), 1)
+                return z(product + parents[:, 3:] @ weights[3:])
         phases = parents @ rng.normal(0, self.log_uniform(0.3, 0.7 + self.wiggly), (p, 24)) + rng.uniform(0, 7, 24)
         return z(np.cos(phases) @ rng.normal(size=24))
 
-    def shared_noise(self, noise: np.ndarray) -> np.ndarray:
-        """Return the noise with what rows have in common: their unit's level, a season or a trend, and the past."""
-        rng = self.rng
-        if self.happens(self.clustered):
-            noise = z(noise + rng.uniform(0.3, 2) * rng.standard_normal(self.n)[self.unit])
-        if self.happens(self.in_time) and self.has_season:
-            noise = z(noise + rng.normal(0, 1.5) * z(np.sin(2 * np.pi * np.arange(self.n) / self.period + rng.normal())))
-        return noise
-
-    def persistent(self, x: np.ndarray) -> np.ndarray:
-        is_persistent = not self.has_season and self.happens(1.5 * self.in_time)
-        return z(signal.lfilter([1], [1, -self.memory], x - x.mean())) * x.std() if is_persistent else x
-
-    def node(self, j: int, parents: np.ndarray, hidden_causes: np.ndarray) -> np.ndarray:
-        """Return the values of node j, given those of its (n, p) parents."""
-        rng, p = self.rng, parents.shape[1]
-        is_input = not p and self.happens(self.designed)
-        noise = self.input() if is_input else self.noise(self.non_gaussian)
-        if p > 1 and self.happens(self.derived):  # a sum, a product or a ratio
-            sizes = np.exp(rng.uniform(0.05, 0.3) * z(parents).clip(-4, 4)) if self.happens(0.5) else 6 + z(parents).clip(-4, 4)
-            return z(sizes.sum(1) if self.happens(0.4) else np.prod(sizes ** rng.choice([1, 1, -1, -2], p), 1)) + self.log_uniform(1e-4, 0.03) * noise
-        if not p and self.happens(self.clustered):  # a trait of the unit
-            return z(noise[self.unit])
-        if p and self.happens(self.heteroscedastic):
-            weights = self.rng.normal(size=p)
-            noise = z(noise * np.exp(rng.uniform(0.1, 0.9) * z(z(parents) @ weights).clip(-2.2, 2.2)))
-        loadings = rng.normal(0, 1, hidden_causes.shape[1]) * (rng.random(hidden_causes.shape[1]) < 0.4 * self.confounded)
-        if is_input:  # inputs often vary together, or with time, and yet keep their distributions
-            latent = self.persistent(self.shared_noise(rng.standard_normal(self.n) + hidden_causes @ loadings))
-            noise = np.sort(noise)[np.argsort(np.argsort(latent))]
-        else:
-            noise = self.shared_noise(noise + hidden_causes @ loadings)
-            noise = noise if self.values_persist else self.persistent(noise)
-        weights = rng.uniform(0.3, 1, p) ** (1 + self.is_measured) * np.where(rng.random(p) < self.positive, 1, -1)
-        if self.has_units:
-            noise = noise * np.exp(rng.normal(0, self.noise_spread))
-        if not p:
-            effect = 0 * noise
-        elif self.has_units and not self.curved:
-            effect = parents @ weights * np.exp(self.signal / 2 + 0.3)
-        else:
-            effect = self.effect(z(parents), weights) * np.exp(rng.normal(self.signal, self.spread)) * p**0.25
-        if p and self.happens(self.heteroscedastic * self.is_measured / 2):  # noise that grows with the mean
-            noise = z(noise * np.exp(rng.uniform(0.1, 0.5) * z(effect).clip(-2.5, 2.5)))
-        x = effect + noise
-        if p and self.happens(0.2 * self.is_measured):  # a positive amount, whose noise is a factor
-            x = (z(effect) - z(effect).min() + self.log_uniform(0.05, 4)) * np.exp(self.log_uniform(0.08, 0.7) * z(noise).clip(-4, 4))
-        for e in np.flatnonzero(self.targets[1:] == j) + 1:  # a hard or a soft intervention
-            x = np.where(self.environment == e, rng.integers(2) * effect + rng.normal(0, 1.5) + rng.uniform(0.3, 2) * noise, x)
-        return self.persistent(x) if self.values_persist and not is_input else x
-
-    def recorded(self, x: np.ndarray) -> np.ndarray:
-        """Return what an instrument or a form makes of a standardised quantity."""
-        rng, x = self.rng, x.clip(-5, 5)
-        match rng.choice(7, p=[0.36, 0.13, 0.16, 0.11, 0.07, 0.09, 0.08]) if self.distortion is None else self.distortion:
-            case 0:  # skewed
-                return np.exp(rng.uniform(0.15, 1.1) * x * rng.choice([1, 1, 1, -1]))
-            case 1:  # yes or no
-                return 1.0 * (x > np.quantile(x, rng.uniform(0.35, 0.88)))
-            case 2:  # a rating, or coarsely rounded
-                if self.happens(0.5):
-                    return np.round(x * rng.uniform(0.7, 4)).clip(-rng.integers(1, 9), rng.integers(1, 9))
-                return 1.0 * np.searchsorted(np.quantile(x, rng.dirichlet(np.full(rng.integers(3, 8), rng.choice([3, 3, 3, 400]))).cumsum()[:-1]), x)
-            case 3:  # a count
-                return 1.0 * rng.poisson(np.exp(rng.uniform(-0.5, 3) + rng.uniform(0.3, 1.1) * x))
-            case 4:  # capped
-                return np.minimum(x, np.quantile(x, rng.uniform(0.55, 0.97)))
-            case 5:  # a spike at zero
-                amount = np.exp(rng.uniform(0.3, 1) * (x + rng.uniform(0, 1.5) * rng.standard_normal(self.n)))
-                return amount * (x + rng.uniform(0, 1.5) * rng.standard_normal(self.n) > rng.uniform(-1.5, 1))
-        return special.expit(rng.uniform(1, 2.5) * x + rng.normal()) if self.happens(0.6) else np.sinh(rng.uniform(0.5, 1.3) * x)
+    def formula(self, parents: np.ndarray) -> np.ndarray:
+        """Return a column that was computed from positive sizes: their sum, or their product or ratio."""
+        sizes = np.exp(self.rng.uniform(0.05, 0.3) * parents) if self.happens(0.5) else 6 + parents
+        if self.happens(0.4):
+            return z(sizes.sum(1))
+        return z(np.prod(sizes ** self.rng.choice([1, 1, -1, -2], sizes.shape[1]), 1))
 
     def category(self, parents: np.ndarray) -> np.ndarray:
         """Return a draw from a multinomial logit of the parents, with a random number standing for each category."""
-        count, rng = self.rng.integers(3, 9), self.rng
-        utilities = z(parents).clip(-3, 3) @ rng.normal(0, self.log_uniform(0.4, 3), (parents.shape[1], count)) + rng.normal(0, 1, count)
+        rng, count = self.rng, self.rng.integers(3, 9)
+        slopes = rng.normal(0, self.log_uniform(0.4, 3), (parents.shape[1], count))
+        utilities = z(parents).clip(-3, 3) @ slopes + rng.normal(0, 1, count)
         return z(rng.normal(size=count)[np.argmax(utilities + rng.gumbel(size=(self.n, count)), axis=1)])
 
-    def columns(self, graph: np.ndarray) -> np.ndarray:
-        """Return the (n, d) recorded values. A child sees either its parent's true value or the recorded one."""
-        rng, (true, shown) = self.rng, np.zeros((2, self.n, self.d))
-        hidden_causes = rng.standard_normal((self.n, rng.integers(1, self.d // 2 + 2)))
-        for j, is_parent in enumerate(graph.T):
-            parents = true[:, is_parent]
-            if is_parent.sum() > 1 and self.happens(self.cancelled):  # the first parent's paths nearly cancel
-                parents[:, 1:] -= np.outer(z(parents[:, 0]), z(parents[:, 0]) @ parents[:, 1:] / self.n)
-                parents[:, 0] = parents[:, 1]
-            x = self.node(j, parents, hidden_causes)
-            if self.happens(self.categorical):
-                x, self.nominal[j] = self.category(parents), True
-            true[:, j] = shown[:, j] = x
-            if len(np.unique(x)) > 0.9 * self.n:
-                if self.happens(self.error):
-                    shown[:, j] += x.std() * self.error * rng.uniform(0.1, 0.7) * self.noise(0.3)
-                if self.happens(self.distorted * (1 if is_parent.any() or not self.is_measured else 0.6)):
-                    shown[:, j] = z(self.recorded(z(shown[:, j])))
-                    true[:, j] = shown[:, j] if self.happens(0.4 if self.distortion is None else self.distortion % 2 * 0.2) else x
-        return shown
+    def with_shared_levels(self, noise: np.ndarray) -> np.ndarray:
+        """Return the noise, perhaps with its unit's level, and with a season or, if the period is long, a trend."""
+        if self.happens(self.clustered):
+            noise = z(noise + self.rng.uniform(0.3, 2) * self.rng.standard_normal(self.n)[self.unit])
+        if self.happens(self.in_time) and self.has_season:
+            amplitude, phase = self.rng.normal(0, 1.5), self.rng.normal()
+            noise = z(noise + amplitude * z(np.sin(2 * np.pi * np.arange(self.n) / self.period + phase)))
+        return noise
 
-    def table(self) -> tuple[Samples, np.ndarray]:
-        """Return the samples and their true graph, in which a path through hidden nodes is an edge."""
-        rng, graph = self.rng, self.graph()
-        X, early = self.columns(graph), np.linspace(2, 1, self.d)
-        early[self.factor] *= 1 + 10 * (self.factor > 0)
-        hidden = rng.choice(self.d, self.d - self.shown, replace=False, p=early / early.sum())
-        for h in hidden:
-            graph |= np.outer(graph[:, h], graph[h])
-        kept = np.setdiff1d(np.arange(self.d), hidden)
-        targets = [[], *([int(j)] for j in self.targets[1:])] if self.happens(0.6) else [None] * self.environments
-        samples = replace(Samples.of(X if self.has_units and self.happens(0.6) else z(X)), environment=self.environment, targets=targets)
-        samples = replace(samples, kinds=["categorical" if is_nominal else "continuous" for is_nominal in self.nominal])
-        return self.with_knowledge(self.as_gathered(samples.columns(kept)), graph[np.ix_(kept, kept)])
+    def persistent(self, x: np.ndarray) -> np.ndarray:
+        """Return x, or in some tables the autoregressive series of the same variance whose innovations it is."""
+        if self.has_season or not self.happens(1.5 * self.in_time):
+            return x
+        return z(signal.lfilter([1], [1, -self.persistence], x - x.mean())) * x.std()
 
-    def as_gathered(self, samples: Samples) -> Samples:
-        """Return the samples with categories, stray and missing cells, and with selected, sorted or shuffled rows."""
-        rng, X = self.rng, samples.X.copy()
-        n, d = X.shape
-        is_number, rows = np.array(samples.kinds) == "continuous", np.arange(n)
-        if n > 60 and self.rate(0.2, 0.06):
+    def distort(self, x: np.ndarray) -> np.ndarray:
+        """Return what an instrument or a form makes of a standardised quantity."""
+        rng = self.rng
+        match self.distortion or self.one_of(DISTORTIONS):
+            case "skewed":
+                return np.exp(rng.uniform(0.15, 1.1) * x * rng.choice([1, 1, 1, -1]))
+            case "binary":
+                return 1.0 * (x > np.quantile(x, rng.uniform(0.35, 0.88)))
+            case "rating" if self.happens(0.5):  # with even steps
+                return np.round(x * rng.uniform(0.7, 4)).clip(-rng.integers(1, 9), rng.integers(1, 9))
+            case "rating":
+                shares = rng.dirichlet(np.full(rng.integers(3, 8), rng.choice([3, 3, 3, 400])))
+                return 1.0 * np.searchsorted(np.quantile(x, shares.cumsum()[:-1]), x)
+            case "count":
+                return 1.0 * rng.poisson(np.exp(rng.uniform(-0.5, 3) + rng.uniform(0.3, 1.1) * x))
+            case "capped":
+                return np.minimum(x, np.quantile(x, rng.uniform(0.55, 0.97)))
+            case "zeros":
+                amount = np.exp(rng.uniform(0.3, 1) * (x + rng.uniform(0, 1.5) * rng.standard_normal(self.n)))
+                return amount * (x + rng.uniform(0, 1.5) * rng.standard_normal(self.n) > rng.uniform(-1.5, 1))
+        if self.happens(0.6):  # an S-shaped curve, or its inverse
+            return special.expit(rng.uniform(1, 2.5) * x + rng.normal())
+        return np.sinh(rng.uniform(0.5, 1.3) * x)
+
+    def gathered(self, samples: Samples) -> Samples:
+        """Return the samples, perhaps with selected, sorted or shuffled rows, and with stray or missing cells."""
+        rng, X, (n, d), rows = self.rng, samples.X.copy(), samples.X.shape, np.arange(self.n)
+        if n > 60 and self.rate(0.2, 0.06):  # selection on a column
             score = z(X[:, rng.integers(d)]) + rng.choice([0.01, 0.7]) * rng.standard_normal(n)
-            rows = rows[np.argsort(np.argsort(score * rng.choice([-1, 1]))) > rng.uniform(0.1, 0.55) * n]
-            rows = rows if len(rows) > 20 else np.arange(n)
-        if self.rate(0.15):
-            is_stray = (rng.random((n, d)) < self.log_uniform(0.001, 0.02)) | (rng.random((n, 1)) < rng.choice([0, 0.01]))
-            X += is_stray * is_number * X.std(0) * rng.normal(0, rng.uniform(2, 9), (n, d))
-        if n > 60 and self.rate(0.15, 0.14):
+            is_selected = np.argsort(np.argsort(score * rng.choice([-1, 1]))) > rng.uniform(0.1, 0.55) * n
+            rows = rows[is_selected] if is_selected.sum() > 20 else rows
+        if self.rate(0.15, 0.08):  # stray cells and rows
+            is_stray = rng.random((n, d)) < self.log_uniform(0.001, 0.02)
+            is_stray |= rng.random((n, 1)) < rng.choice([0, 0.01])
+            X += is_stray * np.equal(samples.kinds, "continuous") * X.std(0) * rng.normal(0, rng.uniform(2, 9), (n, d))
+        if n > 60 and self.rate(0.15, 0.14):  # gaps in all columns or in a few, which may depend on some column
             share = rng.uniform(0.02, 0.2) if self.happens(0.5) else rng.uniform(0.05, 0.95, d) * (rng.random(d) < 0.3)
-            depends_on = special.expit(rng.choice([0, 0, 3, 50]) * z(X)[:, rng.integers(d, size=d)])
-            X[(rng.random((n, d)) < 2 * share * depends_on) & (np.arange(n) > 9)[:, None]] = np.nan
+            propensity = special.expit(rng.choice([0, 0, 3, 50]) * z(X)[:, rng.integers(d, size=d)])
+            X[(rng.random((n, d)) < 2 * share * propensity) & (np.arange(n) > 9)[:, None]] = np.nan
         if self.clustered and self.happens(0.5):
             rows = rows[np.argsort(self.unit[rows], kind="stable")]
-        elif self.happens(0.1):
-            rows = rng.permutation(rows) if self.in_time else rows[np.argsort(X[rows, -1] + rng.normal(0, 1, len(rows)))]
+        elif self.happens(0.1):  # a series in no order, or rows that are roughly sorted
+            order = rng.permutation(len(rows)) if self.in_time else np.argsort(X[rows, -1] + rng.normal(size=len(rows)))
+            rows = rows[order]
         group = self.unit if self.happens(0.5 if self.clustered else 0.02) else None
         time = np.arange(n) if self.happens(0.3 if self.in_time else 0.01) else None
         return replace(samples, X=X, group=group, time=time).rows(rows)
-
-    def with_knowledge(self, samples: Samples, graph: np.ndarray) -> tuple[Samples, np.ndarray]:
-        """Return the samples, now and then with some true background knowledge, and the graph."""
-        if self.happens(0.08):
-            tier = np.cumsum(self.rng.random(len(graph)) < 0.25)
-            required = graph & (self.rng.random(graph.shape) < self.rng.choice([0, 0.3]))
-            samples = replace(samples, allowed=samples.allowed & (tier[:, None] <= tier), required=required)
-        return samples, graph

@@ -57,7 +57,7 @@ class Search(Settings):
         for _ in range(0 if table.observed.all() else 2):
             on_stage("imputing missing cells")
             rough = local_search(self.start(table, order, False).ordering, 0, rng)
-            table, order = table.with_columns(imputed(table, rough.fits, rng)), rough.order
+            table, order = replace(table, columns=imputed(table, rough.fits, rng)), rough.order
 
         on_stage("searching with splines")
         found = self.searched(table, order, False, rng)
@@ -70,7 +70,7 @@ class Search(Settings):
                     break
                 on_stage("searching with transformations and varying noise")
                 del found.ordering.nodes[0].features.gram  # it would wait for the garbage collector
-                table = table.with_columns(columns)
+                table = replace(table, columns=columns)
                 found = self.searched(table, found.ordering.order, True, rng)
         return graphs, found
 
@@ -87,10 +87,14 @@ class Search(Settings):
             return replace(found, ordering=local_search(found.ordering, self.kicks, rng))
 
         nodes, cost, variances = found.ordering.nodes, found.ordering.cost, table.variances / table.variances.min()
-        shared = Ordering(nodes, order, lambda fit: shared_cost(fit, found.likelihoods[fit.node.j], variances[fit.node.j]))
+        shared = Ordering(
+            nodes, order, lambda fit: shared_cost(fit, found.likelihoods[fit.node.j], variances[fit.node.j])
+        )
         shared = local_search(shared, self.kicks, rng)
         free = local_search(Ordering(nodes, shared.order, cost), self.kicks, rng)
-        odds = log_prior_if_shared(shared.fits, variances) - log_prior_if_free(free.fits, variances) + free.excess(shared)
+        odds = (
+            log_prior_if_shared(shared.fits, variances) - log_prior_if_free(free.fits, variances) + free.excess(shared)
+        )
         is_shared = odds > 0 or self.variances == "shared"
         return replace(found, ordering=shared if is_shared else free, odds_of_shared=odds, shared=is_shared)
 
@@ -106,8 +110,7 @@ def fits_well(found: Found) -> bool:
     """
     gain = 0.0
     for fit, likelihood in zip(found.ordering.fits, found.likelihoods):
-        sinusoids = sum(fit.node.blocks[b].sinusoid is not None for b in fit.sizes)
-        if fit.parents and likelihood.column.kind == "continuous" and sinusoids <= FEW_SINUSOIDS:
+        if fit.parents and likelihood.column.kind == "continuous" and len(fit.sinusoids) <= FEW_SINUSOIDS:
             plain = regression(likelihood.continuous.identity, fit.regression(likelihood.rows)[0])
             gain += plain.cost - likelihood.best_model(fit).cost
     return gain < MISFIT * len(found.likelihoods) * max(found.likelihoods[0].m, MANY_ROWS)

@@ -27,7 +27,9 @@ def log_prior_if_shared(fits: list[Fit], variances: np.ndarray) -> float:
     logs, errors = log_variances(fits, variances), np.empty(len(fits))
     for j, fit in enumerate(fits):
         _, responses, predictions = fit.regression(fit.node.kept)
-        errors[j] = np.sqrt(max(np.mean(np.square(responses - predictions) ** 2) / fit.variance**2 - 1, 1e-6) / fit.node.n)
+        errors[j] = np.sqrt(
+            max(np.mean(np.square(responses - predictions) ** 2) / fit.variance**2 - 1, 1e-6) / fit.node.n
+        )
     excess = logs - (logs.min() + np.arange(-0.3, 0.5, 0.01))[:, None]  # (floors, d)
     at_floor = np.exp(-((excess / errors) ** 2) / 2) / (errors * np.sqrt(2 * np.pi))
     above = special.ndtr(excess / errors) * np.exp(-np.abs(excess) / EXCESS) / EXCESS
