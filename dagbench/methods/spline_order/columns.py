@@ -65,13 +65,14 @@ class Column:
             return 1.0 * (self.levels == np.arange(self.levels.max())[:, None])
         return self.values[None]
 
-    def basis(self, K: int) -> np.ndarray:
-        """Return at most K regressors, as rows: a category's indicators, or else lines and ever rougher splines."""
+    def basis(self, K: int, m: int | None = None) -> np.ndarray:
+        """Return at most K regressors in the first m samples: indicators, or else lines and ever rougher splines."""
         if self.kind == "categorical" or K == 1:
-            return self.response[:K]
-        lines = [self.raw] if self.values is self.raw else [self.values, self.raw]
+            return self.response[:K, :m]
+        lines = [self.raw[:m]] if self.values is self.raw else [self.values[:m], self.raw[:m]]
         knots, curves = self.splines(max(K, SPLINES))
-        return np.array([*lines, *(np.interp(self.compressed, knots, curve) for curve in curves[: K - len(lines)])])
+        splines = [np.interp(self.compressed[:m], knots, curve) for curve in curves[: K - len(lines)]]
+        return np.array(lines + splines)
 
     @cached_property
     def splines(self) -> Callable[[int], tuple[np.ndarray, np.ndarray]]:

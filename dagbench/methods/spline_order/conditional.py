@@ -17,7 +17,8 @@ class ConditionalTests:
     def __init__(self, sample: Subsample, j: int, candidates: list[int]) -> None:
         self.sample, self.j, self.candidates = sample, j, candidates
         fit, table, m = sample.found.ordering.fits[j], sample.table, sample.m
-        rows = np.intersect1d(np.flatnonzero(sample.observed[:, j]), fit.node.kept)
+        rows = fit.node.kept[fit.node.kept < m]
+        rows = rows[sample.observed[rows, j]]
         self.rows = rows if len(rows) > SPLINES else np.arange(m)
         blocks = [(1 << i, sample.bases[i]) for i in candidates]  # each with the variables that it is a function of
         for sinusoid in fit.sinusoids:
@@ -101,10 +102,10 @@ class ConditionalTests:
 
 
 def robust_tests(sample: Subsample, pair: np.ndarray, rows: np.ndarray, i: int) -> dict[str, float]:
-    """Return z statistics for the product u of a `pair`, a residual and its fitted value, that allow for dependent rows.
+    """Return cluster-robust z statistics for a `pair` of a residual and its fitted value, whose product is u.
 
     Each is sum(u) / sqrt(sum over clusters of sum(u)^2). The clusters are rows, ties in column i, the user's groups,
-    or the frequencies of a series. A level that a group shares, or a season, drops out of `within` and `clipped`.
+    or the frequencies of a series. A group's level drops out within groups, and a season under clipping.
     """
 
     def z(pair: np.ndarray, clusters: np.ndarray | None = None) -> float:

@@ -98,7 +98,7 @@ def scale_regressors(model: Regression, S: np.ndarray) -> np.ndarray:
 
 
 def log_scale(residual: np.ndarray, S: np.ndarray) -> np.ndarray:
-    """Return gamma . s for Laplace noise, which gives outliers little say: it minimises sum(|r| / scale + log scale)."""
+    """Return the gamma . s that minimises sum(|r| / scale + log scale): Laplace noise gives outliers little say."""
     size = np.abs(residual) / (np.abs(residual).mean() + 1e-300) + 0.01
     S = np.vstack([np.ones(len(size)), S])
 

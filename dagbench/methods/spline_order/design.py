@@ -29,6 +29,7 @@ class Design:
         self.count = 0
         self.bases = [self.add(self.with_lag(column.basis(self.K))) for column in table.columns]
         self.responses = [self.add(column.response) for column in table.columns]
+        self.splines: dict[int, list[Block]] = {}
         self.candidates = table.allowed.copy()
 
         others = np.argsort(-np.bincount(table.environment), kind="stable")[1:]  # all but the largest environment
@@ -61,7 +62,9 @@ class Design:
         sizes, kept = np.arange(1, self.K * self.copies + 1), self.table.natural_rows(j)
         critical = special.chdtri(sizes * len(self.responses[j]), self.level / sizes / (1 / sizes).sum()) / 2
         penalties, candidates = critical - critical[0], np.flatnonzero(self.candidates[:, j]).tolist()
-        splines = [Block(self.bases[i], 1 << i, penalties[: len(self.bases[i])]) for i in candidates]
+        if (q := len(self.responses[j])) not in self.splines:  # nodes with as many responses share their blocks
+            self.splines[q] = [Block(rows, 1 << i, penalties[: len(rows)]) for i, rows in enumerate(self.bases)]
+        splines = [self.splines[q][i] for i in candidates]
         parent_penalty = float(critical[0] * np.sqrt(max(len(kept) / MANY_ROWS, 1)))
         node = Node(features, j, self.responses[j], splines + self.extras[j], kept, parent_penalty)
         node.required = mask_of(np.flatnonzero(self.table.required[:, j]))

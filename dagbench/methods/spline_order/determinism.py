@@ -19,11 +19,11 @@ def exact_relations(found: Found) -> list[np.ndarray]:
     table, relations = found.table, []
     for j, fit in enumerate(found.ordering.fits):
         family = members(fit.parents)
-        rows = np.flatnonzero(table.observed[:, [j, *family]].all(1))[:SAMPLE_ROWS]
+        rows = np.flatnonzero(table.observed[:SAMPLE_ROWS, [j, *family]].all(1))
 
         def unexplained(parents: list[int], j: int = j, rows: np.ndarray = rows) -> float:
             lines = np.array([table.columns[i].raw[rows] for i in parents])
-            B = np.vstack([table.columns[i].basis(4)[:, rows] for i in parents])
+            B = np.vstack([table.columns[i].basis(4, SAMPLE_ROWS)[:, rows] for i in parents])
             if len(rows) > 10 * len(B) * len(lines):
                 B = np.vstack([B, *(lines * each for each in B)])
             y = table.columns[j].raw[None, rows]

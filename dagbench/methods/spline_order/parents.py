@@ -49,17 +49,17 @@ class Node:
     ) -> None:
         self.features, self.j, self.blocks, self.kept, self.parent_penalty = features, j, blocks, kept, penalty
         self.n, self.q, self.width = len(kept), len(response), max((len(block.rows) for block in blocks), default=1)
-        rows = np.full((len(blocks), self.width), -1)
+        is_used = np.arange(self.width) < np.array([len(block.rows) for block in blocks])[:, None]
+        rows = np.where(
+            is_used, np.array([block.rows.start for block in blocks], int)[:, None] + np.arange(self.width), -1
+        )
         self.penalties = np.full(rows.shape, np.inf)
-        for b, block in enumerate(blocks):
-            rows[b, : len(block.rows)], self.penalties[b, : len(block.rows)] = block.rows, block.penalties
+        self.penalties[is_used] = np.concatenate([[], *(block.penalties for block in blocks)])
         self.rows = np.append(rows, response)  # this node's features: each block, padded, and then the response
         self.response = list(range(rows.size, len(self.rows)))
 
         # Over the kept samples, and centred on them, the Gram matrix is that of all samples less lost lost'.
-        lost = features.rows[
-            np.ix_(self.rows, np.flatnonzero(np.bincount(kept, minlength=features.rows.shape[1]) == 0))
-        ]
+        lost = features.rows[np.ix_(self.rows, np.delete(np.arange(features.rows.shape[1]), kept))]
         self.lost = np.column_stack([lost, lost.sum(1) / math.sqrt(self.n)])
         self.variances = (features.gram.diagonal()[self.rows] - np.vecdot(self.lost, self.lost)) / self.n + RIDGE
         self.gram = np.empty((len(self.rows), len(self.rows)))  # a block's rows are filled when it is first used

@@ -62,7 +62,7 @@ class Table:
         return cls(columns, observed, places, variances[places], *known, *in_time)
 
     def targeted_rows(self, j: int) -> list[np.ndarray]:
-        """Return the rows of each environment that acts on j. If too few others are left, the largest is not counted."""
+        """Return the rows of each environment that acts on j. If too few others are left, not the largest's."""
         acting, sizes = self.targets[:, j].copy(), np.bincount(self.environment)
         if sizes[~acting].sum() < LEAST_ROWS:
             acting[sizes.argmax()] = False

@@ -1,8 +1,9 @@
 """The prior: random tables with known graphs, from which the network learns what the search's evidence is worth.
 
 A table is drawn in three steps: a graph, a structural equation for each node, and the way in which its rows were
-gathered. Four tables in ten keep most of the textbook's assumptions. The others imitate measured tables, and break
-several at once. Nothing here is shared with the benchmark's generators.
+gathered. Most tables are small, as the search is quick on those. Six in ten of them imitate measured tables, and break
+several assumptions at once. Some larger tables have one flaw each, and so show its mark on a whole graph.
+Nothing here is shared with the benchmark's generators.
 """
 
 from dataclasses import replace
@@ -15,6 +16,22 @@ from dagbench.data.samples import Samples
 
 COLUMNS = {(1.9, 2.1): 0.3, (2.5, 5.5): 0.37, (5.5, 13): 0.305, (13, 30): 0.025}  # ranges, with their probabilities
 ROWS = {(20, 150): 0.13, (150, 2000): 0.83, (2000, 15000): 0.04}
+FLAWS = {  # the probability of each in a table that imitates a measured one, in another, and as the one flaw
+    "hidden nodes": (0.55, 0.06, 0.04),
+    "designed inputs": (0.95, 0.05, 0.04),
+    "derived columns": (0.2, 0.02, 0),
+    "heteroscedastic": (0.6, 0.08, 0.04),
+    "distorted": (0.85, 0.18, 0.28),
+    "inexact": (0.5, 0.13, 0.2),
+    "confounded": (0.45, 0.13, 0.12),
+    "cancelled": (0.03, 0.06, 0.04),
+    "in time": (0.2, 0.1, 0.08),
+    "clustered": (0.15, 0.03, 0.02),
+    "categories": (0.15, 0.04, 0.05),
+    "selection": (0.2, 0.06, 0.02),
+    "stray cells": (0.15, 0.08, 0.03),
+    "gaps": (0.15, 0.14, 0.04),
+}
 DISTORTIONS = {"skewed": 0.36, "binary": 0.13, "rating": 0.16, "count": 0.11, "capped": 0.07, "zeros": 0.09, "S": 0.08}
 
 
@@ -26,22 +43,23 @@ def z(x: np.ndarray) -> np.ndarray:
 class Simulation:
     """One random table, of n rows and d nodes, of which some are hidden."""
 
-    def __init__(self, rng: Generator) -> None:
-        self.rng, self.is_measured = rng, rng.random() < 0.6
-        self.shown = round(self.log_uniform(*self.one_of(COLUMNS)))
-        self.n = round(self.log_uniform(*self.one_of(ROWS)))
-        self.d = self.shown + rng.binomial(self.shown + 2, 0.5 * self.rate(0.55, 0.06))
+    def __init__(self, rng: Generator, has_one_flaw: bool) -> None:
+        self.rng, self.is_measured = rng, not has_one_flaw and rng.random() < 0.6
+        self.flaw = self.one_of({name: chances[2] for name, chances in FLAWS.items()}) if has_one_flaw else None
+        self.shown = round(self.log_uniform(*((7, 18) if has_one_flaw else self.one_of(COLUMNS))))
+        self.n = round(self.log_uniform(*((300, 2000) if has_one_flaw else self.one_of(ROWS))))
+        self.d = self.shown + rng.binomial(self.shown + 2, 0.5 * self.rate("hidden nodes"))
 
         # The share of the nodes, or of the edges, that have each property
         self.curved = rng.choice([0, rng.random(), 1, 1])
         self.interacting = rng.choice([0, 0, rng.random(), 1])
         self.wiggly = rng.random() ** 3 / 2 if self.is_measured else rng.choice([rng.random(), 1])
         self.non_gaussian = rng.choice([0, rng.random(), 1]) if self.is_measured or self.happens(0.6) else 0
-        self.designed, self.derived = self.rate(0.95, 0.05) ** 0.5, 0.3 * self.rate(0.2, 0.02)
-        self.heteroscedastic, self.distorted = self.rate(0.6, 0.08), self.rate(0.85, 0.18)
-        self.inexact, self.confounded = self.rate(0.5, 0.13), self.rate(0.45, 0.13)
-        self.cancelled, self.in_time = self.rate(0.03, 0.06), self.rate(0.2, 0.1)
-        self.clustered, self.categorical = self.rate(0.15, 0.03), 0.5 * self.rate(0.15, 0.04)
+        self.designed, self.derived = self.rate("designed inputs") ** 0.5, 0.3 * self.rate("derived columns")
+        self.heteroscedastic, self.distorted = self.rate("heteroscedastic"), self.rate("distorted")
+        self.inexact, self.confounded = self.rate("inexact"), self.rate("confounded")
+        self.cancelled, self.in_time = self.rate("cancelled"), self.rate("in time")
+        self.clustered, self.categorical = self.rate("clustered"), 0.5 * self.rate("categories")
 
         has_one_distortion = self.happens(0.15 if self.is_measured else 0.7)
         self.distortion = list(DISTORTIONS)[rng.integers(len(DISTORTIONS))] if has_one_distortion else None
@@ -68,9 +86,11 @@ class Simulation:
     def happens(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def rate(self, if_measured: float, otherwise: float) -> float:
-        """Return a random share if the table has a flaw, which it does with one of these probabilities, or else 0."""
-        return min(self.rng.uniform(0.1, 1.3), 1) * self.happens(if_measured if self.is_measured else otherwise)
+    def rate(self, flaw: str) -> float:
+        """Return the random share of the nodes that have a flaw, which is 0 in a table without it."""
+        if self.flaw:
+            return min(self.rng.uniform(0.3, 1.6), 1) * (flaw == self.flaw)
+        return min(self.rng.uniform(0.1, 1.3), 1) * self.happens(FLAWS[flaw][0 if self.is_measured else 1])
 
     def table(self) -> tuple[Samples, np.ndarray]:
         """Return the samples and their true graph, in which a path through hidden nodes is an edge."""
@@ -287,15 +307,15 @@ class Simulation:
     def gathered(self, samples: Samples) -> Samples:
         """Return the samples, perhaps with selected, sorted or shuffled rows, and with stray or missing cells."""
         rng, X, (n, d), rows = self.rng, samples.X.copy(), samples.X.shape, np.arange(self.n)
-        if n > 60 and self.rate(0.2, 0.06):  # selection on a column
+        if n > 60 and self.rate("selection"):
             score = z(X[:, rng.integers(d)]) + rng.choice([0.01, 0.7]) * rng.standard_normal(n)
             is_selected = np.argsort(np.argsort(score * rng.choice([-1, 1]))) > rng.uniform(0.1, 0.55) * n
             rows = rows[is_selected] if is_selected.sum() > 20 else rows
-        if self.rate(0.15, 0.08):  # stray cells and rows
+        if self.rate("stray cells"):  # or whole rows
             is_stray = rng.random((n, d)) < self.log_uniform(0.001, 0.02)
             is_stray |= rng.random((n, 1)) < rng.choice([0, 0.01])
             X += is_stray * np.equal(samples.kinds, "continuous") * X.std(0) * rng.normal(0, rng.uniform(2, 9), (n, d))
-        if n > 60 and self.rate(0.15, 0.14):  # gaps in all columns or in a few, which may depend on some column
+        if n > 60 and self.rate("gaps"):  # in all columns or in a few, which may depend on some column
             share = rng.uniform(0.02, 0.2) if self.happens(0.5) else rng.uniform(0.05, 0.95, d) * (rng.random(d) < 0.3)
             propensity = special.expit(rng.choice([0, 0, 3, 50]) * z(X)[:, rng.integers(d, size=d)])
             X[(rng.random((n, d)) < 2 * share * propensity) & (np.arange(n) > 9)[:, None]] = np.nan

@@ -45,7 +45,7 @@ def repeated_rows(samples: Samples) -> np.ndarray:
 
 
 def outliers(X: np.ndarray, is_number: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the (n,) rows to set aside, and the (n, d) far cells. A rare class may have a large effect, and is kept."""
+    """Return the (n,) rows to set aside, and the (n, d) far cells. A rare class with a large effect is kept."""
     rare = []
     for x, number in zip(X.T, is_number):
         levels, counts = np.unique(x[~np.isnan(x)], return_counts=True)

@@ -20,7 +20,7 @@ class Subsample:
         self.m = m = min(len(self.table.environment), SAMPLE_ROWS)
         self.observed = self.table.observed[:m]
         self.columns = [column.at(np.arange(m)) for column in self.table.columns]
-        self.bases = [whitened(column.basis(max(min(SPLINES, m // 12), 1))[:, :m]) for column in self.table.columns]
+        self.bases = [whitened(column.basis(max(min(SPLINES, m // 12), 1), m)) for column in self.table.columns]
         self.raw = np.array([column.raw for column in self.columns])  # (d, m)
         self.values = np.array([column.values for column in self.columns])
         regressions = (fit.regression(slice(m)) for fit in found.ordering.fits)

@@ -15,7 +15,7 @@ from dagbench.methods.spline_order.network import Batch
 from dagbench.methods.spline_order.prior import Simulation
 from dagbench.methods.spline_order.search import Search
 
-PRIOR_STREAM = 9  # keeps the prior's random numbers apart from the benchmark's
+PRIOR_STREAM = 9  # this one and the next keep the prior's random numbers apart from the benchmark's
 TABLES_A_STEP, LEARNING_RATE, WEIGHT_DECAY = 32, 3e-3, 0.15
 
 
@@ -25,9 +25,10 @@ class Example(NamedTuple):
     is_measured: np.ndarray  # for each too: whether its table imitates a measured one
 
 
-def example(seed: int) -> Example:
+def example(seed: int, has_one_flaw: bool) -> Example:
     """Return the evidence and the truth of one table of the prior."""
-    simulation = Simulation(rng := np.random.default_rng([PRIOR_STREAM, seed]))
+    rng = np.random.default_rng([PRIOR_STREAM + has_one_flaw, seed])
+    simulation = Simulation(rng, has_one_flaw)
     samples, graph = simulation.table()
     with warnings.catch_warnings(action="ignore"):
         _, found, evidence = examine(Search(), samples, rng)
@@ -81,8 +82,10 @@ def train(examples: list[Example], epochs: int) -> dict[str, np.ndarray]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=24_000)
+    parser.add_argument("--one-flaw-tables", type=int, default=2000)
     parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--out", default=network.WEIGHTS_FILE)
     given = parser.parse_args()
-    tables = joblib.Parallel(n_jobs=-1, verbose=1)(map(joblib.delayed(example), range(given.tables)))
+    seeds = [(seed, False) for seed in range(given.tables)] + [(seed, True) for seed in range(given.one_flaw_tables)]
+    tables = joblib.Parallel(n_jobs=-1, verbose=1)(joblib.delayed(example)(*each) for each in seeds)
     np.savez(given.out, **train(tables, given.epochs))
