@@ -15,7 +15,7 @@ CPU_ONLY := $(and $(filter Linux,$(shell uname -s)),$(if $(shell command -v nvid
 TORCH ?= $(or $(shell cat $(VENV)/torch 2>/dev/null),$(if $(CPU_ONLY),cpu,torch))
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: help install run tables report reproduce test test-quick test-slurm lint bench bench-gpu
+.PHONY: help install run tables report reproduce test test-quick test-slurm lint weights bench bench-gpu
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -55,6 +55,9 @@ lint: install ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy dagbench
+
+weights: install ## Train spline_order's network afresh, in about an hour on two cores
+	$(BIN)/python -m dagbench.methods.spline_order.training
 
 bench: install ## Time the methods beside gCastle, and the runner
 	$(BIN)/python scripts/bench_methods.py

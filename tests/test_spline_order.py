@@ -6,13 +6,13 @@ import pytest
 from helpers import dataset, graph, learn, method, score
 
 from dagbench.data.samples import Samples, standardize
-from dagbench.methods.spline_order.orders import Ordering, search
+from dagbench.methods.spline_order.orders import Ordering, local_search
 from dagbench.methods.spline_order.preparation import Table
 
 
 def started(samples):
     table = Table.of(samples, np.random.default_rng(0))
-    return method("spline_order").started(table, list(range(len(samples.names))), flexible=False).ordering
+    return method("spline_order").start(table, list(range(len(samples.names))), flexible=False).ordering
 
 
 @pytest.mark.parametrize("seed", range(1000, 1004))
@@ -22,15 +22,18 @@ def test_the_search_finds_the_best_of_all_orders_and_keeps_its_books(seed):
     def ordering(order):
         return Ordering(start.nodes, order, start.cost)
 
-    found = search(ordering(range(6)), 5, np.random.default_rng(0))
-    assert found.total() == pytest.approx(ordering(found.order).total())
-    assert found.total() == pytest.approx(min(ordering(order).total() for order in itertools.permutations(range(6))))
+    def total(ordering):
+        return sum(map(start.cost, ordering.fits))
+
+    found = local_search(ordering(range(6)), 5, np.random.default_rng(0))
+    assert total(found) == pytest.approx(total(ordering(found.order)))
+    assert total(found) == pytest.approx(min(total(ordering(order)) for order in itertools.permutations(range(6))))
 
 
 def test_a_fits_variance_is_that_of_least_squares():
     for node in started(Samples.of(dataset("gp", 1000, "nodes=5").X)).nodes:
         fit = node.choose(-1).fit
-        *regressors, y = node.features.rows[fit.columns]
+        *regressors, y = node.features.rows[node.rows[fit.positions]]
         residual = y - np.linalg.lstsq(np.transpose(regressors), y, rcond=None)[0] @ regressors if regressors else y
         assert fit.variance == pytest.approx(np.mean(residual**2), rel=1e-6)
 
@@ -41,7 +44,7 @@ def test_a_target_is_regressed_on_the_other_rows_alone(targeted_rows):
     samples = replace(samples, environment=1 * (np.arange(1000) < targeted_rows), targets=[[], [0, 1, 2, 3, 4]])
     for node in started(samples).nodes:
         fit = node.choose(-1).fit
-        *regressors, y = node.features.rows[fit.columns][:, node.kept]
+        *regressors, y = node.features.rows[node.rows[fit.positions]][:, node.kept]
         [squares] = np.linalg.lstsq(np.column_stack([np.ones_like(y), *regressors]), y, rcond=None)[1]
         assert (len(y), fit.variance) == (1000 - targeted_rows, pytest.approx(squares / len(y), rel=1e-5))
 

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
+from dagbench.methods.spline_order.columns import standardized
 from dagbench.methods.spline_order.continuous import Continuous
-from dagbench.methods.spline_order.features import unit
 from dagbench.methods.spline_order.levels import PRECISION, categorical_cost, ordered_cost
 from dagbench.methods.spline_order.newton import TOLERANCE
 
 
 @pytest.fixture
 def B():
-    return unit(np.random.default_rng(1000).standard_normal((2, 1000)))
+    return standardized(np.random.default_rng(1000).standard_normal((2, 1000)))
 
 
 def levels_of(B, count):
@@ -44,19 +44,25 @@ def test_the_multinomial_logit_is_at_its_optimum(B):
     assert categorical_cost(levels, B) == pytest.approx(optimize.minimize(cost, np.zeros(6)).fun, abs=2 * TOLERANCE)
 
 
-def test_a_warp_and_a_varying_scale_are_fitted_only_where_they_are(B):
+def test_a_transformation_and_a_varying_scale_are_fitted_only_where_they_are(B):
     noise = np.random.default_rng(1001).standard_normal(1000) / 2
     latent = B[0] + noise
-    plain, warped, uneven = (
-        Continuous(unit(x)).best(B, B) for x in (latent, np.exp(latent), B[0] + noise * np.exp(B[1] / 2))
+    plain, transformed, uneven = (
+        Continuous(standardized(x)).best(B, B) for x in (latent, np.exp(latent), B[0] + noise * np.exp(B[1] / 2))
     )
-    assert [(len(found.slopes) > 1, found.is_uneven) for found in (plain, warped, uneven)] == [(0, 0), (1, 0), (0, 1)]
-    assert np.corrcoef(warped.mean + warped.residual, latent)[0, 1] > 0.995
+    assert [(len(found.slopes) > 1, found.is_heteroscedastic) for found in (plain, transformed, uneven)] == [
+        (0, 0),
+        (1, 0),
+        (0, 1),
+    ]
+    assert np.corrcoef(transformed.mean + transformed.residual, latent)[0, 1] > 0.995
 
 
-def test_a_warps_cost_counts_its_jacobian(B):
+def test_a_transformations_cost_counts_its_jacobian(B):
     """x = exp(latent) / s has the density of the latent, divided by dx / dlatent = x."""
     noise = np.random.default_rng(1001).standard_normal(1000) / 2
     x = np.exp(B[0] + noise)
     expected = 1000 * np.log(noise.std()) + np.log(x / x.std()).sum()
-    assert Continuous(unit(x)).best(B, B).cost == pytest.approx(expected, abs=30)  # prices, and straight pieces
+    assert Continuous(standardized(x)).best(B, B).cost == pytest.approx(
+        expected, abs=30
+    )  # penalties, and straight pieces

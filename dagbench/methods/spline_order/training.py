@@ -17,6 +17,7 @@ from dagbench.methods.spline_order.search import Search
 
 PRIOR_STREAM = 9  # this one and the next keep the prior's random numbers apart from the benchmark's
 TABLES_A_STEP, LEARNING_RATE, WEIGHT_DECAY = 32, 3e-3, 0.15
+MEASURED_WEIGHT = 0.1  # in the loss, of telling which tables imitate measured ones
 
 
 class Example(NamedTuple):
@@ -52,7 +53,9 @@ def loss(weights: dict[str, torch.Tensor], examples: list[Example]) -> torch.Ten
 
     *states, measured = network.logits(weights, batch, summed)
     losses = functional.cross_entropy(torch.column_stack(states), state, reduction="none")
-    losses = losses + 0.1 * functional.binary_cross_entropy_with_logits(measured, is_measured, reduction="none")
+    losses = losses + MEASURED_WEIGHT * functional.binary_cross_entropy_with_logits(
+        measured, is_measured, reduction="none"
+    )
     return (losses * batch.table.bincount()[batch.table[::2]] ** -0.5).sum() / len(examples)
 
 
