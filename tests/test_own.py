@@ -189,6 +189,6 @@ def test_the_api_takes_the_usual_types_and_leaves_hydra_alone(simulated):
     assert len({dagbench.score(truth, form)["shd"] for form in forms}) == 1
     assert not GlobalHydra.instance().is_initialized()
     with pytest.raises(dagbench.UsageError, match="x0 are missing"):
-        dagbench.discover(frame.assign(x0=frame.x0.shift()))
+        dagbench.discover(frame.assign(x0=frame.x0.shift()), "pc")
     with pytest.raises(dagbench.UsageError, match="rows"):
         dagbench.discover(np.random.default_rng(0).random((4, 6)))

@@ -43,9 +43,9 @@ def test_a_table_gets_the_same_loss_alone_in_numpy_as_in_a_batch_in_torch(exampl
     monkeypatch.setattr(network, "EDGE_SHIFT", 0)
     monkeypatch.setattr(network, "DIRECTION_FACTOR", 1)
     monkeypatch.setattr(training, "MEASURED_WEIGHT", 0)
-    weights, losses = network.shipped_weights(), []
+    weights, losses = network.shipped_networks()[0], []
     for batch, state, _ in examples:
-        P = network.edge_probabilities(batch, weights)[batch.source, batch.target].reshape(-1, 2)
+        P = network.edge_probabilities(batch, [weights])[batch.source, batch.target].reshape(-1, 2)
         chances = np.column_stack([1 - P.sum(1), P])[np.arange(len(P)), state]
         losses.append(-np.log(chances).sum() / np.sqrt(2 * len(P)))
     tensors = {name: torch.tensor(values) for name, values in weights.items()}
@@ -58,11 +58,11 @@ def test_training_repeats_itself_and_the_shipped_weights_beat_a_short_one(exampl
 
     from dagbench.methods.spline_order.training import loss, train
 
-    first, second = (train(examples * 2, epochs=3) for _ in "ab")
+    first, second = (train(examples * 2, epochs=3, seed=0) for _ in "ab")
     assert all(np.allclose(first[name], second[name], atol=1e-3) for name in first)
     short, shipped = (
         loss({name: torch.tensor(values, dtype=torch.float32) for name, values in weights.items()}, examples)
-        for weights in (first, network.shipped_weights())
+        for weights in (first, network.shipped_networks()[0])
     )
     assert shipped < 0.8 * short
 

@@ -170,7 +170,7 @@ def test_a_discrete_table_that_is_there_twice_keeps_its_own_repeats():
 @pytest.mark.slow
 def test_text_among_numbers_can_be_declared_missing(files):
     Path("t.csv").write_text(CSV + "#DIV/0!,1,2\n")
-    settings = offers(refusal(files("discover", "t.csv")))[1]
+    settings = offers(refusal(files("discover", "t.csv", "method=pc")))[1]
     assert found(files("discover", "t.csv", "method=pc", *settings)) == found(
         files("discover", "table.csv", "method=pc")
     )

@@ -7,17 +7,16 @@ import numpy as np
 from dagbench.methods.spline_order.likelihood import Likelihood
 from dagbench.methods.spline_order.orders import Ordering
 from dagbench.methods.spline_order.parents import members
-from dagbench.methods.spline_order.search import Found
+from dagbench.methods.spline_order.search import Found, gaussian
 
 MARGIN = 10.0  # nats: the edges of a graph that costs no more than this above the best are reversed in turn
-SCORES = ["searched", "Gaussian", "plain", "flexible"]  # a direction is safer if they agree
+SCORES = ["searched", "Gaussian", "flexible"]  # a direction is safer if they agree
 
 
 class Alternatives(NamedTuple):
     removal: np.ndarray  # (d, d, 2) the cost of removing the best graph's i -> j: Gaussian, and under its likelihood
-    reversal: np.ndarray  # (d, d, 4) and of reversing it, under each of the SCORES
+    reversal: np.ndarray  # (d, d, 3) and of reversing it, under each of the SCORES
     growth: np.ndarray  # (d, d) the edges that reversing it adds
-    survives: np.ndarray  # (d, d) whether the pair is then still joined
     excess: np.ndarray  # (d, d) the least extra cost of a visited graph that has i -> j, or infinity
 
 
@@ -27,9 +26,8 @@ def alternatives(found: Found) -> Alternatives:
     Going on finds the graphs that only several reversals reach, as along a chain.
     """
     best, d = found.ordering, len(found.likelihoods)
-    others = [Likelihood(node, found.table, not found.flexible) for node in best.nodes]
-    plain, flexible = (others, found.likelihoods) if found.flexible else (found.likelihoods, others)
-    removal, reversal, (growth, survives) = np.zeros((d, d, 2)), np.zeros((d, d, 4)), np.zeros((2, d, d))
+    flexible = found.likelihoods if found.flexible else [Likelihood(node, found.table, True) for node in best.nodes]
+    removal, reversal, growth = np.zeros((d, d, 2)), np.zeros((d, d, 3)), np.zeros((d, d))
     excess = np.where(best.graph(), 0, np.inf)
     waiting: list[tuple[Ordering, set[int]]] = [(best, set(range(d)))]  # each with the nodes that its reversal touched
     for ordering, near in waiting:
@@ -49,10 +47,8 @@ def alternatives(found: Found) -> Alternatives:
                 continue
             fit, likelihood = best.choices[j].fit, found.likelihoods[j]
             removal[i, j] = fit.without(i).cost - fit.cost, likelihood.cost(fit.without(i)) - likelihood.cost(fit)
-            reversal[i, j, 0], survives[i, j] = cost, trial.choices[i].fit.parents >> j & 1
             for old, new in changes:
-                for sign, fit in ((-1, old), (1, new)):
-                    costs = [fit.cost, plain[fit.node.j].cost(fit), flexible[fit.node.j].cost(fit)]
-                    reversal[i, j, 1:] += sign * np.array(costs)
-                    growth[i, j] += sign * fit.parents.bit_count()
-    return Alternatives(removal, reversal, growth, survives, excess)
+                costs = best.cost, gaussian, flexible[new.node.j].cost
+                reversal[i, j] += [cost_of(new) - cost_of(old) for cost_of in costs]
+                growth[i, j] += new.parents.bit_count() - old.parents.bit_count()
+    return Alternatives(removal, reversal, growth, excess)

@@ -45,7 +45,6 @@ class ConditionalTests:
             "j's children too": self.terms(others | mask_of(np.flatnonzero(graph[j])) & rest),
             "all candidates": self.terms(rest),
             # If i's noise leaves nothing to i itself, the two share a hidden cause.
-            "i's noise in place of its parents": [*self.terms(others & ~grandparents), noise],
             "i's noise too": [*self.terms(others), noise],
         }
         own = [k for k, mask in enumerate(self.masks) if mask >> i & 1 and not mask & ~(others | 1 << i)]

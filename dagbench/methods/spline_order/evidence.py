@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagbench.graphs.dag import cpdag, paths_through
+from dagbench.graphs.dag import cpdag
 from dagbench.methods.spline_order.alternatives import MARGIN, SCORES, Alternatives, alternatives
 from dagbench.methods.spline_order.columns import standardized
 from dagbench.methods.spline_order.conditional import ConditionalTests
@@ -30,7 +30,7 @@ def gather(found: Found, linear: np.ndarray, plain: np.ndarray) -> Evidence:
     graph, d = sample.graph, len(table.columns)
     correlation = sample.values @ sample.values.T / sample.m
     precision = np.linalg.inv(correlation + (1e-4 + (d / sample.m) ** 2) * np.eye(d))
-    partial = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    partial = precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))  # up to its sign
     is_candidate = graph | linear | plain | (nearby.excess < MARGIN)
     for matrix in (correlation, partial):
         np.put_along_axis(is_candidate, np.argsort(-np.abs(matrix), axis=1)[:, : STRONGEST + 1], True, axis=1)
@@ -39,7 +39,6 @@ def gather(found: Found, linear: np.ndarray, plain: np.ndarray) -> Evidence:
 
     graphs = {"allowed": table.allowed, "required": table.required, "found": graph, "found class": cpdag(graph)}
     graphs |= {"linear": linear, "plain": plain, "linear class": cpdag(linear)}
-    graphs["ancestor"] = paths_through(graph, list(range(d)))
     tested = {}
     for target in np.unique(j).tolist():
         tests = ConditionalTests(sample, target, i[j == target].tolist())
@@ -47,7 +46,7 @@ def gather(found: Found, linear: np.ndarray, plain: np.ndarray) -> Evidence:
     pairs: Statistics = {name: edges[i, j] for name, edges in graphs.items()}
     pairs |= of_alternatives(nearby, i, j, len(table.environment), sample.m)
     pairs |= stacked([tested[pair] for pair in zip(i.tolist(), j.tolist())])
-    pairs |= pairwise(sample, i, j) | of_correlations(sample, correlation, partial, i, j)
+    pairs |= pairwise(sample, i, j) | of_values(sample, correlation, i, j)
     whole = of_table(sample)
     return Evidence(i, j, pairs, stacked([of_column(sample, k) | whole for k in range(d)]))
 
@@ -62,7 +61,6 @@ def of_alternatives(nearby: Alternatives, i: np.ndarray, j: np.ndarray, n: int, 
     costs |= {f"{name} reversal": cost for name, cost in zip(SCORES, nearby.reversal[i, j].T)}
     costs["excess"] = nearby.excess[i, j].clip(max=n)
     return {
-        "survives reversal": nearby.survives[i, j],
         "visited": np.isfinite(nearby.excess[i, j]),
         "growth": np.arcsinh(nearby.growth[i, j]),
         **{name: squashed(cost / 4 / np.sqrt(n / m)) for name, cost in costs.items()},
@@ -70,19 +68,18 @@ def of_alternatives(nearby: Alternatives, i: np.ndarray, j: np.ndarray, n: int, 
     }
 
 
-def of_correlations(sample: Subsample, C: np.ndarray, partial: np.ndarray, i: np.ndarray, j: np.ndarray) -> Statistics:
-    """Return each pair's correlation: marginal, given all other columns, and given the one that leaves the least."""
+def of_values(sample: Subsample, C: np.ndarray, i: np.ndarray, j: np.ndarray) -> Statistics:
+    """Return each pair's least correlation given at most one other column, its ties, and the cause of its gaps."""
     spread, places = np.sqrt(1 + 1e-4 - C**2), np.arange(len(i))
     given_one = np.abs(C[i, j, None] - C[i] * C[j]) / (spread[i] * spread[j])  # (e, d)
     given_one[places, i] = given_one[places, j] = np.abs(C[i, j])
-    found = {"marginal": np.abs(C[i, j]), "partial": partial[i, j] * np.sign(C[i, j]), "least": given_one.min(1)}
     distinct = [len(np.unique(sample.raw[a] + 1j * sample.raw[b])) for a, b in zip(i[::2], j[::2])]
+    gaps = standardized(1.0 * sample.observed.T)
     return {
-        **{f"{name} correlation": value for name, value in found.items()},
-        **{f"{name} z": np.arcsinh(np.sqrt(sample.m) * value / 2) for name, value in found.items()},
+        "least correlation": given_one.min(1),
+        "least z": np.arcsinh(np.sqrt(sample.m) * given_one.min(1) / 2),
         "distinct pairs of values": np.log(np.repeat(distinct, 2) / sample.m),
-        "gaps depend on i": 2
-        * np.abs(np.vecdot(sample.values[i], standardized(1.0 * sample.observed.T)[j]) / sample.m),
+        "gaps depend on i": 2 * np.abs(np.vecdot(sample.values[i], gaps[j]) / sample.m),
     }
 
 

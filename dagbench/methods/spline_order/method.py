@@ -36,7 +36,7 @@ class SplineOrder(Search, Method):
             raise Declined(f"spline_order takes {limits}, not {n} x {d}")
         screening, found, evidence = examine(self, samples, np.random.default_rng(seed), on_stage)
         table, relations = found.table, exact_relations(found)
-        probability = network.edge_probabilities(network.Batch.of(evidence), network.shipped_weights())
+        probability = network.edge_probabilities(network.Batch.of(evidence), network.shipped_networks())
         probability = within_guarantees(probability, found, evidence, relations)
         absent = 1 - probability - probability.T
         is_joined = np.maximum(probability, probability.T) > absent if self.full_dag else absent < 0.5

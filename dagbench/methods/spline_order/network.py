@@ -96,13 +96,14 @@ def logits(weights: Mapping[str, Array], batch: Batch, summed: Callable[[Array, 
 
 
 @cache
-def shipped_weights() -> dict[str, np.ndarray]:
+def shipped_networks() -> list[dict[str, np.ndarray]]:
+    """Return the weights of each network of the ensemble. The file has them stacked."""
     with np.load(WEIGHTS_FILE) as stored:
-        return {name: values.astype(np.float32) for name, values in stored.items()}
+        return [dict(zip(stored, own)) for own in zip(*(values.astype(np.float32) for values in stored.values()))]
 
 
-def edge_probabilities(batch: Batch, weights: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Return the (d, d) probabilities of i -> j in one table. A pair that is no candidate has 0."""
+def edge_probabilities(batch: Batch, networks: list[dict[str, np.ndarray]]) -> np.ndarray:
+    """Return the (d, d) probabilities of i -> j in one table, from the networks' mean logits. Other pairs have 0."""
 
     def summed(rows: np.ndarray, index: np.ndarray, size: int) -> np.ndarray:
         np.add.at(sums := np.zeros((size, rows.shape[1]), rows.dtype), index, rows)
@@ -110,7 +111,7 @@ def edge_probabilities(batch: Batch, weights: Mapping[str, np.ndarray]) -> np.nd
 
     probability, i, j = np.zeros((len(batch.nodes),) * 2), batch.source[::2], batch.target[::2]
     if len(i):
-        none, forward, backward, measured = np.array(logits(weights, batch, summed), dtype=float)
+        none, forward, backward, measured = np.mean([logits(each, batch, summed) for each in networks], 0, float)
         looks_measured = special.expit(measured.mean())
         joined = special.expit(np.logaddexp(forward, backward) - none + EDGE_SHIFT * looks_measured)
         direction = (forward - backward) * DIRECTION_FACTOR**looks_measured

@@ -11,13 +11,13 @@ def pairwise(sample: Subsample, source: np.ndarray, target: np.ndarray) -> Stati
     statistics: Statistics = {}
     gains, reverse = {}, np.arange(len(source)) ^ 1
     for scale, values in {"raw": sample.raw, "transformed": sample.values}.items():
-        measures = np.empty((8, len(source)))
+        measures = np.empty((7, len(source)))
         for i in np.unique(source):
             measures[:, source == i] = regressions(values[target[source == i]], sample.bases[i])
-        for name, nats in zip(["line", "curves", "mean", "spread", "skew"], measures):
+        for name, nats in zip(["line", "curves", "mean", "spread"], measures):
             statistics[f"{scale} {name}, a row"] = squashed(30 * nats)
             statistics[f"{scale} {name}"] = squashed(sample.m / 10 * nats)
-        gains |= dict(zip([f"{scale} linear", f"{scale} additive", f"{scale} location-scale"], measures[5:]))
+        gains |= dict(zip([f"{scale} linear", f"{scale} additive", f"{scale} location-scale"], measures[4:]))
     # The difference between the gains of the two directions is their log-likelihood ratio.
     statistics |= {f"{name} ratio": squashed(20 * (gain - gain[reverse])) for name, gain in gains.items()}
     statistics |= {f"{name} z": squashed(np.sqrt(sample.m) * (gain - gain[reverse])) for name, gain in gains.items()}
@@ -25,23 +25,20 @@ def pairwise(sample: Subsample, source: np.ndarray, target: np.ndarray) -> Stati
 
 
 def regressions(Y: np.ndarray, basis: np.ndarray) -> list[np.ndarray]:
-    """Return eight measures, in nats a row, of the regression of each row of Y on a cause's orthonormal basis.
+    """Return seven measures, in nats a row, of the regression of each row of Y on a cause's orthonormal basis.
 
-    Five say what the line, the curves and both explain of Y, and what both explain of the residual's size and sign.
+    Four say what the line, the curves and both explain of Y, and what both explain of the residual's size.
     Three are the gains over Y's own distribution of a linear, an additive-noise and a location-scale model.
     """
-
-    def explained(rows: np.ndarray) -> np.ndarray:
-        return information(np.square(standardized(rows) @ basis.T / m).sum(1))
-
     m = Y.shape[1]
     coefficients = Y @ basis.T / m
     line, curves, both = (information(np.square(part).sum(1)) for part in [*np.hsplit(coefficients, [1]), coefficients])
     residuals = standardized(Y - coefficients @ basis)
     sizes = np.abs(residuals)
     scale = np.maximum(sizes.mean(1, keepdims=True) + sizes @ basis.T / m @ basis, 0.15)
+    spread = information(np.square(standardized(sizes) @ basis.T / m).sum(1))
     noises, own = residuals / scale, entropies(Y)
     linear = own + line - entropies(Y - coefficients[:, :1] * basis[0])
     additive = own + both - entropies(residuals)
     location_scale = own + both - entropies(noises) - np.log(scale).mean(1) - np.log(noises.std(1) + 1e-9)
-    return [line, curves, both, explained(sizes), explained(np.sign(residuals)), linear, additive, location_scale]
+    return [line, curves, both, spread, linear, additive, location_scale]

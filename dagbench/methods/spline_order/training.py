@@ -17,6 +17,7 @@ from dagbench.methods.spline_order.search import Search
 
 PRIOR_STREAM = 9  # this one and the next keep the prior's random numbers apart from the benchmark's
 TABLES_A_STEP, LEARNING_RATE, WEIGHT_DECAY = 32, 3e-3, 0.15
+NETWORKS = 4  # their mean is steadier than any one, on tables unlike the prior's
 MEASURED_WEIGHT = 0.1  # in the loss, of telling which tables imitate measured ones
 
 
@@ -59,10 +60,10 @@ def loss(weights: dict[str, torch.Tensor], examples: list[Example]) -> torch.Ten
     return (losses * batch.table.bincount()[batch.table[::2]] ** -0.5).sum() / len(examples)
 
 
-def train(examples: list[Example], epochs: int) -> dict[str, np.ndarray]:
+def train(examples: list[Example], epochs: int, seed: int) -> dict[str, np.ndarray]:
     """Return the weights after AdamW with a linear warm-up and decay. The first 2% of the tables are held out."""
-    torch.manual_seed(0)
-    rng, examples = np.random.default_rng(0), [each for each in examples if len(each.state)]
+    torch.manual_seed(seed)
+    rng, examples = np.random.default_rng(seed), [each for each in examples if len(each.state)]
     held_out, examples = examples[: len(examples) // 50], examples[len(examples) // 50 :]
     shapes = network.shapes(examples[0].batch.pairs.shape[1], examples[0].batch.nodes.shape[1])
     weights = {name: (torch.randn(shape) / (3 * shape[0]) ** 0.5).requires_grad_() for name, shape in shapes.items()}
@@ -84,11 +85,12 @@ def train(examples: list[Example], epochs: int) -> dict[str, np.ndarray]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=24_000)
-    parser.add_argument("--one-flaw-tables", type=int, default=2000)
-    parser.add_argument("--epochs", type=int, default=12)
+    parser.add_argument("--tables", type=int, default=14_000)
+    parser.add_argument("--one-flaw-tables", type=int, default=1800)
+    parser.add_argument("--epochs", type=int, default=11)
     parser.add_argument("--out", default=network.WEIGHTS_FILE)
     given = parser.parse_args()
     seeds = [(seed, False) for seed in range(given.tables)] + [(seed, True) for seed in range(given.one_flaw_tables)]
     tables = joblib.Parallel(n_jobs=-1, verbose=1)(joblib.delayed(example)(*each) for each in seeds)
-    np.savez(given.out, **train(tables, given.epochs))
+    networks = joblib.Parallel(n_jobs=-1, mmap_mode=None)(joblib.delayed(train)(tables, given.epochs, k) for k in range(NETWORKS))
+    np.savez(given.out, **{name: np.stack([each[name] for each in networks]) for name in networks[0]})
