@@ -13,10 +13,10 @@ from dagbench.methods.spline_order.prior import Simulation
 UNSEEN = 1_000_000  # training takes seeds from 0
 
 
-@pytest.mark.parametrize("has_one_flaw", [False, True])
-def test_the_prior_repeats_itself_and_its_knowledge_is_true(has_one_flaw):
+@pytest.mark.parametrize("family", ["mixed", "one flaw", "sparse"])
+def test_the_prior_repeats_itself_and_its_knowledge_is_true(family):
     for seed in range(25):
-        (samples, truth), (again, _) = (Simulation(np.random.default_rng(seed), has_one_flaw).table() for _ in "ab")
+        (samples, truth), (again, _) = (Simulation(np.random.default_rng(seed), family).table() for _ in "ab")
         assert np.array_equal(samples.X, again.X, equal_nan=True) and not np.isinf(samples.X).any()
         assert is_dag(truth) and (samples.required <= truth).all() and (truth <= samples.allowed).all()
 
@@ -31,7 +31,7 @@ def test_the_weights_are_small_and_hold_no_pickle():
 def examples():
     from dagbench.methods.spline_order.training import example
 
-    return [each for seed in range(UNSEEN, UNSEEN + 70) if len((each := example(seed, False)).state)]
+    return [each for seed in range(UNSEEN, UNSEEN + 70) if len((each := example(seed, "mixed")).state)]
 
 
 @pytest.mark.slow

@@ -1,12 +1,16 @@
 """The prior: random tables with known graphs, from which the network learns what the search's evidence is worth.
 
 A table is drawn in three steps: a graph, a structural equation for each node, and the way in which its rows were
-gathered. Most tables are small, as the search is quick on those. Six in ten of them imitate measured tables, and break
-several assumptions at once. Some larger tables have one flaw each, and so show its mark on a whole graph.
-Nothing here is shared with the benchmark's generators.
+gathered. There are three families of tables. Nothing here is shared with the benchmark's generators.
+
+- `mixed` tables are mostly small, as the search is quick on those. Six in ten imitate measured tables, and break
+  several assumptions at once.
+- `one flaw` tables are larger, and show the mark that a single broken assumption leaves on a whole graph.
+- `sparse` tables are small, and often linear and sound, so that they show what an independence is worth.
 """
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +18,7 @@ from scipy import signal, special
 
 from dagbench.data.samples import Samples
 
+Family = Literal["mixed", "one flaw", "sparse"]
 COLUMNS = {(1.9, 2.1): 0.3, (2.5, 5.5): 0.37, (5.5, 13): 0.305, (13, 30): 0.025}  # ranges, with their probabilities
 ROWS = {(20, 150): 0.13, (150, 2000): 0.83, (2000, 15000): 0.04}
 FLAWS = {  # the probability of each in a table that imitates a measured one, in another, and as the one flaw
@@ -32,6 +37,7 @@ FLAWS = {  # the probability of each in a table that imitates a measured one, in
     "stray cells": (0.15, 0.08, 0.03),
     "gaps": (0.15, 0.14, 0.04),
 }
+SPARSE_FLAWS = {"none": 0.56, "gaps": 0.16, "in time": 0.14, "selection": 0.04, "distorted": 0.06, "clustered": 0.04}
 DISTORTIONS = {"skewed": 0.36, "binary": 0.13, "rating": 0.16, "count": 0.11, "capped": 0.07, "zeros": 0.09, "S": 0.08}
 
 
@@ -43,15 +49,22 @@ def z(x: np.ndarray) -> np.ndarray:
 class Simulation:
     """One random table, of n rows and d nodes, of which some are hidden."""
 
-    def __init__(self, rng: Generator, has_one_flaw: bool) -> None:
-        self.rng, self.is_measured = rng, not has_one_flaw and rng.random() < 0.6
-        self.flaw = self.one_of({name: chances[2] for name, chances in FLAWS.items()}) if has_one_flaw else None
-        self.shown = round(self.log_uniform(*((7, 18) if has_one_flaw else self.one_of(COLUMNS))))
-        self.n = round(self.log_uniform(*((300, 2000) if has_one_flaw else self.one_of(ROWS))))
+    def __init__(self, rng: Generator, family: Family) -> None:
+        self.rng, self.family, self.flaw = rng, family, ""
+        self.is_measured = family == "mixed" and self.happens(0.6)
+        if family == "one flaw":
+            self.flaw = self.one_of({name: chances[2] for name, chances in FLAWS.items()})
+            self.shown, self.n = round(self.log_uniform(7, 18)), round(self.log_uniform(300, 2000))
+        elif family == "sparse":
+            self.flaw = self.one_of(SPARSE_FLAWS)
+            self.shown, self.n = round(self.log_uniform(2.5, 6.5)), round(self.log_uniform(80, 2000))
+        else:
+            self.shown = round(self.log_uniform(*self.one_of(COLUMNS)))
+            self.n = round(self.log_uniform(*self.one_of(ROWS)))
         self.d = self.shown + rng.binomial(self.shown + 2, 0.5 * self.rate("hidden nodes"))
 
         # The share of the nodes, or of the edges, that have each property
-        self.curved = rng.choice([0, rng.random(), 1, 1])
+        self.curved = rng.choice([0, rng.random(), 1, 1]) * (family != "sparse" or self.happens(0.4))
         self.interacting = rng.choice([0, 0, rng.random(), 1])
         self.wiggly = rng.random() ** 3 / 2 if self.is_measured else rng.choice([rng.random(), 1])
         self.non_gaussian = rng.choice([0, rng.random(), 1]) if self.is_measured or self.happens(0.6) else 0
@@ -115,6 +128,8 @@ class Simulation:
     def graph(self) -> np.ndarray:
         """Return an upper-triangular DAG, which may have hubs, and several inputs that nothing causes."""
         rng, d, graph = self.rng, self.d, np.zeros((self.d, self.d), dtype=bool)
+        if self.family == "sparse":
+            return np.triu(rng.random((d, d)) < rng.uniform(0.7, 2.1) / d, 1)
         mean_parents = self.log_uniform(0.6, 2.6) * self.one_of({1: 0.95, 0.15: 0.05})
         popularity = rng.gamma(rng.choice([0.3, 1.5, 50] if self.is_measured else [1, 50, 50]), size=d) + 1e-3
         inputs = rng.integers(1, max(2, 2 * d // 3 + 1)) if self.happens(0.5 * self.is_measured) else 1

@@ -1,6 +1,5 @@
 """Training the network on tables from the prior. `make weights` runs this module."""
 
-import argparse
 import warnings
 from typing import NamedTuple
 
@@ -12,10 +11,12 @@ from torch.nn import functional
 from dagbench.methods.spline_order import network
 from dagbench.methods.spline_order.method import examine
 from dagbench.methods.spline_order.network import Batch
-from dagbench.methods.spline_order.prior import Simulation
+from dagbench.methods.spline_order.prior import Family, Simulation
 from dagbench.methods.spline_order.search import Search
 
-PRIOR_STREAM = 9  # this one and the next keep the prior's random numbers apart from the benchmark's
+TABLES: dict[Family, int] = {"mixed": 14_000, "one flaw": 1800, "sparse": 6000}
+FIRST_STREAM = 9  # each family has a stream of random numbers, apart from the benchmark's
+EPOCHS = 10
 TABLES_A_STEP, LEARNING_RATE, WEIGHT_DECAY = 32, 3e-3, 0.15
 NETWORKS = 4  # their mean is steadier than any one, on tables unlike the prior's
 MEASURED_WEIGHT = 0.1  # in the loss, of telling which tables imitate measured ones
@@ -27,10 +28,10 @@ class Example(NamedTuple):
     is_measured: np.ndarray  # for each too: whether its table imitates a measured one
 
 
-def example(seed: int, has_one_flaw: bool) -> Example:
+def example(seed: int, family: Family) -> Example:
     """Return the evidence and the truth of one table of the prior."""
-    rng = np.random.default_rng([PRIOR_STREAM + has_one_flaw, seed])
-    simulation = Simulation(rng, has_one_flaw)
+    rng = np.random.default_rng([FIRST_STREAM + list(TABLES).index(family), seed])
+    simulation = Simulation(rng, family)
     samples, graph = simulation.table()
     with warnings.catch_warnings(action="ignore"):
         _, found, evidence = examine(Search(), samples, rng)
@@ -84,13 +85,8 @@ def train(examples: list[Example], epochs: int, seed: int) -> dict[str, np.ndarr
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=14_000)
-    parser.add_argument("--one-flaw-tables", type=int, default=1800)
-    parser.add_argument("--epochs", type=int, default=11)
-    parser.add_argument("--out", default=network.WEIGHTS_FILE)
-    given = parser.parse_args()
-    seeds = [(seed, False) for seed in range(given.tables)] + [(seed, True) for seed in range(given.one_flaw_tables)]
-    tables = joblib.Parallel(n_jobs=-1, verbose=1)(joblib.delayed(example)(*each) for each in seeds)
-    networks = joblib.Parallel(n_jobs=-1, mmap_mode=None)(joblib.delayed(train)(tables, given.epochs, k) for k in range(NETWORKS))
-    np.savez(given.out, **{name: np.stack([each[name] for each in networks]) for name in networks[0]})
+    jobs = (joblib.delayed(example)(seed, family) for family, count in TABLES.items() for seed in range(count))
+    tables = joblib.Parallel(n_jobs=-1, verbose=1)(jobs)
+    jobs = (joblib.delayed(train)(tables, EPOCHS, seed) for seed in range(NETWORKS))
+    networks = joblib.Parallel(n_jobs=-1, max_nbytes=None)(jobs)
+    np.savez(network.WEIGHTS_FILE, **{name: np.stack([each[name] for each in networks]) for name in networks[0]})
