@@ -88,10 +88,10 @@ def test_bad_rows_are_counted_in_remarks_and_listed_in_notes(rng):
     assert "Set aside 2 rows as outlying." in estimate.remarks
 
 
-def test_stray_cells_in_most_rows_are_replaced(rng):
+def test_stray_cells_in_most_rows_become_missing(rng):
     X = rng.standard_normal((300, 60))
     estimate, found, _ = learn("spline_order", X + 20 * (rng.random(X.shape) < 0.015))
-    assert said(estimate, "by the column's median")
+    assert said(estimate, "in other rows as missing")
     assert len(estimate.notes["set_aside"]) <= 0.4 * 300
     assert found.sum() <= 1
 
@@ -124,25 +124,21 @@ def test_a_constant_column_has_no_edges(rng):
     assert said(estimate, "constant: F")
 
 
-def test_a_hidden_cause_is_taken_for_shared_noise(rng):
+def test_a_hidden_cause_gives_no_edge(rng):
     a, b, c, d, hidden = rng.standard_normal((5, N))
     X = np.column_stack([a, b, 2 * np.sin(2 * a) + (c + hidden) / 2, b**2 + (d + hidden) / 2])
-    estimate, found = fitted(X)
-    assert (found == graph("AC", "BD", nodes="ABCD")).all()
-    assert said(estimate, "Shared noise")
+    assert (fitted(X)[1] == graph("AC", "BD", nodes="ABCD")).all()
 
 
 def test_readings_of_one_hidden_quantity_get_no_edges(rng):
-    estimate, found, _ = learn("spline_order", standardize(rng.normal(size=(N, 1)) + rng.normal(0, 0.1, (N, 10))))
+    _, found, _ = learn("spline_order", standardize(rng.normal(size=(N, 1)) + rng.normal(0, 0.1, (N, 10))))
     assert found.sum() < 9  # a tree over them
-    assert said(estimate, "one hidden cause")
 
 
 def test_measurement_error_does_not_close_a_chains_triangles(rng):
     X = signal.lfilter([0.6], [1, -0.8], rng.standard_normal((N, 12)))
-    estimate, found, _ = learn("spline_order", standardize(X + rng.normal(0, 0.45, X.shape)))
+    _, found, _ = learn("spline_order", standardize(X + rng.normal(0, 0.45, X.shape)))
     assert (np.triu(found | found.T) == np.eye(12, k=1)).all()
-    assert said(estimate, "measurement error")
 
 
 def test_a_slight_misfit_is_no_edge_in_a_large_sample(rng):

@@ -8,6 +8,7 @@ import pytest
 from sklearn.datasets import load_diabetes
 
 import dagbench
+from dagbench.files.graph_input import read_graph
 from dagbench.graphs.dag import cpdag
 
 TABLES = Path(__file__).with_name("fixtures") / "mistakes"
@@ -123,7 +124,7 @@ def test_gaps_that_depend_on_an_effect_give_no_wrong_arrow(missing):
 
 def test_linear_gaussian_data_get_no_arrow_that_their_class_lacks():
     found = dagbench.discover(table("clean9"))
-    truth = dagbench.read_graph(TABLES / "clean9_truth.csv").over(found.names).adjacency
+    truth = read_graph(TABLES / "clean9_truth.csv").over(found.names).adjacency
     assert not (found.directed & ~cpdag(truth)).any()
 
 

@@ -2,31 +2,11 @@
 
 import numpy as np
 
-from dagbench.graphs.dag import break_cycles
-from dagbench.methods.spline_order.evidence import Evidence
+from dagbench.graphs.dag import add_path
 from dagbench.methods.spline_order.parents import members
 from dagbench.methods.spline_order.search import Found
-from dagbench.methods.spline_order.subsample import squashed
 
 SEARCH_ODDS = 2  # an unsure edge keeps the search's direction in the DAG, unless the reverse has these odds
-
-
-def within_guarantees(probability: np.ndarray, found: Found, evidence: Evidence, exact: list[np.ndarray]) -> np.ndarray:
-    """Return the probabilities, changed so that what the method promises holds whatever the network says."""
-    table = found.table
-    probability = np.where(
-        table.required | table.required.T, table.required, probability.clip(max=1 - 1e-9) * table.allowed
-    )
-    is_free = ~(table.required | table.required.T)
-    if table.autocorrelation.any() and not table.has_time:  # the rows' order must not create an edge
-        holds_without_lags = np.zeros_like(is_free)
-        least = squashed(found.ordering.nodes[0].parent_penalty / 4)
-        holds_without_lags[evidence.source, evidence.target] = evidence.pairs["gain given the other parents"] > least
-        probability[is_free & ~(holds_without_lags | holds_without_lags.T)] = 0
-    for related in exact:  # each is a function of the others, so the data cannot say which was computed
-        is_open = np.outer(related, related) & is_free & table.allowed & table.allowed.T
-        probability = np.where(is_open, (probability + probability.T) / 2, probability)
-    return probability
 
 
 def directed(
@@ -38,7 +18,12 @@ def directed(
     """
     is_sure = is_joined & (probability >= threshold * (probability + probability.T)) & (probability > probability.T)
     preference = np.where(is_sure, SEARCH_ODDS + probability, probability * np.where(searched, SEARCH_ODDS, 1))
-    dag = break_cycles(is_joined * preference)
+    dag, reach = np.zeros_like(is_joined), np.eye(len(is_joined), dtype=bool)
+    possible = is_joined & (probability > 0)
+    for i, j in np.argwhere(possible)[np.argsort(-preference[possible], kind="stable")]:
+        if not reach[j, i]:
+            dag[i, j] = True
+            add_path(reach, i, j)
     return dag, (dag & ~is_sure) | (dag & ~is_sure).T
 
 

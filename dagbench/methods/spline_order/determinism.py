@@ -6,6 +6,7 @@ from dagbench.methods.spline_order.columns import residuals_of
 from dagbench.methods.spline_order.parents import members
 from dagbench.methods.spline_order.preparation import SAMPLE_ROWS
 from dagbench.methods.spline_order.search import Found
+from dagbench.methods.spline_order.subsample import SPLINES
 
 EXACT = 5e-4  # the share of a variance that rounding may leave unexplained
 
@@ -23,11 +24,11 @@ def exact_relations(found: Found) -> list[np.ndarray]:
 
         def unexplained(parents: list[int], j: int = j, rows: np.ndarray = rows) -> float:
             lines = np.array([table.columns[i].raw[rows] for i in parents])
-            B = np.vstack([table.columns[i].basis(4, SAMPLE_ROWS)[:, rows] for i in parents])
+            B = np.vstack([table.columns[i].basis(SPLINES, SAMPLE_ROWS)[:, rows] for i in parents])
             if len(rows) > 10 * len(B) * len(lines):
                 B = np.vstack([B, *(lines * each for each in B)])
-            y = table.columns[j].raw[None, rows]
-            return residuals_of(y, B).var() / (y.var() + 1e-300) if len(rows) > 3 * len(B) else 1
+            Y = np.array([table.columns[j].raw[rows], table.columns[j].values[rows]])
+            return min(residuals_of(Y, B).var(1) / (Y.var(1) + 1e-300)) if len(rows) > 3 * len(B) else 1
 
         if family and fit.variance < 100 * EXACT and unexplained(family) < EXACT:
             while len(family) > 1:

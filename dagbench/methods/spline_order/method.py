@@ -10,7 +10,8 @@ from dagbench.data.samples import Samples
 from dagbench.errors import Declined
 from dagbench.fitting.method import Estimate, Method
 from dagbench.methods.spline_order import network, remarks
-from dagbench.methods.spline_order.decisions import directed, partial_correlations, within_guarantees
+from dagbench.methods.spline_order.constraints import constrained
+from dagbench.methods.spline_order.decisions import directed, partial_correlations
 from dagbench.methods.spline_order.determinism import exact_relations
 from dagbench.methods.spline_order.evidence import Evidence, gather
 from dagbench.methods.spline_order.preparation import LEAST_ROWS, Table
@@ -37,7 +38,7 @@ class SplineOrder(Search, Method):
         screening, found, evidence = examine(self, samples, np.random.default_rng(seed), on_stage)
         table, relations = found.table, exact_relations(found)
         probability = network.edge_probabilities(network.Batch.of(evidence), network.shipped_networks())
-        probability = within_guarantees(probability, found, evidence, relations)
+        probability = constrained(probability, found, evidence, relations)
         absent = 1 - probability - probability.T
         is_joined = np.maximum(probability, probability.T) > absent if self.full_dag else absent < 0.5
         dag, undecided = directed(probability, is_joined, found.ordering.graph(), self.arrow_threshold)

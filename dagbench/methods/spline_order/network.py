@@ -20,7 +20,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 WIDTH, LAYERS = 64, 3
 IMPOSSIBLE = 40.0  # the logit by which knowledge rules a state out
 # The last calibration, on the measured development sets. It applies as far as a table looks like a measured one.
-EDGE_SHIFT, DIRECTION_FACTOR = 0.75, 0.7  # on the log odds of an edge, and on those of its direction
+EDGE_SHIFT, DIRECTION_FACTOR = 0.3, 0.7  # on the log odds of an edge, and on those of its direction
 
 Array = Any  # of NumPy or of torch
 

@@ -39,7 +39,11 @@ class Table:
         filled = np.where(observed, samples.X, means).T
         variances, Z = filled.var(1) * n / observed.sum(0).clip(1), standardized(filled)
         variances += 1e-100 * variances.max() + 1e-300  # a column may be constant
-        summaries = [(Z.sum(0) ** 2 @ Z.T) / n, np.abs(np.mean(Z * Z * Z, 1)), np.log(variances)]
+        summaries = [
+            np.log(variances),
+            (Z.sum(0) ** 2 @ Z.T) / n,
+            np.abs(np.mean(Z * Z * Z, 1)),
+        ]  # the last comes first
         places = np.lexsort(np.round(summaries, 8))
         by_content = np.lexsort([samples.environment, (np.sqrt(np.arange(d) + np.pi) @ Z[places]).round(8)])
         shuffle = by_content[rng.permutation(n)]
