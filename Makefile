@@ -56,7 +56,7 @@ lint: install ## Run ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy dagbench
 
-weights: install ## Train spline_order's network afresh, in about an hour on two cores
+weights: install ## Train spline_order's network afresh, in over an hour on two cores
 	$(BIN)/python -m dagbench.methods.spline_order.training
 
 bench: install ## Time the methods beside gCastle, and the runner

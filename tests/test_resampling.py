@@ -27,5 +27,10 @@ def test_resampling_gives_both_directions_and_copes_with_a_value_that_occurs_onc
         {"effect": cause**2 + rng.standard_normal(400) / 2, "cause": cause, "rare": np.arange(400) == 7}
     )
     first, second = (dagbench.discover(frame, bootstrap=6, cores=cores) for cores in (1, 2))
-    assert first.to_pandas().iloc[0].drop("weight").tolist() == ["cause", "effect", 1, 0]
+    assert first.to_pandas().loc[0, ["source", "target", "frequency", "reverse_frequency"]].tolist() == [
+        "cause",
+        "effect",
+        1,
+        0,
+    ]
     assert (first.frequency == second.frequency).all()

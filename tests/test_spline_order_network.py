@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from helpers import dataset, graph, learn, random_dag
+from helpers import dataset, graph, learn, random_dag, spec
 
 from dagbench.graphs.dag import is_dag
 from dagbench.graphs.metrics import expected_calibration_error
 from dagbench.methods.spline_order import network
 from dagbench.methods.spline_order.decisions import directed
 from dagbench.methods.spline_order.prior import Simulation
+from dagbench.methods.spline_order.search import Search
 
 UNSEEN = 1_000_000  # training takes seeds from 0
 
@@ -114,3 +115,8 @@ def test_the_least_sure_arrow_of_a_cycle_is_left_open():
     P = np.array([[0, 0.99, 0.05], [0.01, 0, 0.98], [0.95, 0.02, 0]])
     dag, undecided = directed(P, P + P.T > 0.5, graph(), 0.9)
     assert (dag & ~undecided == graph("AB", "BC")).all() and (undecided == graph("AC", "CA")).all()
+
+
+def test_the_network_is_trained_with_the_methods_default_search():
+    trained_with = Search().model_dump()
+    assert trained_with == {key: spec("spline_order").config[key] for key in trained_with}

@@ -98,7 +98,8 @@ class Design:
         """Return at most `limit` sinusoids in these variables, each of which explains some of the fit's residual."""
         if len(variables) < 2 or not limit:
             return []
-        rows, found = fit.node.kept[:SAMPLE_ROWS], []
+        rows = fit.node.kept[:SAMPLE_ROWS]
+        found: list[Sinusoid] = []
         T = np.array([self.table.columns[i].compressed[rows] for i in variables], dtype=np.float32)
         penalties = np.where(np.isin(variables, members(fit.parents)), 0, special.chdtri(1, self.level / 3) / 2)
         _, responses, predictions = fit.regression(rows)

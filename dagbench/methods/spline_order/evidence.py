@@ -39,7 +39,7 @@ def gather(found: Found, linear: np.ndarray, plain: np.ndarray) -> Evidence:
 
     graphs = {"allowed": table.allowed, "required": table.required, "found": graph, "found class": cpdag(graph)}
     graphs |= {"linear": linear, "plain": plain, "linear class": cpdag(linear)}
-    tested = {}
+    tested: dict[tuple[int, int], Statistics] = {}
     for target in np.unique(j).tolist():
         tests = ConditionalTests(sample, target, i[j == target].tolist())
         tested |= {(source, target): tests.statistics(source) for source in tests.candidates}

@@ -9,7 +9,8 @@ from dagbench.methods.spline_order.subsample import Statistics, Subsample, entro
 def pairwise(sample: Subsample, source: np.ndarray, target: np.ndarray) -> Statistics:
     """Return the statistics of each pair, whose reverse is its neighbour, for the raw and the transformed target."""
     statistics: Statistics = {}
-    gains, reverse = {}, np.arange(len(source)) ^ 1
+    gains: dict[str, np.ndarray] = {}
+    reverse = np.arange(len(source)) ^ 1
     for scale, values in {"raw": sample.raw, "transformed": sample.values}.items():
         measures = np.empty((7, len(source)))
         for i in np.unique(source):

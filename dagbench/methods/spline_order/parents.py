@@ -110,7 +110,8 @@ class Fit:
     """The least-squares regression of a node on the first `sizes[b]` rows of each block b."""
 
     def __init__(self, node: Node, sizes: dict[int, int]) -> None:
-        self.node, self.sizes, self.parents, penalty, positions = node, sizes, 0, 0.0, []
+        self.node, self.sizes, self.parents, penalty = node, sizes, 0, 0.0
+        positions: list[int] = []  # among the node's features
         self.grown: dict[tuple[int, int], Fit] = {}
         for b, size in sizes.items():
             self.parents |= node.blocks[b].parents

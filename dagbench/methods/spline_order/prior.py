@@ -114,7 +114,8 @@ class Simulation:
         for h in hidden:
             graph |= np.outer(graph[:, h], graph[h])
         shown = np.setdiff1d(np.arange(self.d), hidden)
-        targets = [[], *([int(j)] for j in self.targets[1:])] if self.happens(0.6) else [None] * self.environments
+        known: list[list[int] | None] = [[], *([int(j)] for j in self.targets[1:])]
+        targets = known if self.happens(0.6) else [None for _ in known]
         samples = Samples.of(X if self.has_units and self.happens(0.6) else z(X))
         kinds = np.where(self.is_category, "categorical", "continuous").tolist()
         samples = replace(samples, kinds=kinds, environment=self.environment, targets=targets)

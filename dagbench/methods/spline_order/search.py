@@ -41,9 +41,11 @@ class Found:
 
 
 class Search(Settings):
+    """The search's settings. The network is trained with these defaults, which the method's YAML repeats."""
+
     splines: PositiveInt = 12  # functions of each parent, its line included
     waves: NonNegativeInt = 12  # the most sinusoids that a node may use
-    wave_variables: int = Field(4, ge=2)
+    wave_variables: int = Field(default=4, ge=2)
     false_edges: PositiveFloat = 0.03  # expected for each node, where there is no signal
     kicks: NonNegativeInt = 2  # perturbations for each node
     variances: Literal["auto", "shared", "free"] = "auto"  # of the noises
