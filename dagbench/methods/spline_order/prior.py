@@ -114,8 +114,9 @@ class Simulation:
         for h in hidden:
             graph |= np.outer(graph[:, h], graph[h])
         shown = np.setdiff1d(np.arange(self.d), hidden)
-        known: list[list[int] | None] = [[], *([int(j)] for j in self.targets[1:])]
-        targets = known if self.happens(0.6) else [None for _ in known]
+        targets: list[list[int] | None] = [None] * self.environments
+        if self.happens(0.6):  # they are known
+            targets = [[], *([int(j)] for j in self.targets[1:])]
         samples = Samples.of(X if self.has_units and self.happens(0.6) else z(X))
         kinds = np.where(self.is_category, "categorical", "continuous").tolist()
         samples = replace(samples, kinds=kinds, environment=self.environment, targets=targets)
