@@ -112,9 +112,8 @@ def test_the_graphs_of_typed_files():
     frame = pd.read_parquet(TABLES / "ordered.parquet")
     of_codes = dagbench.discover(frame.assign(crop=frame.crop.cat.codes))
     assert dagbench.discover(TABLES / "ordered.parquet").rows() == of_codes.rows()
-    assert dagbench.discover(TABLES / "region_na.parquet").to_pandas().iloc[:, :2].to_numpy().tolist() == [
-        ["region", "price"]
-    ]
+    most_likely = dagbench.discover(TABLES / "region_na.parquet", full_dag=True)
+    assert [row[:2] for row in most_likely.rows()[1:]] == [["region", "price"]]
     assert skeleton(dagbench.discover(TABLES / "duration.parquet")) == {frozenset(["stay", "cost"])}
     pairs = [("w_rain", "f_soil"), ("w_sun", "f_soil"), ("f_soil", "f_crop")]
     assert skeleton(dagbench.discover(TABLES / "multiindex.parquet")) == set(map(frozenset, pairs))

@@ -170,7 +170,8 @@ def test_discover_prints_the_strongest_edges_first_and_writes_files(cli, simulat
     frame.to_csv("data.csv", index=False)
     code, output, _ = cli("discover", "data.csv", "bootstrap=3", "out=[g.csv,g.dot,g.png]")
     edges = pd.read_csv(io.StringIO(output))
-    assert (code, list(edges)) == (0, ["source", "target", "weight", "frequency", "reverse_frequency"])
+    released = ["source", "target", "weight", "frequency", "reverse_frequency"]
+    assert (code, list(edges)) == (0, [*released, "probability", "reverse_probability"])
     assert edges.weight.is_monotonic_decreasing
     assert edges.frequency[0] == 1
     assert dagbench.score(truth, "g.csv")["f1"] > 0.8

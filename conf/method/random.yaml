@@ -1,6 +1,6 @@
 about: Control, a random DAG
 label: Random graph
-tags: [control, allowed, required, categories, environments, missing, group, time, collinear]
+tags: [control, allowed, required, categories, environments]
 _target_: dagbench.methods.controls.Random
 revision: 1
 output: dag
